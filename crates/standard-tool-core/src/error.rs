@@ -1,0 +1,134 @@
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::{BoxError, Issue};
+
+/// How many issues the message lists. [`Error::issues`] has them all.
+const LISTED_ISSUES: usize = 20;
+
+/// Why a call gave no result.
+///
+/// Its `Display` is written for the caller, who may be a model. What only the operator should read, such as the text
+/// of a panic, is in the [source](std::error::Error::source) chain.
+#[derive(Debug)]
+pub struct Error(Box<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    kind: ErrorKind,
+    message: String,
+    issues: Vec<Issue>,
+    data: Option<Value>,
+    source: Option<BoxError>,
+}
+
+/// The class of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input was refused. The caller can correct it.
+    InvalidInput,
+    /// The tool ran, and its result broke the output schema.
+    InvalidOutput,
+    /// The tool ran and reported a failure.
+    Failed,
+    /// The caller may not make this call.
+    Denied,
+    /// The call ran out of time. It may still have taken effect.
+    TimedOut,
+    /// No tool has that name.
+    UnknownTool,
+    /// Whatever runs the tool can't be reached.
+    Unavailable,
+    /// A fault in the program, such as a panic.
+    Internal,
+}
+
+impl ErrorKind {
+    /// The kind's name in snake case, for logs and wire formats.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::InvalidInput => "invalid_input",
+            Self::InvalidOutput => "invalid_output",
+            Self::Failed => "failed",
+            Self::Denied => "denied",
+            Self::TimedOut => "timed_out",
+            Self::UnknownTool => "unknown_tool",
+            Self::Unavailable => "unavailable",
+            Self::Internal => "internal",
+        }
+    }
+}
+
+impl Error {
+    /// An error with a message that the caller may read.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Inner { kind, message: message.into(), issues: Vec::new(), data: None, source: None }))
+    }
+
+    /// The input was refused: `input validation failed: city: …`.
+    pub fn invalid_input(issues: impl IntoIterator<Item = Issue>) -> Self {
+        Self::new(ErrorKind::InvalidInput, "input validation failed").with_issues(issues)
+    }
+
+    /// The result broke the output schema: `output validation failed: total: …`.
+    pub fn invalid_output(issues: impl IntoIterator<Item = Issue>) -> Self {
+        Self::new(ErrorKind::InvalidOutput, "output validation failed").with_issues(issues)
+    }
+
+    /// Sets the issues, which are listed after the message.
+    #[must_use]
+    pub fn with_issues(mut self, issues: impl IntoIterator<Item = Issue>) -> Self {
+        self.0.issues = issues.into_iter().collect();
+        self
+    }
+
+    /// Sets structured detail for the caller, such as an HTTP status and body.
+    #[must_use]
+    pub fn with_data(mut self, data: Value) -> Self {
+        self.0.data = Some(data);
+        self
+    }
+
+    /// Sets the cause, for the operator. It never appears in the message.
+    #[must_use]
+    pub fn with_source(mut self, source: impl Into<BoxError>) -> Self {
+        self.0.source = Some(source.into());
+        self
+    }
+
+    /// The class of the error.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Everything that validation found. Empty for other errors.
+    pub fn issues(&self) -> &[Issue] {
+        &self.0.issues
+    }
+
+    /// Structured detail for the caller, if any.
+    pub fn data(&self) -> Option<&Value> {
+        self.0.data.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)?;
+        for (index, issue) in self.0.issues.iter().take(LISTED_ISSUES).enumerate() {
+            write!(f, "{} {issue}", if index == 0 { ":" } else { ";" })?;
+        }
+        match self.0.issues.len().saturating_sub(LISTED_ISSUES) {
+            0 => Ok(()),
+            more => write!(f, "; and {more} more"),
+        }
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_deref().map(|source| source as _)
+    }
+}

@@ -1,0 +1,99 @@
+use serde_json::{Map, Value};
+
+use crate::{Attachment, Json};
+
+/// A tool's result: a JSON value, with optional text, media and metadata.
+#[derive(Clone, Debug)]
+pub struct Output {
+    json: Json,
+    // Most results are a value alone, and they are moved through several futures.
+    extras: Option<Box<Extras>>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Extras {
+    text: Option<String>,
+    media: Vec<Attachment>,
+    metadata: Map<String, Value>,
+}
+
+impl Output {
+    /// A result that is a value alone.
+    pub fn new(json: impl Into<Json>) -> Self {
+        Self { json: json.into(), extras: None }
+    }
+
+    /// Replaces the value, and keeps the rest.
+    #[must_use]
+    pub fn with_json(mut self, json: impl Into<Json>) -> Self {
+        self.json = json.into();
+        self
+    }
+
+    /// Sets the text that a model reads in place of the value.
+    #[must_use]
+    pub fn with_text(mut self, text: impl Into<String>) -> Self {
+        self.extras.get_or_insert_default().text = Some(text.into());
+        self
+    }
+
+    /// Adds one piece of media.
+    #[must_use]
+    pub fn with_media(mut self, attachment: Attachment) -> Self {
+        self.extras.get_or_insert_default().media.push(attachment);
+        self
+    }
+
+    /// Sets one key of the metadata, which is for the host and is not shown to a model.
+    #[must_use]
+    pub fn with_metadata(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.extras.get_or_insert_default().metadata.insert(key.into(), value.into());
+        self
+    }
+
+    /// The value, as it is held.
+    pub fn json(&self) -> &Json {
+        &self.json
+    }
+
+    /// Takes the value out, and leaves null beside the text, media and metadata.
+    pub fn take_json(&mut self) -> Json {
+        std::mem::replace(&mut self.json, Value::Null.into())
+    }
+
+    /// The value, as it is held.
+    pub fn into_json(self) -> Json {
+        self.json
+    }
+
+    /// The value as a tree. If the tool gave text that is not JSON, that text is a string.
+    pub fn into_value(self) -> Value {
+        self.json.into_value_or_string()
+    }
+
+    /// A copy of the value as a tree, as [`into_value`](Self::into_value) gives it.
+    pub fn to_value(&self) -> Value {
+        self.json.clone().into_value_or_string()
+    }
+
+    /// The text that a model reads in place of the value, if the tool gave any.
+    pub fn text(&self) -> Option<&str> {
+        self.extras.as_ref()?.text.as_deref()
+    }
+
+    /// The images, audio, resources and links.
+    pub fn media(&self) -> &[Attachment] {
+        self.extras.as_ref().map_or(&[], |extras| &extras.media)
+    }
+
+    /// The keys and values of the metadata.
+    pub fn metadata(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.extras.iter().flat_map(|extras| &extras.metadata).map(|(key, value)| (key.as_str(), value))
+    }
+}
+
+impl From<Value> for Output {
+    fn from(value: Value) -> Self {
+        Self::new(value)
+    }
+}

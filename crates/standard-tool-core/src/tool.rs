@@ -1,0 +1,31 @@
+use std::sync::Arc;
+
+use crate::{BoxFuture, Context, Definition, Error, Json, Output};
+
+/// A function that describes itself.
+pub trait StandardTool: Send + Sync {
+    /// The tool's name, description, schemas and metadata. It must not change between calls.
+    fn definition(&self) -> &Definition;
+
+    /// Runs the tool. Dropping the future cancels the call.
+    ///
+    /// `input` is the caller's raw value. Enforcing the definition's schemas is this method's job, so that a schema
+    /// that transforms is applied exactly once, whoever calls.
+    fn execute(&self, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>>;
+}
+
+macro_rules! forward {
+    ($($pointer:ty),*) => {$(
+        impl<T: StandardTool + ?Sized> StandardTool for $pointer {
+            fn definition(&self) -> &Definition {
+                (**self).definition()
+            }
+
+            fn execute(&self, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>> {
+                (**self).execute(input, context)
+            }
+        }
+    )*};
+}
+
+forward!(&T, Box<T>, Arc<T>);

@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Shared by the scripts. Source it: it moves to the repository's root and installs nothing outside target/.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+ROOT=$PWD
+TARGET=${CARGO_TARGET_DIR:-$ROOT/target}
+BIN=$TARGET/debug
+export ROOT TARGET BIN
+
+export DO_NOT_TRACK=1 MASTRA_TELEMETRY_DISABLED=1 MASTRA_OFFLINE=true GENKIT_ENV=prod OTEL_SDK_DISABLED=true
+export LANGSMITH_TRACING=false LANGCHAIN_TRACING_V2=false PYTHONDONTWRITEBYTECODE=1
+
+# Ends the suite for want of a program: a named skip for a user, a failure when CI is set.
+missing() {
+    if [ -n "${CI:-}" ]; then
+        echo "FAILED: $(basename "$0") needs $1" >&2
+        exit 1
+    fi
+    echo "SKIPPED: $(basename "$0") needs $1" >&2
+    exit 0
+}
+
+need() {
+    command -v "$1" >/dev/null || missing "$1"
+}
+
+node_is_recent() {
+    node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a > 22 || (a === 22 && b >= 19) ? 0 : 1)' 2>/dev/null
+}
+
+# Puts Node 22.19 or later on PATH, from conda-forge where the system's is older.
+need_node() {
+    node_is_recent && return
+    if [ ! -x "$TARGET/node/bin/node" ]; then
+        command -v micromamba >/dev/null || missing "Node 22.19 or later, or micromamba to install it"
+        micromamba create --quiet --yes --prefix "$TARGET/node" --channel conda-forge nodejs=22 >&2
+    fi
+    export PATH=$TARGET/node/bin:$PATH
+}
+
+# npm_install DIR: installs DIR's lock file, unless that is already done.
+npm_install() {
+    need_node
+    if ! cmp -s "$1/package-lock.json" "$1/node_modules/.installed"; then
+        (cd "$1" && npm ci --no-audit --no-fund --loglevel=error && cp package-lock.json node_modules/.installed) >&2
+    fi
+}
+
+# need_python NAME REQUIREMENTS: sets PYTHON to the interpreter of target/venv/NAME, with REQUIREMENTS installed.
+need_python() {
+    local venv=$TARGET/venv/$1
+    python3 -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null ||
+        missing "Python 3.11 or later, with venv"
+    if ! cmp -s "$2" "$venv/.installed"; then
+        python3 -m venv "$venv"
+        "$venv/bin/pip" install --quiet --requirement "$2" >&2
+        cp "$2" "$venv/.installed"
+    fi
+    export PYTHON=$venv/bin/python
+}
