@@ -1,0 +1,164 @@
+//! [`Builder`], and the types that track where each of its schemas comes from.
+
+use std::{future::ready, marker::PhantomData, sync::Arc};
+
+use futures_util::{FutureExt, future::Either};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{
+    BoxError, Context, Definition, DerivedSchema, Error, IntoOutput, Json, Meta, Schema, Tool, media,
+    pipeline::Pipeline, rejection, typed,
+};
+
+/// A tool that lacks only its handler. [`Tool::builder`] starts one.
+///
+/// Each side's schema is [`Derived`] from the handler's type unless one is [`Supplied`].
+#[derive(Debug)]
+#[must_use = "finish the tool with `.handler(..)`"]
+pub struct Builder<A = Derived, B = Derived> {
+    definition: Definition,
+    sides: PhantomData<(A, B)>,
+}
+
+/// The schema comes from the handler's type, which is also what [`Tool::call`] uses.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Derived;
+
+/// The schema was given, or declined. It may transform, so [`Tool::call`] uses a JSON value on this side.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Supplied;
+
+impl Builder {
+    pub(crate) fn new(definition: Definition) -> Self {
+        Self::of(definition)
+    }
+}
+
+impl<B> Builder<Derived, B> {
+    /// Validates the input with this schema. The handler gets the value that it gives.
+    pub fn input_schema(self, schema: impl Schema + 'static) -> Builder<Supplied, B> {
+        Builder::of(self.definition.with_input_schema(schema))
+    }
+
+    /// Declares no input schema, so any input reaches the handler.
+    pub fn without_input_schema(self) -> Builder<Supplied, B> {
+        Builder::of(self.definition)
+    }
+}
+
+impl<A> Builder<A, Derived> {
+    /// Validates the output with this schema. The caller gets the value that it gives.
+    pub fn output_schema(self, schema: impl Schema + 'static) -> Builder<A, Supplied> {
+        Builder::of(self.definition.with_output_schema(schema))
+    }
+
+    /// Declares no output schema, so any output reaches the caller.
+    pub fn without_output_schema(self) -> Builder<A, Supplied> {
+        Builder::of(self.definition)
+    }
+}
+
+impl<A, B> Builder<A, B> {
+    fn of(definition: Definition) -> Self {
+        Self { definition, sides: PhantomData }
+    }
+
+    /// Sets a name for people.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self::of(self.definition.with_title(title))
+    }
+
+    /// Sets the static facts that consumers read.
+    pub fn meta(self, meta: Meta) -> Self {
+        Self::of(self.definition.with_meta(meta))
+    }
+
+    /// Finishes the tool. The closure is cloned for each call, so it may move an `Arc` into its future.
+    ///
+    /// Its error is reported as a failure, unless it is or wraps a [`Rejection`](crate::Rejection).
+    pub fn handler<I, O, F, Fut>(self, handler: F) -> Tool<A::Caller, B::Caller>
+    where
+        A: InputSide<I>,
+        B: OutputSide<O::Value>,
+        I: DeserializeOwned + 'static,
+        O: IntoOutput + 'static,
+        F: FnOnce(I, Context) -> Fut + Clone + Send + Sync + 'static,
+        Fut: Future<Output = Result<O, BoxError>> + Send + 'static,
+    {
+        let mut definition = self.definition;
+        let mut check = definition.input_schema().cloned();
+        if let Some(schema) = A::derive() {
+            check = Some(Arc::new(schema.without_reading()));
+            definition = definition.with_input_schema(schema);
+        }
+        if let Some(schema) = B::derive() {
+            definition = definition.with_output_schema(schema);
+        }
+        let run = move |input: Json, context: Context| match typed::read(&input) {
+            Ok(input) => Either::Left(handler(input, context).map(|result| match result {
+                Ok(value) => media::output(value),
+                Err(error) => Err(rejection::classify(error)),
+            })),
+            Err(issue) => Either::Right(ready(Err(Error::invalid_input([issue])))),
+        };
+        Tool::wrap(Pipeline::new(definition, check, run))
+    }
+}
+
+/// Where the schema of a handler's input `T` comes from. Sealed.
+pub trait InputSide<T>: sealed::Sealed {
+    /// What [`Tool::call`] takes.
+    type Caller;
+
+    #[doc(hidden)]
+    fn derive() -> Option<DerivedSchema> {
+        None
+    }
+}
+
+/// Where the schema of a handler's output `T` comes from. Sealed.
+pub trait OutputSide<T>: sealed::Sealed {
+    /// What [`Tool::call`] gives.
+    type Caller;
+
+    #[doc(hidden)]
+    fn derive() -> Option<DerivedSchema> {
+        None
+    }
+}
+
+impl<T: JsonSchema + DeserializeOwned> InputSide<T> for Derived {
+    type Caller = T;
+
+    fn derive() -> Option<DerivedSchema> {
+        Some(DerivedSchema::for_input::<T>())
+    }
+}
+
+impl<T: JsonSchema> OutputSide<T> for Derived {
+    type Caller = T;
+
+    /// "Nothing" and "anything" tell a reader nothing, and would burden results that are media alone.
+    fn derive() -> Option<DerivedSchema> {
+        let id = T::schema_id();
+        (id != <()>::schema_id() && id != Value::schema_id()).then(DerivedSchema::for_output::<T>)
+    }
+}
+
+impl<T> InputSide<T> for Supplied {
+    type Caller = Value;
+}
+
+impl<T> OutputSide<T> for Supplied {
+    type Caller = Value;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for super::Derived {}
+    impl Sealed for super::Supplied {}
+}

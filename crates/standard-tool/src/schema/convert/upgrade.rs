@@ -1,0 +1,91 @@
+//! From the older drafts to 2020-12.
+
+use serde_json::{Map, Value};
+
+use crate::schema::walk::{ANNOTATIONS, remove, rename, subschemas};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Draft {
+    Four,
+    Six,
+    Seven,
+    Of2019,
+    Of2020,
+}
+
+impl Draft {
+    /// By name alone, since people write these addresses with either scheme, and with or without `#`.
+    pub(crate) fn of(schema: &Value) -> Self {
+        let declared = schema.get("$schema").and_then(Value::as_str).unwrap_or_default();
+        [("draft-04", Self::Four), ("draft-06", Self::Six), ("draft-07", Self::Seven), ("2019-09", Self::Of2019)]
+            .into_iter()
+            .find_map(|(name, draft)| declared.contains(name).then_some(draft))
+            .unwrap_or(Self::Of2020)
+    }
+
+    pub(crate) fn id(self) -> &'static str {
+        if self == Self::Four { "id" } else { "$id" }
+    }
+
+    pub(crate) fn ignores_reference_siblings(self) -> bool {
+        self <= Self::Seven
+    }
+
+    /// Whether a keyword has no effect in this draft, though it would have one in 2020-12.
+    pub(crate) fn ignores(self, keyword: &str, node: &Map<String, Value>) -> bool {
+        let since = match keyword {
+            "const" | "contains" | "propertyNames" => Self::Six,
+            "if" | "then" | "else" => Self::Seven,
+            "dependentRequired"
+            | "dependentSchemas"
+            | "minContains"
+            | "maxContains"
+            | "unevaluatedItems"
+            | "unevaluatedProperties"
+            | "$recursiveRef" => Self::Of2019,
+            "prefixItems" | "$dynamicRef" => Self::Of2020,
+            _ => Self::Four,
+        };
+        let beside_reference = || keyword != "$ref" && node.contains_key("$ref") && !ANNOTATIONS.contains(&keyword);
+        self < since || (self.ignores_reference_siblings() && beside_reference())
+    }
+}
+
+pub(super) fn is_needed(schema: &Value) -> bool {
+    schema.get("$schema").is_some_and(|dialect| dialect != super::DRAFT_2020_12) || has_old_spelling(schema)
+}
+
+fn has_old_spelling(node: &Value) -> bool {
+    let is_old = |(keyword, value): (&String, &Value)| match keyword.as_str() {
+        "items" => value.is_array(),
+        "exclusiveMinimum" | "exclusiveMaximum" => value.is_boolean(),
+        "dependencies" => true,
+        _ => false,
+    };
+    node.as_object().is_some_and(|node| node.iter().any(is_old)) || subschemas(node).any(has_old_spelling)
+}
+
+/// Respells one node.
+pub(crate) fn upgrade(node: &mut Map<String, Value>) {
+    if node.get("items").is_some_and(Value::is_array) {
+        rename(node, "items", "prefixItems");
+        rename(node, "additionalItems", "items");
+        if node.get("prefixItems").and_then(Value::as_array).is_some_and(Vec::is_empty) {
+            remove(node, "prefixItems");
+        }
+    }
+    remove(node, "additionalItems");
+    for (exclusive, inclusive) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
+        if node.get(exclusive).is_some_and(Value::is_boolean) && remove(node, exclusive) == Some(true.into()) {
+            rename(node, inclusive, exclusive);
+        }
+    }
+    if let Some(Value::Object(dependencies)) = remove(node, "dependencies") {
+        for (name, needs) in dependencies {
+            let keyword = if needs.is_array() { "dependentRequired" } else { "dependentSchemas" };
+            if let Value::Object(named) = node.entry(keyword).or_insert(Map::new().into()) {
+                named.insert(name, needs);
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+use std::future::ready;
+
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{
+    RawSchema,
+    shape::Types,
+    validator::Origin,
+    walk::{remove, subschemas_mut},
+};
+use crate::{BoxFuture, ConversionError, Error, Issue, Json, StandardJsonSchema, StandardSchema, Target, typed};
+
+type Read = fn(&Json) -> Result<(), Issue>;
+
+/// The schema of a Rust type, from schemars. The macros and the builder make these for you. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct DerivedSchema {
+    raw: RawSchema,
+    read: Option<Read>,
+}
+
+impl DerivedSchema {
+    /// The values that a `T` can be read from.
+    pub fn for_input<T: JsonSchema + DeserializeOwned>() -> Self {
+        let mut schema = generate::<T>(SchemaSettings::draft2020_12().for_deserialize());
+        mark_options(&mut schema);
+        Self { raw: RawSchema::lazy(schema, Origin::Derived), read: Some(|json| typed::read::<T>(json).map(drop)) }
+    }
+
+    /// The values that a `T` is written as.
+    pub fn for_output<T: JsonSchema + ?Sized>() -> Self {
+        let schema = generate::<T>(SchemaSettings::draft2020_12().for_serialize());
+        Self { raw: RawSchema::lazy(schema, Origin::Derived), read: None }
+    }
+
+    /// For a caller that goes on to read the value itself.
+    pub(crate) fn without_reading(&self) -> Self {
+        Self { raw: self.raw.clone(), read: None }
+    }
+}
+
+fn generate<T: JsonSchema + ?Sized>(settings: SchemaSettings) -> Value {
+    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    // A title that nobody wrote is only the type's name.
+    if let Some(root) = schema.as_object_mut().filter(|root| root.get("title").is_some_and(|t| *t == *T::schema_name()))
+    {
+        remove(root, "title");
+    }
+    schema
+}
+
+/// Gives each `Option` field `"default": null`, which tells consumers that null and absence mean the same there.
+fn mark_options(node: &mut Value) {
+    let required = node.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
+    let fields = node.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
+    for (name, field) in fields {
+        if let (true, Value::Object(field)) = (names_null(field) && !required.iter().any(|r| r == name), field) {
+            field.entry("default").or_insert(Value::Null);
+        }
+    }
+    subschemas_mut(node).for_each(mark_options);
+}
+
+fn names_null(node: &Value) -> bool {
+    let types = node.as_object().map_or(Types::ANY, Types::declared);
+    let branches = node.get("anyOf").and_then(Value::as_array);
+    (types != Types::ANY && types.overlaps(Types::NULL)) || branches.is_some_and(|list| list.iter().any(names_null))
+}
+
+impl StandardSchema for DerivedSchema {
+    fn vendor(&self) -> &str {
+        self.raw.vendor()
+    }
+
+    fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
+        let read = |()| self.read.map_or(Ok(()), |read| read(&value)).map_err(|issue| Error::invalid_input([issue]));
+        let verdict = self.raw.check_json(&value).and_then(read);
+        Box::pin(ready(verdict.map(|()| value)))
+    }
+}
+
+impl StandardJsonSchema for DerivedSchema {
+    fn input(&self, target: &Target) -> Result<Value, ConversionError> {
+        self.raw.input(target)
+    }
+
+    fn output(&self, target: &Target) -> Result<Value, ConversionError> {
+        self.raw.output(target)
+    }
+}

@@ -1,0 +1,15 @@
+//! JSON Schema: reading it, enforcing it, explaining its verdicts, and writing it in other dialects.
+
+mod convert;
+mod derived;
+pub(crate) mod document;
+pub(crate) mod explain;
+mod raw;
+mod references;
+pub(crate) mod shape;
+mod validator;
+pub(crate) mod walk;
+
+pub(crate) use convert::modern;
+pub use derived::DerivedSchema;
+pub use raw::{RawSchema, SchemaError};

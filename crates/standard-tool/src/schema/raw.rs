@@ -1,0 +1,157 @@
+use std::{
+    fmt,
+    future::ready,
+    sync::{Arc, OnceLock},
+};
+
+use jsonschema::{
+    Validator,
+    json::{Json as Representation, JsonText, SerdeJson},
+};
+use serde_json::Value;
+
+use super::{
+    convert,
+    explain::{Explainer, phrases::cut_at},
+    validator::{Origin, compile},
+};
+use crate::{
+    BoxFuture, ConversionError, Error, ErrorKind, Issue, Json, StandardJsonSchema, StandardSchema, Target,
+    input::{MAX_DEPTH, size},
+};
+
+/// A schema written as JSON Schema, in any draft from 4 to 2020-12. Clones are cheap.
+///
+/// `$schema` names the draft. Without it the draft is 2020-12, and the older spellings of tuples, exclusive bounds and
+/// dependencies are understood too. Known formats are enforced. A reference is never fetched.
+///
+/// ```
+/// use standard_tool::{RawSchema, serde_json::json};
+///
+/// let schema = RawSchema::new(json!({"type": "array", "items": {"type": "string", "format": "date"}}))?;
+/// assert!(schema.check(&json!(["2026-02-28"])).is_ok());
+/// assert!(schema.check(&json!(["2026-02-30"])).is_err());
+/// # Ok::<(), standard_tool::SchemaError>(())
+/// ```
+#[derive(Clone)]
+pub struct RawSchema(Arc<Inner>);
+
+struct Inner {
+    written: Value,
+    /// What is enforced, where that differs from what was written.
+    upgraded: Option<Value>,
+    origin: Origin,
+    // A validator reads one representation, and each is compiled when it is first needed.
+    for_trees: OnceLock<Result<Validator, SchemaError>>,
+    for_text: OnceLock<Result<Validator<JsonText>, SchemaError>>,
+    explainer: OnceLock<Explainer>,
+}
+
+impl RawSchema {
+    /// Compiles a schema, or says where it is broken.
+    pub fn new(schema: Value) -> Result<Self, SchemaError> {
+        if size(&schema, MAX_DEPTH).is_none() {
+            return Err(SchemaError(format!("it is nested more than {MAX_DEPTH} levels deep")));
+        }
+        let schema = Self::lazy(schema, Origin::Written);
+        schema.validator::<SerdeJson>(&schema.0.for_trees)?;
+        Ok(schema)
+    }
+
+    pub(super) fn lazy(written: Value, origin: Origin) -> Self {
+        let upgraded = convert::upgraded(&written).and_then(Result::ok);
+        let (for_trees, for_text, explainer) = Default::default();
+        Self(Arc::new(Inner { written, upgraded, origin, for_trees, for_text, explainer }))
+    }
+
+    /// Validates a value without taking it. The error is the one that [`validate`](StandardSchema::validate) gives.
+    pub fn check(&self, value: &Value) -> Result<(), Error> {
+        if size(value, MAX_DEPTH).is_none() {
+            return Err(Error::invalid_input([Issue::new(format!("nested more than {MAX_DEPTH} levels deep"))]));
+        }
+        let validator = self.validator(&self.0.for_trees).map_err(broken)?;
+        if validator.is_valid(value) {
+            return Ok(());
+        }
+        let explainer = self.0.explainer.get_or_init(|| Explainer::new(self.enforced(), self.0.origin));
+        Err(Error::invalid_input(explainer.issues(value, validator)))
+    }
+
+    pub(super) fn check_json(&self, json: &Json) -> Result<(), Error> {
+        if let Some(tree) = json.as_value() {
+            return self.check(tree);
+        }
+        let validator = self.validator(&self.0.for_text).map_err(broken)?;
+        let text = JsonText::parse(json.as_text().unwrap_or_default().as_bytes());
+        if text.is_ok_and(|text| validator.is_valid(text.root())) {
+            return Ok(());
+        }
+        // Only a refusal pays for a tree.
+        self.check(&json.clone().into_value()?)
+    }
+
+    fn enforced(&self) -> &Value {
+        self.0.upgraded.as_ref().unwrap_or(&self.0.written)
+    }
+
+    fn validator<'a, F: Representation>(
+        &self,
+        slot: &'a OnceLock<Result<Validator<F>, SchemaError>>,
+    ) -> Result<&'a Validator<F>, SchemaError> {
+        let compiled = slot.get_or_init(|| {
+            compile(self.enforced(), self.0.origin).map_err(|error| {
+                let reason = cut_at(&error.to_string(), 300);
+                SchemaError(match error.instance_path().as_str() {
+                    "" => reason,
+                    place => format!("at {place}: {reason}"),
+                })
+            })
+        });
+        compiled.as_ref().map_err(Clone::clone)
+    }
+}
+
+fn broken(error: SchemaError) -> Error {
+    Error::new(ErrorKind::Internal, format!("the tool has an {error}"))
+}
+
+impl StandardSchema for RawSchema {
+    fn vendor(&self) -> &str {
+        "standard-tool"
+    }
+
+    fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
+        Box::pin(ready(self.check_json(&value).map(|()| value)))
+    }
+}
+
+impl StandardJsonSchema for RawSchema {
+    fn input(&self, target: &Target) -> Result<Value, ConversionError> {
+        match &self.0.upgraded {
+            Some(upgraded) if *target == Target::DRAFT_2020_12 => Ok(upgraded.clone()),
+            _ => convert::to(target, &self.0.written),
+        }
+    }
+
+    fn output(&self, target: &Target) -> Result<Value, ConversionError> {
+        self.input(target)
+    }
+}
+
+impl fmt::Debug for RawSchema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "RawSchema({})", self.0.written)
+    }
+}
+
+/// Why a value is not a usable JSON Schema.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SchemaError(String);
+
+impl fmt::Display for SchemaError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "invalid JSON Schema: {}", self.0)
+    }
+}
+
+impl std::error::Error for SchemaError {}

@@ -1,0 +1,159 @@
+use std::{any::Any, fmt, marker::PhantomData, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+
+use futures_util::FutureExt;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{
+    BoxFuture, Context, ConversionError, Definition, Error, ErrorKind, InputLimit, Json, Output, StandardTool,
+    builder::Builder,
+    input::admit,
+    pipeline::Pipeline,
+    schema, typed,
+    wrappers::{Renamed, Timeout},
+};
+
+/// A tool that is cheap to clone and safe to hand to a model.
+///
+/// Around whatever it holds, [`execute`](StandardTool::execute) refuses oversized input, reads blank or null
+/// arguments as `{}`, and turns a panic into an internal error.
+///
+/// `I` and `O` are the types that [`call`](Self::call) takes and gives. A plain `Tool` uses JSON values for both.
+pub struct Tool<I = Value, O = Value> {
+    inner: Arc<dyn StandardTool>,
+    limit: Option<InputLimit>,
+    types: PhantomData<fn(I) -> O>,
+}
+
+impl Tool {
+    /// Starts a tool that is written as a closure.
+    ///
+    /// ```
+    /// use standard_tool::{Context, Tool};
+    ///
+    /// let sum = Tool::builder("sum", "Adds numbers.")
+    ///     .handler(|numbers: Vec<f64>, _: Context| async move { Ok(numbers.iter().sum::<f64>()) });
+    ///
+    /// # futures_executor::block_on(async {
+    /// assert_eq!(sum.call(vec![1.0, 2.0], Context::new()).await?, 3.0);
+    /// # Ok::<(), standard_tool::Error>(()) }).unwrap();
+    /// ```
+    pub fn builder(name: impl Into<String>, description: impl Into<String>) -> Builder {
+        Builder::new(Definition::new(name, description))
+    }
+
+    /// Wraps any tool. Enforcing its schemas stays that tool's own job.
+    pub fn new(tool: impl StandardTool + 'static) -> Self {
+        match (&tool as &dyn Any).downcast_ref::<Self>() {
+            Some(tool) => tool.clone(),
+            None => Self::wrap(tool),
+        }
+    }
+
+    /// A tool that enforces the definition's schemas around a function on JSON.
+    ///
+    /// This is the form for importers: unlike a builder's handler, the function chooses the kind of its errors.
+    pub fn from_definition<F, Fut>(definition: Definition, run: F) -> Self
+    where
+        F: FnOnce(Json, Context) -> Fut + Clone + Send + Sync + 'static,
+        Fut: Future<Output = Result<Output, Error>> + Send + 'static,
+    {
+        let check = definition.input_schema().cloned();
+        Self::wrap(Pipeline::new(definition, check, run))
+    }
+}
+
+impl<I, O> Tool<I, O> {
+    pub(crate) fn wrap(tool: impl StandardTool + 'static) -> Self {
+        Self { inner: Arc::new(tool), limit: None, types: PhantomData }
+    }
+
+    /// The name that calls use.
+    pub fn name(&self) -> &str {
+        self.inner.definition().name()
+    }
+
+    /// What the tool accepts, as draft 2020-12. A schema that only speaks draft-07 is converted.
+    pub fn input_json_schema(&self) -> Result<Option<Value>, ConversionError> {
+        let side = self.inner.definition().input_schema();
+        side.map(|side| schema::modern(|target| side.input(target))).transpose()
+    }
+
+    /// What the tool gives, as draft 2020-12. A schema that only speaks draft-07 is converted.
+    pub fn output_json_schema(&self) -> Result<Option<Value>, ConversionError> {
+        let side = self.inner.definition().output_schema();
+        side.map(|side| schema::modern(|target| side.output(target))).transpose()
+    }
+
+    /// The same tool, taking and giving JSON values.
+    pub fn erase(&self) -> Tool {
+        Tool { inner: Arc::clone(&self.inner), limit: self.limit, types: PhantomData }
+    }
+
+    /// The same tool under another name.
+    #[must_use]
+    pub fn renamed(&self, name: impl Into<String>) -> Self {
+        Self { inner: Arc::new(Renamed::new(Arc::clone(&self.inner), name.into())), ..*self }
+    }
+
+    /// The same tool, cancelled with a timed-out error once `limit` has passed.
+    ///
+    /// Only a waiting future can be cancelled: a sync handler that runs inline holds its thread until it returns.
+    /// Mark a slow one `#[tool(blocking)]`.
+    #[must_use]
+    pub fn timeout(&self, limit: Duration) -> Self {
+        Self { inner: Arc::new(Timeout::new(Arc::clone(&self.inner), limit)), ..*self }
+    }
+
+    /// The same tool, taking arguments of up to this many bytes in place of 16 MiB.
+    #[must_use]
+    pub fn input_limit(&self, bytes: usize) -> Self {
+        Self { limit: Some(InputLimit(bytes)), ..self.clone() }
+    }
+
+    /// Calls the tool with Rust values. They make the same validated trip through JSON as a model's would.
+    pub async fn call(&self, input: I, context: Context) -> Result<O, Error>
+    where
+        I: Serialize,
+        O: DeserializeOwned,
+    {
+        typed::call(self, input, context).await
+    }
+}
+
+impl<I, O> StandardTool for Tool<I, O> {
+    fn definition(&self) -> &Definition {
+        self.inner.definition()
+    }
+
+    fn execute(&self, input: Json, mut context: Context) -> BoxFuture<'_, Result<Output, Error>> {
+        // The limit travels in the context so that the tools which this one wraps apply it too.
+        if let Some(limit) = self.limit {
+            context.insert(limit);
+        }
+        Box::pin(catch_panic(async move {
+            let input = admit(self, input, &context)?;
+            self.inner.execute(input, context).await
+        }))
+    }
+}
+
+pub(crate) async fn catch_panic<T>(call: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    AssertUnwindSafe(call).catch_unwind().await.unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
+        Err(Error::new(ErrorKind::Internal, "the tool failed with an internal error")
+            .with_source(format!("panicked: {}", text.unwrap_or("no message"))))
+    })
+}
+
+impl<I, O> Clone for Tool<I, O> {
+    fn clone(&self) -> Self {
+        Self { inner: Arc::clone(&self.inner), limit: self.limit, types: PhantomData }
+    }
+}
+
+impl<I, O> fmt::Debug for Tool<I, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Tool").field(self.inner.definition()).finish()
+    }
+}

@@ -1,0 +1,76 @@
+//! Between JSON and Rust types, with a path for every failure.
+
+mod finite;
+
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use serde_path_to_error::{Path, Segment};
+
+use crate::{
+    Context, Error, Issue, Json, PathSegment, StandardTool, input::whole_number, schema::explain::phrases::cut_at,
+};
+
+/// serde's messages quote the whole value.
+const LONGEST_MESSAGE: usize = 300;
+
+pub(crate) async fn call<I: Serialize, O: DeserializeOwned>(
+    tool: &impl StandardTool,
+    input: I,
+    context: Context,
+) -> Result<O, Error> {
+    let input = write(&input).map_err(|issue| Error::invalid_input([issue]))?;
+    let output = tool.execute(input, context).await?;
+    read(output.json()).map_err(|issue| Error::invalid_output([issue]))
+}
+
+pub(crate) fn read<T: DeserializeOwned>(json: &Json) -> Result<T, Issue> {
+    let direct = match json.as_value() {
+        Some(tree) => T::deserialize(tree),
+        None => serde_json::from_str(json.as_text().unwrap_or_default()),
+    };
+    direct.or_else(|_| read_as_validated(json))
+}
+
+/// Reads the value as JSON Schema does and serde doesn't: `5.0` is an integer, and a repeated key has its last value.
+fn read_as_validated<T: DeserializeOwned>(json: &Json) -> Result<T, Issue> {
+    let mut tree = match json.as_value() {
+        Some(tree) => tree.clone(),
+        None => serde_json::from_str(json.as_text().unwrap_or_default())
+            .map_err(|error| Issue::new(format!("not valid JSON: {error}")))?,
+    };
+    make_integers(&mut tree);
+    serde_path_to_error::deserialize(&tree).map_err(|error| issue(error.path(), error.inner()))
+}
+
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Number(number) => {
+            if let Some(whole) = whole_number(number) {
+                *number = whole;
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(fields) => fields.values_mut().for_each(make_integers),
+        _ => {}
+    }
+}
+
+pub(crate) fn write<T: Serialize>(value: &T) -> Result<Json, Issue> {
+    let text = serde_json::to_string(value).map_err(|error| Issue::new(error.to_string()))?;
+    // serde_json writes NaN and the infinities as null, which a schema may well allow.
+    if text.contains("null")
+        && value.serialize(finite::Check).is_err()
+        && let Err(error) = serde_path_to_error::serialize(value, finite::Check)
+    {
+        return Err(issue(error.path(), error.inner()));
+    }
+    Ok(Json::from_text(text))
+}
+
+fn issue(path: &Path, error: &serde_json::Error) -> Issue {
+    Issue::new(cut_at(&error.to_string(), LONGEST_MESSAGE)).with_path(path.iter().filter_map(|segment| match segment {
+        Segment::Seq { index } => Some(PathSegment::Index(*index)),
+        Segment::Map { key } | Segment::Enum { variant: key } => Some(PathSegment::from(key.as_str())),
+        Segment::Unknown => None,
+    }))
+}
