@@ -1,0 +1,12 @@
+export { StandardToolValidationError } from "./error.ts";
+export { withFormattedOutput } from "./format.ts";
+export { standardTool, type ToolDefinition } from "./tool.ts";
+export type {
+  AdapterOptions,
+  ContentBlock,
+  Progress,
+  SourceOptions,
+  StandardToolV0,
+  ToolContext,
+  ToolSchema,
+} from "./types.ts";

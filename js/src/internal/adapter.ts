@@ -1,0 +1,89 @@
+import { StandardToolValidationError, toError } from "../error.ts";
+import type { AdapterOptions, ContentBlock, StandardToolV0, ToolContext } from "../types.ts";
+import { isRecord } from "./json.ts";
+import { inputSide, type JsonSchema, rootTypes, type Target, wrap } from "./json-schema.ts";
+
+/** Where a tool's input goes when it is not an object, as a model's arguments must be. */
+const INPUT_KEY = "input";
+
+/** A finished call: the tool's value, and what a model should read in its place, if the tool gave any. */
+export interface Outcome {
+  value: unknown;
+  content?: ContentBlock[];
+}
+
+/** What a framework knows about one call: the user's context, and the means to cancel it and report on it. */
+export interface CallFacts extends Pick<ToolContext, "signal" | "onProgress"> {
+  fields: unknown;
+}
+
+/** A tool as every adapter needs it. */
+export interface Adapted<Call> {
+  tool: StandardToolV0;
+  /** The schema of the model's arguments. */
+  parameters: JsonSchema;
+  run(args: unknown, call: Call): Promise<Outcome>;
+}
+
+/** Does the part of adapting that no framework changes. `read` finds the facts in the framework's own call. */
+export function adapt<Call>(
+  tools: Iterable<StandardToolV0>,
+  target: Target,
+  options: AdapterOptions<Call>,
+  read: (call: Call) => CallFacts,
+): Adapted<Call>[] {
+  const names = new Set<string>();
+  return Array.from(tools, (tool) => {
+    if (names.has(tool.name)) throw new Error(`two tools are named \`${tool.name}\`; rename one`);
+    names.add(tool.name);
+    const schema = describe(tool, target);
+    const isWrapped = [...rootTypes(schema)].some((type) => type !== "object" && type !== "null");
+
+    async function run(args: unknown, call: Call): Promise<Outcome> {
+      const { fields, signal: ofFramework, onProgress } = read(call);
+      const added = typeof options.context === "function" ? await options.context(call) : options.context;
+      const context: ToolContext = { onProgress, ...(isRecord(fields) && fields), ...added };
+      const signals = [ofFramework, context.signal].filter((signal) => signal instanceof AbortSignal);
+      context.signal = signals.length > 1 ? AbortSignal.any(signals) : signals[0];
+      context.signal?.throwIfAborted();
+
+      let content: ContentBlock[] | undefined;
+      context.onContent = (blocks) => {
+        content = blocks;
+      };
+      try {
+        const input = isWrapped ? (isRecord(args) ? args[INPUT_KEY] : undefined) : (args ?? {});
+        return { value: await tool.execute(input, context), content };
+      } catch (thrown) {
+        throw isWrapped && isInvalidInput(thrown) ? underInputKey(thrown) : toError(thrown);
+      }
+    }
+    return { tool, parameters: isWrapped ? wrap(INPUT_KEY, schema) : schema, run };
+  });
+}
+
+export function isInvalidInput(thrown: unknown): thrown is StandardToolValidationError {
+  return thrown instanceof StandardToolValidationError && thrown.target === "input";
+}
+
+function describe({ name, inputSchema }: StandardToolV0, target: Target): JsonSchema {
+  if (!inputSchema) return { type: "object", properties: {} };
+  if (!inputSchema["~standard"]?.jsonSchema) {
+    throw new TypeError(
+      `the input schema of \`${name}\` has no JSON Schema; use Zod 4.2 or later, ArkType, or Valibot's toStandardJsonSchema`,
+    );
+  }
+  try {
+    return inputSide(inputSchema, { target });
+  } catch (cause) {
+    throw new TypeError(`cannot write the input schema of \`${name}\` as ${target}: ${toError(cause).message}`, {
+      cause,
+    });
+  }
+}
+
+/** The error with its paths as the model sent them. */
+function underInputKey(cause: StandardToolValidationError): StandardToolValidationError {
+  const issues = Array.from(cause.issues, ({ message, path }) => ({ message, path: [INPUT_KEY, ...(path ?? [])] }));
+  return new StandardToolValidationError("input", issues, { cause });
+}

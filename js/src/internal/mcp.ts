@@ -1,0 +1,82 @@
+import { toError } from "../error.ts";
+import type { ContentBlock, Progress, StandardToolV0 } from "../types.ts";
+import type { Adapted } from "./adapter.ts";
+import { isRecord, toText, toWireValue } from "./json.ts";
+import { type JsonSchema, outputSide, rewrite } from "./json-schema.ts";
+
+export const TARGET = "draft-2020-12";
+
+const HINTS = ["readOnly", "destructive", "idempotent", "openWorld"];
+
+/** The hints in a tool's `meta`, as MCP annotations. The rest of `meta` is for the host, and stays with it. */
+export function annotations({ meta }: StandardToolV0): Record<string, boolean> | undefined {
+  const hints = HINTS.filter((hint) => typeof meta?.[hint] === "boolean");
+  return hints.length > 0 ? Object.fromEntries(hints.map((hint) => [`${hint}Hint`, meta?.[hint] === true])) : undefined;
+}
+
+/** A tool's entry in `tools/list`. */
+export function listing({ tool, parameters }: Pick<Adapted<never>, "tool" | "parameters">) {
+  const output = outputSide(tool.outputSchema, TARGET);
+  return {
+    name: tool.name,
+    title: tool.title,
+    description: tool.description,
+    inputSchema: { ...withObjectProperties(parameters), type: "object" as const },
+    outputSchema: output && withObjectProperties(rewrite(output, openTuple)),
+    annotations: annotations(tool),
+  };
+}
+
+/** A 1.x client checks results by draft-07, where the `items` after a tuple would apply to the tuple's own elements. */
+function openTuple(schema: JsonSchema): JsonSchema {
+  const { items: _, ...open } = schema;
+  return Array.isArray(schema.prefixItems) ? open : schema;
+}
+
+/** A 1.x client refuses the whole list over one property whose schema is `true` or `false`. */
+function withObjectProperties(schema: JsonSchema): JsonSchema {
+  if (!isRecord(schema.properties)) return schema;
+  const properties = Object.entries(schema.properties).map(([name, property]) => [
+    name,
+    property === true ? {} : property === false ? { not: {} } : property,
+  ]);
+  return { ...schema, properties: Object.fromEntries(properties) };
+}
+
+/** Runs a tool for `tools/call`. A failure is a result, so that the model reads it. */
+export async function callTool<Call>(
+  { run }: Adapted<Call>,
+  args: unknown,
+  call: Call,
+  hasOutputSchema: boolean,
+): Promise<{ content: ContentBlock[]; structuredContent?: unknown; isError?: true }> {
+  try {
+    const { value, content } = await run(args, call);
+    const structuredContent = toWireValue(value);
+    return {
+      content: content ?? [{ type: "text", text: toText(value) }],
+      ...((hasOutputSchema || isRecord(structuredContent)) && { structuredContent }),
+    };
+  } catch (thrown) {
+    return { content: [{ type: "text", text: toError(thrown).message }], isError: true };
+  }
+}
+
+interface ProgressNotification {
+  method: "notifications/progress";
+  params: { progressToken: string | number; progress: number; total?: number; message?: string };
+}
+
+/** Forwards a tool's progress, if the client asked for it. */
+export function progressListener(
+  progressToken: string | number | undefined,
+  notify: (notification: ProgressNotification) => Promise<void>,
+): ((progress: Progress) => void) | undefined {
+  if (progressToken === undefined) return undefined;
+  return ({ done, total, message }) => {
+    // It fails only when the client has gone, and then the call is cancelled too.
+    notify({ method: "notifications/progress", params: { progressToken, progress: done, total, message } }).catch(
+      () => {},
+    );
+  };
+}

@@ -1,0 +1,34 @@
+import { createTool, type Tool, type ToolExecutionContext } from "@mastra/core/tools";
+import { adapt } from "./internal/adapter.ts";
+import { storedParts, toStored } from "./internal/content.ts";
+import { describeOnly } from "./internal/json-schema.ts";
+import { annotations } from "./internal/mcp.ts";
+import type { AdapterOptions, StandardToolV0 } from "./types.ts";
+
+/** The `tools` of a Mastra agent. A tool's context holds the entries of the `requestContext`. */
+export function toMastraTools(
+  tools: Iterable<StandardToolV0>,
+  options: AdapterOptions<ToolExecutionContext> = {},
+): Record<string, Tool> {
+  const adapted = adapt(tools, "draft-07", options, (call) => ({
+    fields: Object.fromEntries(call.requestContext?.entries() ?? []),
+    signal: call.abortSignal,
+  }));
+  return Object.fromEntries(
+    adapted.map(({ tool, parameters, run }) => [
+      tool.name,
+      createTool({
+        id: tool.name,
+        title: tool.title,
+        description: tool.description,
+        inputSchema: describeOnly(parameters),
+        mcp: { annotations: annotations(tool) },
+        execute: async (input, call) => toStored(await run(input, call)),
+        toModelOutput(output) {
+          const value = storedParts(output)?.map((part) => ({ type: "text" in part ? "text" : "media", ...part }));
+          return value && { type: "content", value };
+        },
+      }),
+    ]),
+  );
+}

@@ -1,0 +1,26 @@
+import type { CallToolResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
+import { adapt } from "./internal/adapter.ts";
+import { describeOnly } from "./internal/json-schema.ts";
+import { callTool, listing, progressListener, TARGET } from "./internal/mcp.ts";
+import type { AdapterOptions, StandardToolV0 } from "./types.ts";
+
+/** Adds tools to a server of the MCP SDK 2.x, beside any that it has. A tool's context holds the `authInfo`. */
+export function registerTools(
+  server: McpServer,
+  tools: Iterable<StandardToolV0>,
+  options: AdapterOptions<ServerContext> = {},
+): void {
+  const adapted = adapt(tools, TARGET, options, ({ mcpReq, http }) => ({
+    fields: { authInfo: http?.authInfo },
+    signal: mcpReq.signal,
+    onProgress: progressListener(mcpReq._meta?.progressToken, mcpReq.notify),
+  }));
+  for (const entry of adapted) {
+    const { name, inputSchema, outputSchema, ...rest } = listing(entry);
+    server.registerTool(
+      name,
+      { ...rest, inputSchema: describeOnly(inputSchema), outputSchema: outputSchema && describeOnly(outputSchema) },
+      (args, call) => callTool(entry, args, call, outputSchema !== undefined) as Promise<CallToolResult>,
+    );
+  }
+}
