@@ -60,6 +60,7 @@ pub mod __private {
         nearest::nearest,
         schema::{
             document::Document,
+            object_root::ObjectRoot,
             shape::{Shape, Types},
             walk::{ANNOTATIONS, remove, rename, subschemas, subschemas_mut},
         },

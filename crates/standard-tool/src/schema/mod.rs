@@ -4,6 +4,7 @@ mod convert;
 mod derived;
 pub(crate) mod document;
 pub(crate) mod explain;
+pub(crate) mod object_root;
 mod raw;
 mod references;
 pub(crate) mod shape;
