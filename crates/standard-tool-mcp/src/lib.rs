@@ -1,0 +1,58 @@
+//! Standard tools and the Model Context Protocol, in both directions.
+//!
+//! - `Server` serves a tool set on standard input and output, or over Streamable HTTP.
+//! - `Client` turns the tools of any MCP server into standard tools.
+//! - [`list`] reads and writes a `tools/list` result, with no connection.
+//!
+//! ```
+//! use standard_tool::{tool, tool_set};
+//!
+//! /// Adds two numbers.
+//! #[tool(meta(read_only))]
+//! fn add(a: i32, b: i32) -> i64 {
+//!     i64::from(a) + i64::from(b)
+//! }
+//!
+//! let tools = tool_set![add_tool()]?;
+//! let listed = standard_tool_mcp::list::to_json(&tools)?;
+//! assert_eq!(listed["tools"][0]["annotations"]["readOnlyHint"], true);
+//!
+//! # #[cfg(feature = "server")]
+//! let serving = standard_tool_mcp::Server::new(tools).serve_stdio(); // Await it to serve.
+//! # Ok::<(), standard_tool::BoxError>(())
+//! ```
+//!
+//! # Features
+//!
+//! All are on by default, and all need a Tokio runtime.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `server` | `Server`, on standard input and output |
+//! | `http-server` | `Server` over HTTP, and `HttpService` |
+//! | `client` | `Client`, for a child process |
+//! | `http-client` | `Client`, for a URL |
+
+#[cfg(feature = "client")]
+mod client;
+mod entry;
+pub mod list;
+#[cfg(feature = "server")]
+mod server;
+#[cfg(any(feature = "server", feature = "client"))]
+mod wire;
+
+#[cfg(feature = "client")]
+pub use client::{Client, ClientBuilder, ClientError, ClientErrorKind};
+pub use list::Skipped;
+#[cfg(feature = "http-server")]
+pub use server::http::{HttpBody, HttpServer, HttpService};
+#[cfg(feature = "server")]
+pub use server::{Refusal, Request, Server, ServerError, ServerErrorKind};
+
+/// Shared with `standard-tool-commands`. Not part of the public API.
+#[cfg(feature = "http-server")]
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::server::{http::guard::Guard, stop::signal};
+}

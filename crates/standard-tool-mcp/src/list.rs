@@ -1,0 +1,120 @@
+//! A `tools/list` result as JSON, for saving a server's tools and reading them without the server.
+//!
+//! ```
+//! use serde_json::json;
+//! use standard_tool_mcp::list;
+//!
+//! let saved = list::from_json(json!({"tools": [
+//!     {"name": "search", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": true}},
+//!     {"name": "broken", "inputSchema": {"type": 7}},
+//! ]}))?;
+//! assert_eq!(saved.tools().len(), 1);
+//! assert_eq!(saved.skipped()[0].name(), "broken");
+//! assert_eq!(list::to_json(saved.tools())?["tools"][0]["name"], "search");
+//! # Ok::<(), list::ListError>(())
+//! ```
+
+use std::fmt;
+
+use serde_json::Value;
+use standard_tool::{Definition, Error, ErrorKind, Tool, ToolSet};
+
+use crate::entry;
+
+/// Writes the tools as `{"tools": [...]}`, with their schemas as they were written, in draft 2020-12.
+///
+/// The four hints of a tool's [`Meta`](standard_tool::Meta) become `annotations`, and its other keys become `_meta`.
+/// An object under the key `mcp` holds further fields of the entry itself, such as `icons`.
+pub fn to_json(tools: &ToolSet) -> Result<Value, ListError> {
+    let entries = tools.iter().map(|tool| {
+        entry::write(tool).map(Value::Object).map_err(|error| ListError(format!("tool `{}`: {error}", tool.name())))
+    });
+    Ok(Value::from_iter([("tools", entries.collect::<Result<Value, _>>()?)]))
+}
+
+/// Reads a saved list: a `tools/list` result, the JSON-RPC reply around one, or the bare array.
+///
+/// An entry that can't be used is [skipped](SavedList::skipped), and an output schema that can't be used is left out.
+/// Calling one of the tools validates the input, and then fails as [unavailable](ErrorKind::Unavailable).
+pub fn from_json(mut json: Value) -> Result<SavedList, ListError> {
+    let entries = ["/tools", "/result/tools", ""].into_iter().find_map(|place| match json.pointer_mut(place)? {
+        Value::Array(entries) => Some(std::mem::take(entries)),
+        _ => None,
+    });
+    let entries = entries.ok_or_else(|| {
+        ListError(match json.pointer("/error/message") {
+            Some(message) => format!("this is an error reply, not a list of tools: {message}"),
+            None => "expected a `tools/list` result: an object with a `tools` array".into(),
+        })
+    })?;
+    let (tools, skipped) = read(entries, |definition| {
+        Tool::from_definition(definition, |_, _| async {
+            let message = "this tool comes from a saved list, which has no code to run; connect to its server \
+                           instead, with --mcp-command or --mcp-url, or `standard_tool_mcp::Client` in Rust";
+            Err(Error::new(ErrorKind::Unavailable, message))
+        })
+    });
+    Ok(SavedList { tools, skipped })
+}
+
+/// Makes a tool of each usable entry.
+pub(crate) fn read(entries: Vec<Value>, tool: impl Fn(Definition) -> Tool) -> (ToolSet, Vec<Skipped>) {
+    let mut tools = ToolSet::new();
+    let mut skipped = Vec::new();
+    for (index, entry) in entries.into_iter().enumerate() {
+        let name = entry["name"].as_str().filter(|name| !name.is_empty());
+        let name = name.map_or_else(|| format!("tools[{index}]"), str::to_owned);
+        let added = entry::read(entry).and_then(|read| tools.push(tool(read)).map_err(|error| error.to_string()));
+        skipped.extend(added.err().map(|reason| Skipped { name, reason }));
+    }
+    (tools, skipped)
+}
+
+/// The tools of a saved list.
+#[derive(Clone, Debug)]
+pub struct SavedList {
+    tools: ToolSet,
+    skipped: Vec<Skipped>,
+}
+
+impl SavedList {
+    /// The usable tools, in the list's order.
+    pub fn tools(&self) -> &ToolSet {
+        &self.tools
+    }
+
+    /// The entries that were left out.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.skipped
+    }
+}
+
+/// An entry of a list that did not become a tool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skipped {
+    name: String,
+    reason: String,
+}
+
+impl Skipped {
+    /// The entry's name or, if it has none, its place: `tools[3]`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What is wrong with it.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.name, self.reason)
+    }
+}
+
+/// Why a list can't be read or written.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ListError(String);

@@ -1,0 +1,137 @@
+//! Who is calling: from a request to its context and its tools.
+
+use std::{fmt, panic::AssertUnwindSafe};
+
+use futures_util::FutureExt;
+use http::{Extensions, HeaderMap, StatusCode, header::AUTHORIZATION};
+use serde_json::{Map, Value};
+use standard_tool::{BoxFuture, Context, ToolSet};
+
+type ContextHook = dyn Fn(Request) -> BoxFuture<'static, Result<Context, Refusal>> + Send + Sync;
+type ToolsHook = dyn Fn(&ToolSet, &Context) -> ToolSet + Send + Sync;
+
+#[derive(Default)]
+pub(super) struct Hooks {
+    pub(super) context: Option<Box<ContextHook>>,
+    pub(super) tools: Option<Box<ToolsHook>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Caller {
+    pub(super) context: Context,
+    pub(super) tools: ToolSet,
+}
+
+impl Hooks {
+    /// The request is only put together if there is a hook to read it.
+    pub(super) async fn identify(&self, all: &ToolSet, request: impl FnOnce() -> Request) -> Result<Caller, Refusal> {
+        let identify = async {
+            let context = match &self.context {
+                Some(hook) => hook(request()).await?,
+                None => Context::new(),
+            };
+            let tools = self.tools.as_ref().map_or_else(|| all.clone(), |hook| hook(all, &context));
+            Ok(Caller { context, tools })
+        };
+        AssertUnwindSafe(identify).catch_unwind().await.unwrap_or_else(|_| {
+            Err(Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed while identifying the caller"))
+        })
+    }
+}
+
+/// What the function given to [`Server::context`](crate::Server::context) knows of a request.
+#[derive(Default)]
+pub struct Request {
+    pub(super) headers: HeaderMap,
+    pub(super) extensions: Extensions,
+    pub(super) meta: Map<String, Value>,
+}
+
+impl Request {
+    /// The HTTP headers. There are none on standard input.
+    pub fn headers(&self) -> &HeaderMap {
+        &self.headers
+    }
+
+    /// The token of an `Authorization: Bearer` header.
+    pub fn bearer_token(&self) -> Option<&str> {
+        bearer_token(&self.headers)
+    }
+
+    /// What the middleware in front of the server attached to the HTTP request.
+    pub fn extensions(&self) -> &Extensions {
+        &self.extensions
+    }
+
+    /// The request's `_meta`. Like a header, it is whatever the client chose to send.
+    pub fn meta(&self) -> &Map<String, Value> {
+        &self.meta
+    }
+}
+
+/// Shows names alone, since the values may be secrets.
+impl fmt::Debug for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Request")
+            .field("headers", &self.headers.keys().collect::<Vec<_>>())
+            .field("meta", &self.meta.keys().collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}
+
+pub(super) fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+/// A request turned away before any tool is listed or run. The client reads the message.
+///
+/// Over HTTP it is a status code. On standard input it is a JSON-RPC error.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub(super) status: StatusCode,
+    pub(super) message: String,
+    pub(super) challenge: Option<String>,
+}
+
+impl Refusal {
+    pub(super) fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self { status, message: message.into(), challenge: None }
+    }
+
+    /// The caller is unknown: status 401, with the challenge `Bearer`.
+    pub fn unauthorized(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, message).with_challenge("Bearer")
+    }
+
+    /// The caller is known, and may not use this server: status 403.
+    pub fn forbidden(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::FORBIDDEN, message)
+    }
+
+    /// The caller can't be checked now, as when a database is down: status 503.
+    pub fn unavailable(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, message)
+    }
+
+    /// Sets the `WWW-Authenticate` header, such as `Bearer resource_metadata="https://…"` for OAuth.
+    #[must_use]
+    pub fn with_challenge(mut self, challenge: impl Into<String>) -> Self {
+        self.challenge = Some(challenge.into());
+        self
+    }
+
+    /// The HTTP status.
+    pub fn status(&self) -> StatusCode {
+        self.status
+    }
+
+    pub(super) fn to_error(&self) -> rmcp::ErrorData {
+        if self.status.is_server_error() {
+            rmcp::ErrorData::internal_error(self.message.clone(), None)
+        } else {
+            rmcp::ErrorData::invalid_request(self.message.clone(), None)
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Listing and calling, on any transport.
+
+use std::sync::Arc;
+
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        self, CallToolRequestParams, CallToolResponse, JsonObject, ListToolsResult, PaginatedRequestParams,
+        ProtocolVersion, ServerConfig,
+    },
+    service::RequestContext,
+};
+use serde_json::Value;
+use standard_tool::{__private::ObjectRoot, Context, Error, ErrorKind, Output, StandardTool, Tool};
+use tracing::Instrument;
+
+use super::{Request, ServerError, Shared, caller::Caller, progress};
+use crate::wire::write;
+
+#[derive(Clone)]
+pub(super) struct Handler {
+    pub(super) shared: Arc<Shared>,
+    /// Over HTTP the caller is known before the message is read, since a refusal is a status code.
+    pub(super) caller: Option<Caller>,
+}
+
+impl Handler {
+    async fn caller(&self, request: &RequestContext<RoleServer>) -> Result<Caller, ErrorData> {
+        if let Some(caller) = &self.caller {
+            return Ok(caller.clone());
+        }
+        let request = || Request { meta: request.meta.0.0.clone(), ..Request::default() };
+        self.shared.hooks.identify(&self.shared.catalog.tools, request).await.map_err(|refusal| refusal.to_error())
+    }
+
+    async fn run(
+        &self,
+        tool: &Tool,
+        input: Result<Value, Error>,
+        context: Context,
+        request: &RequestContext<RoleServer>,
+    ) -> Result<Output, Error> {
+        let _slot = self.shared.calls.try_acquire().map_err(|_| {
+            let limit = self.shared.call_limit;
+            let message = format!("the server is stopping, or has {limit} calls running; this one did not run");
+            Error::new(ErrorKind::Unavailable, message)
+        })?;
+        let input = input?.into();
+        match request.meta.get_progress_token() {
+            Some(token) => progress::relay(&request.peer, token, context, |context| tool.execute(input, context)).await,
+            None => tool.execute(input, context).await,
+        }
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        self.shared.info.clone()
+    }
+
+    /// rmcp compares the `Mcp-Param-*` headers with the arguments that this tool marks.
+    fn get_tool(&self, name: &str) -> Option<model::Tool> {
+        let tool = self.caller.as_ref()?.tools.get(name)?;
+        Some(self.shared.catalog.listing(tool).ok()?.entry(&ProtocolVersion::V_2026_07_28))
+    }
+
+    async fn list_tools(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        request: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let Caller { tools, .. } = self.caller(&request).await?;
+        if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
+            return Err(ErrorData::invalid_params("unknown cursor: this server lists its tools on one page", None));
+        }
+        let version = version(&request);
+        let entries = tools.iter().map(|tool| Ok(self.shared.catalog.listing(tool)?.entry(&version)));
+        entries.collect::<Result<_, _>>().map(ListToolsResult::with_all_items).map_err(internal)
+    }
+
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        request: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Caller { context, tools } = self.caller(&request).await?;
+        let tool = tools.find(&call.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        let listing = self.shared.catalog.listing(tool).map_err(internal)?;
+        let input = input(call.arguments.unwrap_or_default(), listing.input_is_wrapped);
+
+        let span = tracing::info_span!("tool_call", tool = tool.name(), outcome = tracing::field::Empty);
+        let running = self.run(tool, input, context, &request).instrument(span.clone());
+        let Some(outcome) = request.ct.run_until_cancelled(running).await else {
+            span.record("outcome", "cancelled");
+            return Err(ErrorData::internal_error("the call was cancelled", None));
+        };
+        log(&span, &outcome);
+
+        let version = version(&request);
+        let promise = listing.promise(&version);
+        let result = match outcome {
+            Ok(output) => write::success(output, promise, &version),
+            Err(error) if listing.input_is_wrapped => write::failure(&ObjectRoot::wrap_issues(error), promise),
+            Err(error) => write::failure(&error, promise),
+        };
+        Ok(result.into())
+    }
+}
+
+fn input(arguments: JsonObject, is_wrapped: bool) -> Result<Value, Error> {
+    if is_wrapped { ObjectRoot::unwrap_input(arguments.into()) } else { Ok(arguments.into()) }
+}
+
+/// A message may quote the arguments, so only faults of the program itself are logged with their cause.
+fn log(span: &tracing::Span, outcome: &Result<Output, Error>) {
+    span.record("outcome", outcome.as_ref().map_or_else(|error| error.kind().as_str(), |_| "ok"));
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::Internal => {
+            tracing::error!(parent: span, error = error as &dyn std::error::Error, "call failed");
+        }
+        Err(error) if error.kind() == ErrorKind::InvalidOutput => {
+            tracing::error!(parent: span, "the result broke the tool's output schema");
+        }
+        _ => tracing::info!(parent: span, "call ended"),
+    }
+}
+
+fn version(request: &RequestContext<RoleServer>) -> ProtocolVersion {
+    request.protocol_version().unwrap_or(ProtocolVersion::V_2025_03_26)
+}
+
+fn internal(error: ServerError) -> ErrorData {
+    ErrorData::internal_error(error.to_string(), None)
+}

@@ -1,0 +1,174 @@
+//! One HTTP request: the guard, the body and the caller, and then rmcp.
+
+use std::{
+    convert::Infallible,
+    fmt,
+    pin::{Pin, pin},
+    sync::Arc,
+    task::{self, Poll},
+    time::Duration,
+};
+
+use bytes::{Buf, BufMut, Bytes};
+use http::{
+    HeaderValue, Response, StatusCode,
+    header::{CONTENT_TYPE, WWW_AUTHENTICATE},
+};
+use http_body::{Body, Frame, SizeHint};
+use http_body_util::{BodyExt, Full, combinators::BoxBody};
+use rmcp::transport::streamable_http_server::{
+    StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
+};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use standard_tool::BoxFuture;
+
+use super::guard::Guard;
+use crate::server::{Refusal, Request, Shared, handler::Handler};
+
+/// How long a client has to send a request's head, and again its body. It also ends idle connections, and is longer
+/// than the minute for which load balancers commonly keep theirs.
+pub(super) const READ_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// An MCP server as a tower service, from [`Server::into_service`](crate::Server::into_service).
+///
+/// It keeps no session, so any replica can answer any request. Clones share the limit on calls.
+///
+/// ```
+/// # let tools = standard_tool::ToolSet::new();
+/// let service = standard_tool_mcp::Server::new(tools).allow_host("tools.example.com").into_service()?;
+/// let app: axum::Router = axum::Router::new().route_service("/mcp", service);
+/// # Ok::<(), standard_tool_mcp::ServerError>(())
+/// ```
+#[derive(Clone)]
+pub struct HttpService(Arc<Inner>);
+
+struct Inner {
+    shared: Arc<Shared>,
+    guard: Guard,
+    config: StreamableHttpServerConfig,
+    sessions: Arc<NeverSessionManager>,
+}
+
+impl HttpService {
+    pub(super) fn new(shared: Arc<Shared>, guard: Guard) -> Self {
+        // The guard checks hosts and origins before the body is read, so rmcp need not.
+        let config = StreamableHttpServerConfig::default()
+            .disable_allowed_hosts()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .with_max_request_body_bytes(shared.request_limit);
+        Self(Arc::new(Inner { shared, guard, config, sessions: Arc::default() }))
+    }
+
+    pub(super) async fn respond<B: Body>(&self, request: http::Request<B>) -> Response<HttpBody> {
+        self.try_respond(request).await.unwrap_or_else(|refusal| refuse(&refusal))
+    }
+
+    async fn try_respond<B: Body>(&self, request: http::Request<B>) -> Result<Response<HttpBody>, Refusal> {
+        let Inner { shared, guard, config, sessions } = &*self.0;
+        let (head, body) = request.into_parts();
+        guard.check_site(&head.uri, &head.headers)?;
+        guard.check_token(&head.headers)?;
+        let body = tokio::time::timeout(READ_TIMEOUT, read(body, shared.request_limit))
+            .await
+            .map_err(|_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request's body took too long to arrive"))??;
+
+        let request =
+            || Request { headers: head.headers.clone(), extensions: head.extensions.clone(), meta: meta(&body) };
+        let caller = shared.hooks.identify(&shared.catalog.tools, request).await?;
+        let handler = Handler { shared: shared.clone(), caller: Some(caller) };
+        // rmcp's service is three shared pointers and its settings, which it would clone for each request anyway.
+        let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions.clone(), config.clone());
+        Ok(service.handle(http::Request::from_parts(head, Full::new(body))).await.map(HttpBody))
+    }
+}
+
+async fn read<B: Body>(body: B, limit: usize) -> Result<Bytes, Refusal> {
+    let too_large = || Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the request is larger than {limit} bytes"));
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
+    let (mut body, mut bytes) = (pin!(body), Vec::new());
+    while let Some(frame) = body.frame().await {
+        let frame = frame.map_err(|_| Refusal::new(StatusCode::BAD_REQUEST, "the request's body broke off"))?;
+        match frame.into_data() {
+            Ok(data) if data.remaining() > limit - bytes.len() => return Err(too_large()),
+            Ok(data) => bytes.put(data),
+            Err(_trailers) => {}
+        }
+    }
+    Ok(bytes.into())
+}
+
+/// The `_meta` of a message, found without building its arguments. A body that is no message is rmcp's to refuse.
+fn meta(body: &[u8]) -> Map<String, Value> {
+    #[derive(Deserialize)]
+    struct Message {
+        params: Params,
+    }
+    #[derive(Deserialize)]
+    struct Params {
+        #[serde(rename = "_meta")]
+        meta: Map<String, Value>,
+    }
+    serde_json::from_slice(body).map(|message: Message| message.params.meta).unwrap_or_default()
+}
+
+pub(super) fn refuse(refusal: &Refusal) -> Response<HttpBody> {
+    tracing::info!(status = refusal.status.as_u16(), "refused a request");
+    let body = json!({"jsonrpc": "2.0", "error": refusal.to_error()}).to_string();
+    let mut response = Response::new(HttpBody(Full::from(body).boxed()));
+    *response.status_mut() = refusal.status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    if let Some(challenge) = &refusal.challenge {
+        let challenge = HeaderValue::from_str(challenge).unwrap_or(HeaderValue::from_static("Bearer"));
+        response.headers_mut().insert(WWW_AUTHENTICATE, challenge);
+    }
+    response
+}
+
+impl<B: Body + Send + 'static> tower_service::Service<http::Request<B>> for HttpService {
+    type Response = Response<HttpBody>;
+    type Error = Infallible;
+    type Future = BoxFuture<'static, Result<Self::Response, Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut task::Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: http::Request<B>) -> Self::Future {
+        let service = self.clone();
+        Box::pin(async move { Ok(service.respond(request).await) })
+    }
+}
+
+impl fmt::Debug for HttpService {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HttpService").field("name", &self.0.shared.info.server_info.name).finish_non_exhaustive()
+    }
+}
+
+/// The body of an [`HttpService`]'s response. Dropping it cancels the call that it reports on.
+#[derive(Debug)]
+pub struct HttpBody(BoxBody<Bytes, Infallible>);
+
+impl Body for HttpBody {
+    type Data = Bytes;
+    type Error = Infallible;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut task::Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        Pin::new(&mut self.0).poll_frame(context)
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.0.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.0.size_hint()
+    }
+}

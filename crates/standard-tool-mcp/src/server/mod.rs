@@ -1,0 +1,171 @@
+//! Serving a tool set.
+
+mod caller;
+mod catalog;
+mod error;
+mod handler;
+#[cfg(feature = "http-server")]
+pub(crate) mod http;
+mod progress;
+mod stdio;
+pub(crate) mod stop;
+
+use std::{fmt, sync::Arc, time::Duration};
+
+pub use caller::{Refusal, Request};
+pub use error::{ServerError, ServerErrorKind};
+use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+use standard_tool::{BoxFuture, Context, ToolSet};
+use tokio::sync::Semaphore;
+
+use self::{caller::Hooks, catalog::Catalog, stop::Stop};
+
+/// An MCP server for a [`ToolSet`]. It speaks protocol 2026-07-28 and every earlier one.
+///
+/// ```no_run
+/// # async fn serve(tools: standard_tool::ToolSet) -> Result<(), standard_tool_mcp::ServerError> {
+/// standard_tool_mcp::Server::new(tools).name("orders").version("1.2.0").serve_stdio().await
+/// # }
+/// ```
+#[must_use = "a server does nothing until it is served"]
+pub struct Server {
+    tools: ToolSet,
+    info: ServerConfig,
+    hooks: Hooks,
+    call_limit: u32,
+    request_limit: usize,
+    stop: Stop,
+    #[cfg(feature = "http-server")]
+    guard: http::guard::Guard,
+}
+
+/// Everything that requests share, made once.
+struct Shared {
+    catalog: Catalog,
+    info: ServerConfig,
+    hooks: Hooks,
+    call_limit: u32,
+    calls: Semaphore,
+    request_limit: usize,
+}
+
+impl Server {
+    /// A server for these tools.
+    pub fn new(tools: ToolSet) -> Self {
+        let info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("standard-tool", env!("CARGO_PKG_VERSION")));
+        Self {
+            tools,
+            info,
+            hooks: Hooks::default(),
+            call_limit: 1024,
+            // Room for the largest input that a tool takes, and the message around it.
+            request_limit: 20 << 20,
+            stop: Stop::default(),
+            #[cfg(feature = "http-server")]
+            guard: http::guard::Guard::default(),
+        }
+    }
+
+    /// Sets the name that clients show. It is `standard-tool` by default.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.info.server_info.name = name.into();
+        self
+    }
+
+    /// Sets the version that clients show. It is this crate's by default.
+    pub fn version(mut self, version: impl Into<String>) -> Self {
+        self.info.server_info.version = version.into();
+        self
+    }
+
+    /// Sets advice on using the tools, which a client may add to its model's prompt.
+    pub fn instructions(mut self, instructions: impl Into<String>) -> Self {
+        self.info.instructions = Some(instructions.into());
+        self
+    }
+
+    /// Sets the function that gives each request its [`Context`], or refuses it. Without one the context is empty.
+    ///
+    /// Over HTTP it sees every request. On standard input it sees those that list or call tools.
+    ///
+    /// ```
+    /// use standard_tool::{Context, ToolSet};
+    /// use standard_tool_mcp::{Refusal, Server};
+    ///
+    /// struct User(String);
+    /// # async fn user_of(_: &str) -> Option<User> { None }
+    ///
+    /// let server = Server::new(ToolSet::new()).context(|request| async move {
+    ///     let token = request.bearer_token().ok_or(Refusal::unauthorized("send a bearer token"))?;
+    ///     let user = user_of(token).await.ok_or(Refusal::unauthorized("the token is unknown"))?;
+    ///     Ok(Context::new().with(user))
+    /// });
+    /// ```
+    pub fn context<F, Fut>(mut self, context: F) -> Self
+    where
+        F: Fn(Request) -> Fut + Send + Sync + 'static,
+        Fut: Future<Output = Result<Context, Refusal>> + Send + 'static,
+    {
+        self.hooks.context = Some(Box::new(move |request| -> BoxFuture<'static, _> { Box::pin(context(request)) }));
+        self
+    }
+
+    /// Sets the function that chooses a caller's tools, given the server's and the request's context.
+    ///
+    /// Its answer governs calls as well as listing: any other tool is unknown to that caller. It may give tools that
+    /// the server was not made with, at the cost of describing them on each request.
+    pub fn tools_for(mut self, choose: impl Fn(&ToolSet, &Context) -> ToolSet + Send + Sync + 'static) -> Self {
+        self.hooks.tools = Some(Box::new(choose));
+        self
+    }
+
+    /// Sets how many calls may run at once: 1,024 by default. One more fails at once, without running.
+    pub fn call_limit(mut self, calls: usize) -> Self {
+        // The most that a semaphore holds on every platform.
+        self.call_limit = u32::try_from(calls).unwrap_or(u32::MAX).min(u32::MAX >> 3);
+        self
+    }
+
+    /// Sets the size of the largest request: 20 MiB by default. A tool's own
+    /// [`InputLimit`](standard_tool::InputLimit) applies as well.
+    pub fn request_limit(mut self, bytes: usize) -> Self {
+        self.request_limit = bytes;
+        self
+    }
+
+    /// Stops the server when this future ends, in place of on `SIGTERM` or Ctrl-C. No signal handler is installed.
+    pub fn shutdown_signal(mut self, signal: impl Future<Output = ()> + Send + 'static) -> Self {
+        self.stop.signal = Some(Box::pin(signal));
+        self
+    }
+
+    /// Sets how long running calls have to finish once the server is told to stop: 30 seconds by default.
+    pub fn shutdown_timeout(mut self, timeout: Duration) -> Self {
+        self.stop.timeout = timeout;
+        self
+    }
+
+    /// Serves one client on standard input and output, until the input closes or the server is told to stop.
+    ///
+    /// Nothing else in the program may print to standard output.
+    pub async fn serve_stdio(self) -> Result<(), ServerError> {
+        let (shared, stop) = self.prepare()?;
+        stdio::serve(shared, stop.arm()?).await
+    }
+
+    fn prepare(self) -> Result<(Arc<Shared>, Stop), ServerError> {
+        let Self { tools, info, hooks, call_limit, request_limit, stop, .. } = self;
+        let (catalog, calls) = (Catalog::new(tools)?, Semaphore::new(call_limit as usize));
+        Ok((Arc::new(Shared { catalog, info, hooks, call_limit, calls, request_limit }), stop))
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server")
+            .field("name", &self.info.server_info.name)
+            .field("tools", &self.tools.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,13 @@
+//! Servers and clients on real sockets and pipes. `scripts/suites/mcp` adds the official ones.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail as tests do")]
+
+#[cfg(unix)]
+mod child;
+mod guard;
+mod import;
+mod list;
+mod serve;
+mod shapes;
+#[cfg(unix)]
+mod stdio;
+mod support;
