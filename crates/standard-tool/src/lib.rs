@@ -27,6 +27,7 @@
 //! were written, by switching on serde_json's `preserve_order`.
 
 pub mod builder;
+pub mod docs;
 mod format;
 mod input;
 mod macro_support;
@@ -55,6 +56,11 @@ pub use {schemars, serde, serde_json};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::{
+        docs::{
+            limits::limit,
+            markdown::hints,
+            outline::{Field, Outline, Section},
+        },
         input::whole_number,
         macro_support::*,
         nearest::nearest,

@@ -8,7 +8,7 @@ pub(crate) mod object_root;
 mod raw;
 mod references;
 pub(crate) mod shape;
-mod validator;
+pub(crate) mod validator;
 pub(crate) mod walk;
 
 pub(crate) use convert::modern;

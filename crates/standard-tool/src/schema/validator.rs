@@ -51,6 +51,6 @@ fn widen(number: &Number) -> i128 {
 }
 
 /// The least and greatest value of an integer format.
-pub(super) fn width(format: &str) -> Option<(i128, i128)> {
+pub(crate) fn width(format: &str) -> Option<(i128, i128)> {
     WIDTHS.iter().find(|width| width.0 == format).map(|width| (width.1, width.2))
 }

@@ -2,7 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use crate::schema::walk::{ANNOTATIONS, remove, rename, subschemas};
+use crate::{
+    input::whole_number,
+    schema::walk::{ANNOTATIONS, remove, rename, subschemas},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Draft {
@@ -75,6 +78,12 @@ pub(crate) fn upgrade(node: &mut Map<String, Value>) {
         }
     }
     remove(node, "additionalItems");
+    // A count may be written `2.0`, which older dialects refuse.
+    for (keyword, value) in node.iter_mut() {
+        if let (true, Some(whole)) = (is_count(keyword), value.as_number().and_then(whole_number)) {
+            *value = whole.into();
+        }
+    }
     for (exclusive, inclusive) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
         if node.get(exclusive).is_some_and(Value::is_boolean) && remove(node, exclusive) == Some(true.into()) {
             rename(node, inclusive, exclusive);
@@ -88,4 +97,9 @@ pub(crate) fn upgrade(node: &mut Map<String, Value>) {
             }
         }
     }
+}
+
+fn is_count(keyword: &str) -> bool {
+    let counted = keyword.strip_prefix("min").or(keyword.strip_prefix("max"));
+    matches!(counted, Some("Length" | "Items" | "Properties" | "Contains"))
 }

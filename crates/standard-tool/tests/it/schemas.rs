@@ -1,0 +1,131 @@
+use futures_executor::block_on;
+use serde_json::{Value, json};
+use standard_tool::{
+    BoxFuture, Context, ConversionError, DerivedSchema, Error, ErrorKind, Issue, Json, RawSchema, StandardJsonSchema,
+    StandardSchema, Target, Tool,
+};
+
+use crate::{issues, run};
+
+/// Reads "42" and gives 42, after a wait. It only speaks draft-07.
+struct Digits;
+
+impl StandardSchema for Digits {
+    fn vendor(&self) -> &str {
+        "test"
+    }
+
+    fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
+        Box::pin(async move {
+            futures_timer::Delay::new(std::time::Duration::from_millis(1)).await;
+            let number = value.into_value()?.as_str().and_then(|text| text.parse::<u64>().ok());
+            Ok(json!(number.ok_or_else(|| Error::invalid_input([Issue::new("must be digits")]))?).into())
+        })
+    }
+}
+
+fn only_draft_07(target: &Target, name: &str) -> Result<Value, ConversionError> {
+    let schema = json!({"$schema": "http://json-schema.org/draft-07/schema#", "type": name});
+    (*target == Target::DRAFT_07).then_some(schema).ok_or_else(|| ConversionError::unknown_target(target))
+}
+
+impl StandardJsonSchema for Digits {
+    fn input(&self, target: &Target) -> Result<Value, ConversionError> {
+        only_draft_07(target, "string")
+    }
+
+    fn output(&self, target: &Target) -> Result<Value, ConversionError> {
+        only_draft_07(target, "integer")
+    }
+}
+
+#[test]
+fn the_handler_and_the_caller_get_transformed_values() {
+    let tool = Tool::builder("double", "Doubles.")
+        .input_schema(Digits)
+        .output_schema(Digits)
+        .handler(|n: u64, _: Context| async move { Ok(if n == 0 { "none".into() } else { (n * 2).to_string() }) });
+    assert_eq!(block_on(tool.call(json!("21"), Context::new())).unwrap(), 42);
+    assert_eq!(run(&tool, "21").unwrap_err().to_string(), "input validation failed: must be digits");
+    assert_eq!(run(&tool, r#""0""#).unwrap_err().to_string(), "output validation failed: must be digits");
+    let modern = "https://json-schema.org/draft/2020-12/schema";
+    assert_eq!(tool.input_json_schema().unwrap(), Some(json!({"$schema": modern, "type": "string"})));
+    assert_eq!(tool.output_json_schema().unwrap(), Some(json!({"$schema": modern, "type": "integer"})));
+}
+
+#[test]
+fn a_side_without_a_schema_passes_through() {
+    let builder = Tool::builder("echo", "Echoes.").without_input_schema().without_output_schema();
+    let tool = builder.handler(|value: Value, _: Context| async { Ok(value) });
+    assert_eq!(tool.input_json_schema().unwrap(), None);
+    for text in ["[1]", "null", r#""a""#] {
+        assert_eq!(run(&tool, text).unwrap().to_string(), text);
+    }
+}
+
+#[test]
+fn each_draft_is_enforced() {
+    let cases = [
+        (
+            "http://json-schema.org/draft-04/schema#",
+            json!({"type": "integer", "minimum": 1, "exclusiveMinimum": true}),
+            "2.0",
+            "1",
+        ),
+        ("http://json-schema.org/draft-06/schema#", json!({"const": 1, "if": true, "then": false}), "1", "2"),
+        (
+            "https://json-schema.org/draft-07/schema",
+            json!({"items": [{"type": "string"}], "additionalItems": false}),
+            r#"["a"]"#,
+            r#"["a", 1]"#,
+        ),
+        (
+            "https://json-schema.org/draft/2019-09/schema",
+            json!({"$recursiveAnchor": true, "type": "array", "items": {"$recursiveRef": "#"}}),
+            "[[]]",
+            "[[1]]",
+        ),
+        (
+            "https://json-schema.org/draft/2020-12/schema",
+            json!({"prefixItems": [{"format": "date"}]}),
+            r#"["2026-01-01"]"#,
+            r#"["soon"]"#,
+        ),
+    ];
+    for (dialect, mut schema, good, bad) in cases {
+        schema["$schema"] = dialect.into();
+        let tool = Tool::builder("t", "t")
+            .input_schema(RawSchema::new(schema).unwrap())
+            .handler(|_: Value, _| async { Ok(()) });
+        assert!(run(&tool, good).is_ok(), "{dialect}");
+        assert_eq!(issues(&tool, bad).len(), 1, "{dialect}");
+    }
+}
+
+#[test]
+fn a_broken_schema_says_where() {
+    let message = |schema| RawSchema::new(schema).unwrap_err().to_string();
+    assert!(message(json!({"properties": {"a": {"minimum": "1"}}})).contains("at /properties/a/minimum"));
+    assert!(message(json!({"pattern": "("})).contains("regex"));
+    assert!(message(json!({"$ref": "#/$defs/Missing"})).contains("Missing"));
+}
+
+#[test]
+fn a_reference_is_never_fetched() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let url = format!("http://{}/schema.json", listener.local_addr().unwrap());
+    assert!(RawSchema::new(json!({"$ref": url})).unwrap_err().to_string().contains(&url));
+    assert!(listener.accept().is_err());
+}
+
+#[test]
+fn a_derived_schema_also_refuses_what_only_the_type_can() {
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    #[allow(dead_code)]
+    struct Host {
+        address: std::net::SocketAddr,
+    }
+    let error = block_on(DerivedSchema::for_input::<Host>().validate(json!({"address": "x"}).into())).unwrap_err();
+    assert_eq!((error.kind(), error.issues()[0].path()), (ErrorKind::InvalidInput, &["address".into()][..]));
+}

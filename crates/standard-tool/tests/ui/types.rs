@@ -1,0 +1,19 @@
+use standard_tool::tool;
+
+struct Plain;
+
+/// Text.
+#[tool]
+fn odd_error() -> Result<u8, Plain> {
+    Err(Plain)
+}
+
+/// Text.
+#[tool]
+fn odd_result() -> Plain {
+    Plain
+}
+
+fn main() {
+    odd_error_tool().with_formatted_output().with_formatted_output();
+}
