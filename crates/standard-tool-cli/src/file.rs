@@ -1,0 +1,23 @@
+//! `--from`.
+
+use serde_json::Value;
+use standard_tool_commands::{__private::read_file, Failure, Flags, Source};
+
+use crate::headers;
+
+pub(crate) fn load(path: &str, flags: &Flags) -> Result<Source, Failure> {
+    let text = read_file(path)?;
+    let json = serde_json::from_str(&text).map_err(|error| Failure::usage(format!("{path} is not JSON: {error}")))?;
+    if !headers::read(flags)?.is_empty() {
+        return Err(Failure::usage("--header is for a remote source, and a saved list is never called"));
+    }
+    saved_list(path, json)
+}
+
+fn saved_list(path: &str, json: Value) -> Result<Source, Failure> {
+    let list = standard_tool_mcp::list::from_json(json).map_err(|error| Failure::usage(format!("{path}: {error}")))?;
+    Ok(list
+        .skipped()
+        .iter()
+        .fold(Source::new(list.tools().clone()), |source, tool| source.skipped(tool.name(), tool.reason())))
+}

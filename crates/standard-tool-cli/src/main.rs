@@ -1,0 +1,28 @@
+//! The `standard-tool` binary: the commands of `standard-tool-commands`, over one imported source.
+
+mod file;
+mod headers;
+
+use std::process::ExitCode;
+
+use standard_tool_commands::{Commands, Failure, Flag, Flags, Source};
+
+const SOURCES: [&str; 1] = ["from"];
+
+fn main() -> ExitCode {
+    Commands::new("standard-tool")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Read, call, check and serve the tools of an MCP server, an OpenAPI document or a saved list")
+        .flag(Flag::option("from", "FILE", "Source: a saved tools/list result or an OpenAPI document"))
+        .flag(Flag::option("header", "HEADER", "'Name: value' for a remote source; ${VAR} comes from the environment"))
+        .run_with(load)
+}
+
+async fn load(flags: Flags) -> Result<Source, Failure> {
+    let given: Vec<(&str, &str)> =
+        SOURCES.into_iter().flat_map(|source| flags.get_all(source).map(move |value| (source, value))).collect();
+    match given[..] {
+        [("from", path)] => file::load(path, &flags),
+        _ => Err(Failure::usage("name exactly one source: --from FILE, --mcp-command CMD or --mcp-url URL")),
+    }
+}

@@ -1,0 +1,76 @@
+//! `call`.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use clap::Args;
+use serde_json::{Map, Value, json};
+use standard_tool::{Attachment, Json, Output, Progress, StandardTool};
+
+use crate::{Failure, Source, files, pairs, terminal};
+
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  call search status=open limit=5        each value is read by its field's type
+  call search tag=a tag=b total.min=10   a repeated name fills an array; a dot steps into an object
+  call search 'filter:={\"a\":null}'       any value, as JSON
+  call search --input @query.json limit=5")]
+pub(crate) struct Call {
+    /// The tool's name
+    tool: String,
+    /// Fields of the input, as name=value or name:=JSON; they override --input
+    #[arg(value_name = "FIELD")]
+    pairs: Vec<String>,
+    /// The whole input: JSON text, @FILE, or - for standard input
+    #[arg(long, value_name = "JSON", allow_hyphen_values = true)]
+    input: Option<String>,
+    /// Print the result's text, media (in Base64) and metadata beside its value
+    #[arg(long)]
+    full: bool,
+}
+
+impl Call {
+    pub(crate) async fn run(&self, source: &Source) -> Result<(), Failure> {
+        let tool = source.find(&self.tool)?;
+        let text = match self.input.as_deref().map(|input| (input, input.strip_prefix('@'))) {
+            Some(("-", _)) => files::read_stdin().await?,
+            Some((_, Some(path))) => files::read_file(path).map_err(Failure::usage)?,
+            Some((text, None)) => text.to_owned(),
+            None => String::new(),
+        };
+        let input = if self.pairs.is_empty() {
+            Json::from_text(text)
+        } else {
+            let parsed = if text.trim().is_empty() { Ok(Value::Null) } else { Json::from_text(text).into_value() };
+            let mut input = parsed.map_err(Failure::usage)?;
+            let schema = tool.input_json_schema().ok().flatten();
+            pairs::apply(&self.pairs, schema.as_ref(), &mut input).map_err(Failure::usage)?;
+            input.into()
+        };
+        let context = source.context.clone().on_progress(show_progress);
+        let output = tool.execute(input, context).await.map_err(|error| Failure::of_call(&error))?;
+        if self.full {
+            return terminal::print_json(&in_full(&output));
+        }
+        if !output.media().is_empty() {
+            terminal::note("the result also has media, which --full prints");
+        }
+        terminal::print_json(&match (output.to_value(), output.text()) {
+            (Value::Null, Some(text)) => text.into(),
+            (value, _) => value,
+        })
+    }
+}
+
+fn show_progress(progress: Progress) {
+    let total = progress.total().map(|total| format!(" of {total}")).unwrap_or_default();
+    terminal::note(format!("{}{total} {}", progress.done(), progress.message().unwrap_or("done")));
+}
+
+fn in_full(output: &Output) -> Value {
+    let media = |item: &Attachment| {
+        let data = (item.text().is_none() && !item.bytes().is_empty()).then(|| BASE64_STANDARD.encode(item.bytes()));
+        json!({"mimeType": item.mime_type(), "uri": item.uri(), "name": item.name(), "text": item.text(), "data": data})
+    };
+    let metadata: Map<_, _> = output.metadata().map(|(key, value)| (key.to_owned(), value.clone())).collect();
+    let media: Vec<Value> = output.media().iter().map(media).collect();
+    json!({"value": output.to_value(), "text": output.text(), "media": media, "metadata": metadata})
+}

@@ -1,0 +1,91 @@
+use std::{collections::HashMap, fmt};
+
+use clap::{Arg, ArgAction, ArgMatches};
+
+/// An option of your own, accepted anywhere on the line.
+///
+/// It keeps its name even where a built-in option has it, so an option that a later release adds can't break yours.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Flag {
+    pub(crate) name: String,
+    help: String,
+    value_name: Option<String>,
+}
+
+impl Flag {
+    /// `--name`, without a value.
+    pub fn switch(name: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { name: name.into().trim_start_matches('-').to_owned(), help: help.into(), value_name: None }
+    }
+
+    /// `--name VALUE`, which may be repeated.
+    pub fn option(name: impl Into<String>, value_name: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { value_name: Some(value_name.into()), ..Self::switch(name, help) }
+    }
+
+    pub(crate) fn arg(&self) -> Arg {
+        let arg = Arg::new(format!("own:{}", self.name)).long(&self.name).help(&self.help);
+        match &self.value_name {
+            Some(value_name) => arg.value_name(value_name).action(ArgAction::Append),
+            None => arg.action(ArgAction::SetTrue),
+        }
+    }
+}
+
+/// The values of your own [`Flag`]s.
+#[derive(Clone, Default)]
+pub struct Flags(HashMap<String, Vec<String>>);
+
+impl Flags {
+    /// Whether the flag was given.
+    pub fn is_set(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// The flag's last value.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.get_all(name).last()
+    }
+
+    /// Each value of the flag, in order.
+    pub fn get_all(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.0.get(name).into_iter().flatten().map(String::as_str)
+    }
+
+    /// Gathers the values from before and after the command's name.
+    pub(crate) fn read(declared: &[Flag], matches: &ArgMatches) -> Self {
+        let mut flags = Self::default();
+        for flag in declared {
+            let id = format!("own:{}", flag.name);
+            if flag.value_name.is_some() {
+                let values = values_at_both_levels(matches, &id);
+                flags.0.extend((!values.is_empty()).then(|| (flag.name.clone(), values)));
+            } else if is_set_at_either_level(matches, &id) {
+                flags.0.insert(flag.name.clone(), Vec::new());
+            }
+        }
+        flags
+    }
+}
+
+/// clap's global options let the values after a command replace those before it, so each level has its own copy.
+pub(crate) fn values_at_both_levels(matches: &ArgMatches, id: &str) -> Vec<String> {
+    levels(matches).filter_map(|level| level.try_get_many::<String>(id).ok()?).flatten().cloned().collect()
+}
+
+pub(crate) fn is_set_at_either_level(matches: &ArgMatches, id: &str) -> bool {
+    levels(matches).any(|level| matches!(level.try_get_one(id), Ok(Some(true))))
+}
+
+fn levels(matches: &ArgMatches) -> impl Iterator<Item = &ArgMatches> {
+    std::iter::once(matches).chain(matches.subcommand().map(|(_, command)| command))
+}
+
+/// Shows the names alone, since the values may be secrets.
+impl fmt::Debug for Flags {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Flags ")?;
+        f.debug_set().entries(self.0.keys()).finish()
+    }
+}

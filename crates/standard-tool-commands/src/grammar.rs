@@ -1,0 +1,78 @@
+//! The commands, and which module runs each.
+
+use clap::{Arg, Subcommand};
+use clap_complete::Shell;
+
+use crate::{Failure, Flag, Source, call, read, select};
+
+const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool failed or a tool was refused, 2 bad usage or invalid input, \
+                           3 the source is unreachable.";
+
+/// What the program calls itself.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Identity {
+    pub(crate) name: String,
+    pub(crate) version: Option<String>,
+    pub(crate) about: Option<String>,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// List the tools, with their signatures and descriptions
+    List(read::List),
+    /// Show one tool's fields, limits and result, with an example call
+    Show(read::Show),
+    /// Run a tool and print its result as JSON
+    Call(call::Call),
+    /// Print reference pages, or a compact list for a prompt
+    Docs(read::Docs),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that will load it
+        shell: Shell,
+    },
+}
+
+impl Command {
+    pub(crate) async fn run(self, source: Source, identity: Identity) -> Result<(), Failure> {
+        match self {
+            Self::List(list) => list.run(&source),
+            Self::Show(show) => show.run(&source, &identity),
+            Self::Call(call) => call.run(&source).await,
+            Self::Docs(docs) => docs.run(&source),
+            // It needs no tools, so it was answered before they were loaded.
+            Self::Completions { .. } => Ok(()),
+        }
+    }
+
+    /// Whether it is about one tool, so that the others' troubles are beside the point.
+    pub(crate) fn names_one_tool(&self) -> bool {
+        matches!(self, Self::Show(_) | Self::Call(_))
+    }
+
+    /// Whether it runs until a signal comes, and then finishes its calls by itself.
+    pub(crate) fn is_server(&self) -> bool {
+        false
+    }
+}
+
+pub(crate) fn parser(identity: &Identity, own: &[Flag]) -> clap::Command {
+    let mut parser = Command::augment_subcommands(clap::Command::new(&identity.name))
+        .bin_name(&identity.name)
+        .about(identity.about.clone().unwrap_or_else(|| "Read, call and serve a set of tools".to_owned()))
+        .after_help(EXIT_STATUS)
+        .subcommand_required(true)
+        .arg_required_else_help(true);
+    if let Some(version) = &identity.version {
+        parser = parser.version(version);
+    }
+    let add_shared = |command: clap::Command| {
+        // The program's own flag wins a name. The built-in one moves aside, to `--tool-NAME`.
+        let yield_name = |arg: Arg| match arg.get_long().filter(|long| own.iter().any(|flag| flag.name == *long)) {
+            Some(long) => arg.clone().long(format!("tool-{long}")),
+            None => arg,
+        };
+        command.args(select::args()).mut_args(yield_name).args(own.iter().map(Flag::arg))
+    };
+    add_shared(parser).mut_subcommands(add_shared)
+}

@@ -1,0 +1,44 @@
+//! A command line for any [`ToolSet`](standard_tool::ToolSet): list, show, call, export, check, answer, docs, serve
+//! and ui.
+//!
+//! ```
+//! use std::process::ExitCode;
+//! use standard_tool::{tool, tool_set};
+//! use standard_tool_commands::Commands;
+//!
+//! /// Adds two numbers.
+//! #[tool]
+//! fn add(a: f64, b: f64) -> f64 {
+//!     a + b
+//! }
+//!
+//! let status = Commands::new("calc").args(["call", "add", "a=1", "b=2"]).run(tool_set![add_tool()]?);
+//! assert_eq!(status, ExitCode::SUCCESS);
+//! # Ok::<(), standard_tool::ToolSetError>(())
+//! ```
+//!
+//! In a real `main`, leave out [`args`](Commands::args) and return the status.
+
+mod app;
+mod call;
+mod example;
+mod failure;
+mod files;
+mod flags;
+mod grammar;
+mod pairs;
+mod read;
+mod select;
+mod source;
+mod terminal;
+
+pub use app::Commands;
+pub use failure::Failure;
+pub use flags::{Flag, Flags};
+pub use source::Source;
+
+/// For the `standard-tool` binary. Not public API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::files::read_file;
+}
