@@ -81,9 +81,13 @@ pub(crate) async fn eventually(mut holds: impl AsyncFnMut() -> bool) {
     tokio::time::timeout(Duration::from_secs(30), waiting).await.unwrap();
 }
 
-/// The `mcp_fixture` example, which `cargo test` builds.
+/// The `mcp_fixture` example. Plain `cargo test` builds it, and with `--test` or `--all-targets` it is built here.
 pub(crate) fn fixture() -> PathBuf {
     let path = std::env::current_exe().unwrap().parent().unwrap().with_file_name("examples").join("mcp_fixture");
-    assert!(path.exists(), "run `cargo build -p standard-tool-mcp --examples` first");
+    if !path.exists() {
+        let mut cargo = std::process::Command::new(env!("CARGO"));
+        cargo.args(["build", "--example", "mcp_fixture"]).args((!cfg!(debug_assertions)).then_some("--release"));
+        assert!(cargo.status().unwrap().success());
+    }
     path
 }
