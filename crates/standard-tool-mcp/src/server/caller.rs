@@ -12,8 +12,19 @@ type ToolsHook = dyn Fn(&ToolSet, &Context) -> ToolSet + Send + Sync;
 
 #[derive(Default)]
 pub(super) struct Hooks {
-    pub(super) context: Option<Box<ContextHook>>,
+    pub(super) context: ContextSource,
     pub(super) tools: Option<Box<ToolsHook>>,
+}
+
+pub(super) enum ContextSource {
+    Fixed(Context),
+    Hook(Box<ContextHook>),
+}
+
+impl Default for ContextSource {
+    fn default() -> Self {
+        Self::Fixed(Context::new())
+    }
 }
 
 #[derive(Clone)]
@@ -27,8 +38,8 @@ impl Hooks {
     pub(super) async fn identify(&self, all: &ToolSet, request: impl FnOnce() -> Request) -> Result<Caller, Refusal> {
         let identify = async {
             let context = match &self.context {
-                Some(hook) => hook(request()).await?,
-                None => Context::new(),
+                ContextSource::Hook(hook) => hook(request()).await?,
+                ContextSource::Fixed(context) => context.clone(),
             };
             let tools = self.tools.as_ref().map_or_else(|| all.clone(), |hook| hook(all, &context));
             Ok(Caller { context, tools })
@@ -39,7 +50,7 @@ impl Hooks {
     }
 }
 
-/// What the function given to [`Server::context`](crate::Server::context) knows of a request.
+/// What the function given to [`Server::context_with`](crate::Server::context_with) knows of a request.
 #[derive(Default)]
 pub struct Request {
     pub(super) headers: HeaderMap,

@@ -15,10 +15,14 @@ use std::{fmt, sync::Arc, time::Duration};
 pub use caller::{Refusal, Request};
 pub use error::{ServerError, ServerErrorKind};
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
-use standard_tool::{BoxFuture, Context, ToolSet};
+use standard_tool::{Context, ToolSet};
 use tokio::sync::Semaphore;
 
-use self::{caller::Hooks, catalog::Catalog, stop::Stop};
+use self::{
+    caller::{ContextSource, Hooks},
+    catalog::Catalog,
+    stop::Stop,
+};
 
 /// An MCP server for a [`ToolSet`]. It speaks protocol 2026-07-28 and every earlier one.
 ///
@@ -85,7 +89,14 @@ impl Server {
         self
     }
 
-    /// Sets the function that gives each request its [`Context`], or refuses it. Without one the context is empty.
+    /// Sets the context of every call. It is empty by default.
+    pub fn context(mut self, context: Context) -> Self {
+        self.hooks.context = ContextSource::Fixed(context);
+        self
+    }
+
+    /// Sets the function that gives each request its context, or refuses it, in place of a fixed
+    /// [`context`](Self::context).
     ///
     /// Over HTTP it sees every request. On standard input it sees those that list or call tools.
     ///
@@ -96,18 +107,18 @@ impl Server {
     /// struct User(String);
     /// # async fn user_of(_: &str) -> Option<User> { None }
     ///
-    /// let server = Server::new(ToolSet::new()).context(|request| async move {
+    /// let server = Server::new(ToolSet::new()).context_with(|request| async move {
     ///     let token = request.bearer_token().ok_or(Refusal::unauthorized("send a bearer token"))?;
     ///     let user = user_of(token).await.ok_or(Refusal::unauthorized("the token is unknown"))?;
     ///     Ok(Context::new().with(user))
     /// });
     /// ```
-    pub fn context<F, Fut>(mut self, context: F) -> Self
+    pub fn context_with<F, Fut>(mut self, context: F) -> Self
     where
         F: Fn(Request) -> Fut + Send + Sync + 'static,
         Fut: Future<Output = Result<Context, Refusal>> + Send + 'static,
     {
-        self.hooks.context = Some(Box::new(move |request| -> BoxFuture<'static, _> { Box::pin(context(request)) }));
+        self.hooks.context = ContextSource::Hook(Box::new(move |request| Box::pin(context(request))));
         self
     }
 
@@ -115,7 +126,7 @@ impl Server {
     ///
     /// Its answer governs calls as well as listing: any other tool is unknown to that caller. It may give tools that
     /// the server was not made with, at the cost of describing them on each request.
-    pub fn tools_for(mut self, choose: impl Fn(&ToolSet, &Context) -> ToolSet + Send + Sync + 'static) -> Self {
+    pub fn tools_with(mut self, choose: impl Fn(&ToolSet, &Context) -> ToolSet + Send + Sync + 'static) -> Self {
         self.hooks.tools = Some(Box::new(choose));
         self
     }

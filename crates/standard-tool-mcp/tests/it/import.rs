@@ -193,7 +193,7 @@ async fn outputs_and_errors_survive_our_own_server() {
 async fn headers_come_from_the_context_and_none_is_forwarded() {
     struct Token(String);
     let remembering = |server: Server| {
-        server.context(|request| async move {
+        server.context_with(|request| async move {
             Ok(Context::new().with(Token(request.bearer_token().unwrap_or("none").into())))
         })
     };

@@ -80,14 +80,14 @@ async fn each_caller_has_its_own_context_and_tools() {
         ToolSet::from_tools([echo(Definition::new("length", "").with_input_schema(schema(json!({"type": "string"}))))]);
     let own = own.unwrap();
     let hooked = server([whoami_tool(), length_tool()])
-        .context(|request| async move {
+        .context_with(|request| async move {
             let token =
                 request.bearer_token().ok_or(Refusal::unauthorized("who?").with_challenge("Bearer realm=\"a\""))?;
             assert!(token != "boom");
             let team = request.meta().get("team").and_then(Value::as_str).unwrap_or_default();
             Ok(Context::new().with(User(format!("{token}{team}"))))
         })
-        .tools_for(move |tools, context| match context.get::<User>().unwrap().0.as_str() {
+        .tools_with(move |tools, context| match context.get::<User>().unwrap().0.as_str() {
             "admin" => tools.clone(),
             "tenant" => own.clone(),
             _ => tools.filter(|definition| definition.name() == "whoami"),

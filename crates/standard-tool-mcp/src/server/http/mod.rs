@@ -36,7 +36,7 @@ impl Server {
     }
 
     /// Lets the server listen beyond loopback without a [bearer token](Self::bearer_token), because the
-    /// [`context`](Self::context) function or something in front of the server checks callers.
+    /// [`context_with`](Self::context_with) function or something in front of the server checks callers.
     pub fn allow_unauthenticated(mut self, allow: bool) -> Self {
         self.guard.allow_unauthenticated = allow;
         self
