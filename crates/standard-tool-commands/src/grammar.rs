@@ -3,7 +3,7 @@
 use clap::{Arg, Subcommand};
 use clap_complete::Shell;
 
-use crate::{Failure, Flag, Source, call, read, select};
+use crate::{Failure, Flag, Source, call, read, select, serve};
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool failed or a tool was refused, 2 bad usage or invalid input, \
                            3 the source is unreachable.";
@@ -26,6 +26,8 @@ pub(crate) enum Command {
     Call(call::Call),
     /// Print reference pages, or a compact list for a prompt
     Docs(read::Docs),
+    /// Serve the tools over MCP, on standard input and output or over HTTP
+    Serve(serve::Serve),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will load it
@@ -40,6 +42,7 @@ impl Command {
             Self::Show(show) => show.run(&source, &identity),
             Self::Call(call) => call.run(&source).await,
             Self::Docs(docs) => docs.run(&source),
+            Self::Serve(serve) => serve.run(source, identity).await,
             // It needs no tools, so it was answered before they were loaded.
             Self::Completions { .. } => Ok(()),
         }
@@ -52,7 +55,7 @@ impl Command {
 
     /// Whether it runs until a signal comes, and then finishes its calls by itself.
     pub(crate) fn is_server(&self) -> bool {
-        false
+        matches!(self, Self::Serve(_))
     }
 }
 

@@ -22,13 +22,16 @@
 mod app;
 mod call;
 mod example;
+mod exposure;
 mod failure;
 mod files;
 mod flags;
 mod grammar;
+mod logging;
 mod pairs;
 mod read;
 mod select;
+mod serve;
 mod source;
 mod terminal;
 
@@ -40,5 +43,5 @@ pub use source::Source;
 /// For the `standard-tool` binary. Not public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::files::read_file;
+    pub use crate::{exposure::TOKEN_VARIABLE, files::read_file, logging::log_to_stderr};
 }

@@ -9,6 +9,7 @@ use crate::Failure;
 pub struct Source {
     pub(crate) tools: ToolSet,
     pub(crate) context: Context,
+    pub(crate) instructions: Option<String>,
     /// Names, with reasons.
     pub(crate) skipped: Vec<(String, String)>,
     pub(crate) cleanup: Option<std::sync::Mutex<BoxFuture<'static, ()>>>,
@@ -17,12 +18,18 @@ pub struct Source {
 impl Source {
     /// These tools, with an empty context.
     pub fn new(tools: ToolSet) -> Self {
-        Self { tools, context: Context::new(), skipped: Vec::new(), cleanup: None }
+        Self { tools, context: Context::new(), instructions: None, skipped: Vec::new(), cleanup: None }
     }
 
     /// Sets the context that every call starts from.
     pub fn context(mut self, context: Context) -> Self {
         self.context = context;
+        self
+    }
+
+    /// Sets the advice on using the tools that `serve` gives to clients.
+    pub fn instructions(mut self, instructions: impl Into<String>) -> Self {
+        self.instructions = Some(instructions.into());
         self
     }
 
