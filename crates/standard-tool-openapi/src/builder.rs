@@ -1,0 +1,150 @@
+use std::{fmt, sync::Arc, time::Duration};
+
+use http::{HeaderName, HeaderValue};
+use serde_json::Value;
+use standard_tool::{Context, Error};
+
+use crate::{Import, ImportError, import, parse, server, settings::Settings};
+
+/// An OpenAPI document, and the settings with which its operations become tools.
+///
+/// A setting that is not valid is reported by [`import`](Self::import).
+#[derive(Clone)]
+#[must_use]
+pub struct OpenApi {
+    document: Arc<Value>,
+    settings: Settings,
+    /// The first setting that was not valid.
+    mistake: Option<ImportError>,
+}
+
+impl OpenApi {
+    /// Reads a document from JSON or YAML.
+    pub fn from_text(text: &str) -> Result<Self, ImportError> {
+        Self::from_value(parse::parse(text)?)
+    }
+
+    /// Takes a document that is already a tree, such as one that utoipa or dropshot made.
+    pub fn from_value(document: Value) -> Result<Self, ImportError> {
+        parse::check(&document)?;
+        Ok(Self { document: Arc::new(document), settings: Settings::default(), mistake: None })
+    }
+
+    /// Sends every request to this URL, in place of the document's `servers`.
+    ///
+    /// An operation's path is added to the URL's path. The URL's query goes with every request and is treated as a
+    /// credential, which suits an API that takes its key there.
+    pub fn base_url(mut self, url: impl AsRef<str>) -> Self {
+        self.settings.base_url = server::http_url(url.as_ref());
+        if self.settings.base_url.is_none() {
+            // It is not quoted, since it may hold a key.
+            self.refuse("the base URL must be a whole URL that starts with http:// or https://");
+        }
+        self
+    }
+
+    /// Sends a header with every request. A parameter of that name is no longer an argument.
+    pub fn header(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
+        let Some(name) = self.header_name(name.as_ref()) else { return self };
+        match HeaderValue::from_str(value.as_ref()) {
+            Ok(value) => drop(self.settings.headers.append(name, value)),
+            Err(_) => self.refuse(format!("the value of the header `{name}` has a line break or a control character")),
+        }
+        self
+    }
+
+    /// Sends a header that is computed from each call's context, such as the caller's own credential.
+    ///
+    /// It replaces a fixed [header](Self::header) or a parameter of that name. If the function fails, so does the call,
+    /// and nothing is sent.
+    ///
+    /// ```
+    /// # use standard_tool_openapi::OpenApi;
+    /// struct Token(String);
+    ///
+    /// let api = OpenApi::from_text("openapi: 3.1.0")?
+    ///     .header_with("Authorization", |context| Ok(format!("Bearer {}", context.require::<Token>()?.0)));
+    /// # Ok::<(), standard_tool_openapi::ImportError>(())
+    /// ```
+    pub fn header_with(
+        mut self,
+        name: impl AsRef<str>,
+        value: impl Fn(&Context) -> Result<String, Error> + Send + Sync + 'static,
+    ) -> Self {
+        if let Some(name) = self.header_name(name.as_ref()) {
+            self.settings.computed_headers.push((name, Arc::new(value)));
+        }
+        self
+    }
+
+    /// Fixes every parameter and top-level body field of this name, and takes it out of the schemas.
+    ///
+    /// A name that no operation has is an error, so that a misspelling can't leave the real one open.
+    pub fn pin(self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        let value = value.into();
+        self.pin_with(name, move |_| Ok(value.clone()))
+    }
+
+    /// Like [`pin`](Self::pin), with a value that is worked out for each call, such as the caller's account.
+    pub fn pin_with(
+        mut self,
+        name: impl Into<String>,
+        value: impl Fn(&Context) -> Result<Value, Error> + Send + Sync + 'static,
+    ) -> Self {
+        self.settings.pins.insert(name.into(), Arc::new(value));
+        self
+    }
+
+    /// Sets how long a request may take, from connecting to the last byte. The default is 60 seconds.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.settings.timeout = timeout;
+        self
+    }
+
+    /// Sets the largest response body, in bytes. The default is 16 MiB.
+    pub fn response_limit(mut self, bytes: usize) -> Self {
+        self.settings.response_limit = bytes;
+        self
+    }
+
+    /// Gives the tools output schemas, and holds responses to them.
+    ///
+    /// It is off by default: APIs drift from their documents, and a request that took effect would read as failed.
+    pub fn check_output(mut self, check: bool) -> Self {
+        self.settings.check_output = check;
+        self
+    }
+
+    /// Makes a tool of each operation that can be one.
+    pub fn import(self) -> Result<Import, ImportError> {
+        match self.mistake {
+            Some(mistake) => Err(mistake),
+            None => import::import(&self.document, self.settings),
+        }
+    }
+
+    fn header_name(&mut self, name: &str) -> Option<HeaderName> {
+        let name = name.parse().ok();
+        if name.is_none() {
+            // It is not quoted, since the usual mistake is to pass the whole line, value included.
+            self.refuse("a header's name may hold only letters, digits and marks such as `-`");
+        }
+        name
+    }
+
+    fn refuse(&mut self, message: impl Into<String>) {
+        self.mistake.get_or_insert_with(|| ImportError::new(message));
+    }
+}
+
+/// Leaves out the base URL and the values of headers and pins, which may be secrets.
+impl fmt::Debug for OpenApi {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OpenApi")
+            .field("title", &self.document["info"]["title"].as_str())
+            .field("timeout", &self.settings.timeout)
+            .field("response_limit", &self.settings.response_limit)
+            .field("check_output", &self.settings.check_output)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,179 @@
+//! Builds a request from validated arguments.
+
+use std::collections::HashMap;
+
+use http::{
+    HeaderMap, HeaderName, HeaderValue,
+    header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, COOKIE},
+};
+use reqwest::{Method, Url};
+use serde_json::{Map, Value};
+use standard_tool::{Context, Error, ErrorKind, Issue};
+
+use super::{
+    Endpoint, Location, Parameter, Slot,
+    secrets::Secrets,
+    style::{self, Escape, Style},
+};
+use crate::{error::quoted, settings::Settings};
+
+pub(super) struct Request {
+    pub(super) url: Url,
+    pub(super) headers: HeaderMap,
+    pub(super) body: Option<Vec<u8>>,
+    pub(super) secrets: Secrets,
+}
+
+/// The value of each slot of one call.
+pub(super) struct Values<'e> {
+    slots: &'e [Slot],
+    settings: &'e Settings,
+    values: Vec<Option<Value>>,
+    /// The arguments that no slot takes.
+    pub(super) rest: Map<String, Value>,
+}
+
+impl<'e> Values<'e> {
+    fn new(slots: &'e [Slot], settings: &'e Settings, input: Value, context: &Context) -> Result<Self, Error> {
+        let mut rest = if let Value::Object(arguments) = input { arguments } else { Map::new() };
+        let mut named = HashMap::new();
+        let mut values = Vec::new();
+        for slot in slots {
+            values.push(match slot {
+                Slot::Pinned(value) => Some(value(context)?),
+                Slot::Argument(name) => {
+                    named.insert(name, values.len());
+                    None
+                }
+            });
+        }
+        rest.retain(|name, value| named.get(name).map(|&index| values[index] = Some(value.take())).is_none());
+        Ok(Self { slots, settings, values, rest })
+    }
+
+    pub(super) fn take(&mut self, slot: usize) -> Option<Value> {
+        self.values[slot].take()
+    }
+
+    pub(super) fn is_pinned(&self, name: &str) -> bool {
+        self.settings.pins.contains_key(name)
+    }
+
+    pub(super) fn issue(&self, slot: usize, message: &str) -> Issue {
+        match &self.slots[slot] {
+            Slot::Argument(name) => Issue::new(message).with_path([name.as_str()]),
+            Slot::Pinned(_) => Issue::new(format!("a value that the host pinned {message}")),
+        }
+    }
+
+    /// The keys of an exploded object stand where parameters do, so one could pose as a pin or a credential.
+    pub(super) fn check_keys(&self, style: Style, value: &Value, taken: impl Fn(&str) -> bool) -> Result<(), String> {
+        let mut keys = value.as_object().filter(|_| style.spreads_keys()).into_iter().flat_map(Map::keys);
+        match keys.find(|key| self.is_pinned(key) || taken(key)) {
+            Some(key) => Err(format!("may not have the key {}, which the host sets", quoted(key))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The parameters, written out.
+#[derive(Default)]
+struct Parts<'e> {
+    path: HashMap<&'e str, String>,
+    query: Vec<String>,
+    cookies: Vec<String>,
+    headers: HeaderMap,
+}
+
+impl<'e> Parts<'e> {
+    fn add(&mut self, parameter: &'e Parameter, value: &Value) -> Result<(), &'static str> {
+        let Parameter { name, style, .. } = parameter;
+        match parameter.location {
+            Location::Path => drop(self.path.insert(name, style.text(name, value, Escape::Url))),
+            Location::Cookie => self.cookies.extend(style::query(style.pairs(name, value, Escape::Cookie))),
+            Location::Query | Location::Body => self.query.extend(style::query(style.pairs(name, value, Escape::Url))),
+            Location::Header => {
+                let text = HeaderValue::from_str(&style.text(name, value, Escape::Nothing));
+                let text = text.map_err(|_| "must not have a line break or a control character")?;
+                self.headers.extend(name.parse::<HeaderName>().ok().map(|name| (name, text)));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn build(
+    endpoint: &Endpoint,
+    settings: &Settings,
+    input: Value,
+    context: &Context,
+) -> Result<Request, Error> {
+    let mut values = Values::new(&endpoint.slots, settings, input, context)?;
+    let (mut parts, mut secrets) = (Parts::default(), Secrets::default());
+    for parameter in &endpoint.parameters {
+        let Some(mut value) = values.take(parameter.slot).filter(|value| !value.is_null()) else { continue };
+        if parameter.as_json {
+            value = value.to_string().into();
+        }
+        let (location, slot) = (parameter.location, parameter.slot);
+        if endpoint.reserved.contains(location, &parameter.name) {
+            secrets.add(&style::plain(&value));
+        }
+        if matches!(location, Location::Query | Location::Cookie) {
+            let checked = values.check_keys(parameter.style, &value, |key| endpoint.reserved.contains(location, key));
+            checked.map_err(|message| Error::invalid_input([values.issue(slot, &message)]))?;
+        }
+        parts.add(parameter, &value).map_err(|message| Error::invalid_input([values.issue(slot, message)]))?;
+    }
+    let (path, fixed_query) = endpoint.template.fill(&parts.path).map_err(|name| {
+        let culprits = endpoint.parameters.iter().filter(|one| one.location == Location::Path && one.name == name);
+        Error::invalid_input(culprits.map(|one| values.issue(one.slot, "must not be empty, `.` or `..`")))
+    })?;
+    let body = endpoint.body.as_ref().map(|body| body.write(&mut values)).transpose()?.flatten();
+
+    let mut url = endpoint.server.clone().map_err(|reason| {
+        Error::new(ErrorKind::Unavailable, format!("there is nowhere to send the request: {reason}; set a base URL"))
+    })?;
+    secrets.add_url(&url);
+    url.set_path(&format!("{}{path}", url.path().trim_end_matches('/')));
+    let query = [url.query().unwrap_or_default().to_owned(), fixed_query].into_iter().chain(parts.query);
+    let query = query.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("&");
+    url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+
+    let mut headers = parts.headers;
+    set(&mut headers, ACCEPT, &endpoint.accept)?;
+    let supplied = supplied_headers(settings, context)?;
+    supplied.values().for_each(|value| secrets.add_header(&String::from_utf8_lossy(value.as_bytes())));
+    headers.extend(supplied);
+    if !parts.cookies.is_empty() {
+        let supplied = headers.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()).into_owned());
+        let line = supplied.chain(parts.cookies).collect::<Vec<_>>().join("; ");
+        set(&mut headers, COOKIE, &line)?;
+    }
+    match &body {
+        Some((content_type, _)) => set(&mut headers, CONTENT_TYPE, content_type)?,
+        // Some servers answer 411 to a POST that gives no length.
+        None if [Method::POST, Method::PUT, Method::PATCH].contains(&endpoint.method) => {
+            set(&mut headers, CONTENT_LENGTH, "0")?;
+        }
+        None => {}
+    }
+    Ok(Request { url, headers, body: body.map(|(_, bytes)| bytes), secrets })
+}
+
+fn supplied_headers(settings: &Settings, context: &Context) -> Result<HeaderMap, Error> {
+    let mut headers = settings.headers.clone();
+    for (name, value) in &settings.computed_headers {
+        set(&mut headers, name.clone(), &value(context)?)?;
+    }
+    headers.values_mut().for_each(|value| value.set_sensitive(true));
+    Ok(headers)
+}
+
+fn set(headers: &mut HeaderMap, name: HeaderName, value: &str) -> Result<(), Error> {
+    let value = HeaderValue::from_str(value).map_err(|_| {
+        Error::new(ErrorKind::Internal, format!("the header `{name}` has a line break or a control character"))
+    })?;
+    headers.insert(name, value);
+    Ok(())
+}

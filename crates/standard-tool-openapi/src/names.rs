@@ -1,0 +1,68 @@
+//! Names for tools, arguments and definitions.
+
+use std::collections::HashMap;
+
+/// The longest tool name that every provider takes.
+const LONGEST: usize = 64;
+
+/// Hands out each name once.
+#[derive(Default)]
+pub(crate) struct Names {
+    /// The last number that was tried after each name.
+    taken: HashMap<String, usize>,
+}
+
+impl Names {
+    /// Takes exactly this name, if it is free.
+    pub(crate) fn reserve(&mut self, name: &str) -> bool {
+        !self.taken.contains_key(name) && self.taken.insert(name.to_owned(), 1).is_none()
+    }
+
+    /// Takes this name, or else the first that is free of `name_2`, `name_3` and so on.
+    pub(crate) fn unique(&mut self, name: &str) -> String {
+        let mut candidate = name.to_owned();
+        while !self.reserve(&candidate) {
+            let number = self.taken.entry(name.to_owned()).or_insert(1);
+            *number += 1;
+            let suffix = format!("_{number}");
+            candidate = format!("{}{suffix}", &name[..name.floor_char_boundary(LONGEST - suffix.len())]);
+        }
+        candidate
+    }
+}
+
+/// Letters, digits, `_` and `-`, with one `_` for each run of anything else, and at most 64 of them.
+///
+/// A longer name ends in a hash of the whole, so that it does not depend on which other names there are.
+pub(crate) fn identifier(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+    let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+    if name.len() <= LONGEST {
+        return name;
+    }
+    // FNV-1a, because the standard library's hash may change between releases.
+    let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    format!("{}_{hash:08x}", &name[..LONGEST - 9])
+}
+
+/// Names each tool from its operation's id, or else from its method and path.
+///
+/// An id that is already a valid name is never displaced, and no name depends on the order of the document's keys.
+pub(crate) fn tool_names(operations: &[(Option<&str>, &str, &str)]) -> Vec<String> {
+    let wanted = operations.iter().map(|&(id, method, path)| {
+        let name = id.map(identifier).filter(|name| name.contains(|c: char| c.is_ascii_alphanumeric()));
+        name.unwrap_or_else(|| identifier(&format!("{} {path}", method.to_ascii_lowercase())))
+    });
+    let mut wanted: Vec<String> = wanted.collect();
+    let mut order: Vec<usize> = (0..operations.len()).collect();
+    order.sort_by_key(|&index| {
+        let (id, method, path) = operations[index];
+        (id != Some(&wanted[index]), path, method)
+    });
+    let mut names = Names::default();
+    order.retain(|&index| !names.reserve(&wanted[index]));
+    for index in order {
+        wanted[index] = names.unique(&wanted[index]);
+    }
+    wanted
+}

@@ -1,0 +1,149 @@
+//! Reads an operation's parameters.
+
+use std::collections::{HashMap, HashSet};
+
+use http::HeaderName;
+use serde_json::Value;
+
+use crate::{
+    arguments::Arguments,
+    call::{Location, Parameter, style::Style, template::Template},
+    document::{entries, text},
+    error::{Reason, quoted},
+    media_type::Format,
+    operation::Source,
+    schema::{Converter, Field, Mode, Stock},
+    settings::Settings,
+};
+
+/// Headers that belong to the client or carry credentials, whatever a document says.
+const OWN_HEADERS: &[&str] = &[
+    "accept",
+    "accept-encoding",
+    "authorization",
+    "connection",
+    "content-length",
+    "content-type",
+    "cookie",
+    "host",
+    "proxy-authorization",
+    "transfer-encoding",
+    "upgrade",
+];
+
+/// The parameters that a caller may never set: credentials, and what the user supplies.
+pub(crate) struct Reserved(HashSet<(Location, String)>);
+
+impl Reserved {
+    pub(crate) fn new<'a>(api_keys: impl Iterator<Item = (Location, &'a str)>, settings: &Settings) -> Self {
+        let mut names: HashSet<_> = api_keys.map(|(location, name)| identity(location, name)).collect();
+        let supplied = settings.headers.keys().chain(settings.computed_headers.iter().map(|(name, _)| name));
+        let headers = OWN_HEADERS.iter().copied().chain(supplied.map(HeaderName::as_str));
+        names.extend(headers.map(|name| identity(Location::Header, name)));
+        let query = settings.base_url.iter().flat_map(|url| url.query_pairs());
+        names.extend(query.map(|(name, _)| identity(Location::Query, &name)));
+        let cookies = settings.headers.get_all("cookie").iter().filter_map(|line| line.to_str().ok());
+        let cookies = cookies.flat_map(|line| line.split(';')).filter_map(|pair| pair.split_once('='));
+        names.extend(cookies.map(|(name, _)| identity(Location::Cookie, name.trim())));
+        Self(names)
+    }
+
+    pub(crate) fn contains(&self, location: Location, name: &str) -> bool {
+        self.0.contains(&identity(location, name))
+    }
+}
+
+fn identity(location: Location, name: &str) -> (Location, String) {
+    (location, if location == Location::Header { name.to_ascii_lowercase() } else { name.to_owned() })
+}
+
+pub(crate) fn plan<'a>(
+    source: &Source<'a>,
+    template: &Template,
+    reserved: &Reserved,
+    converter: &mut Converter<'a>,
+    arguments: &mut Arguments<'a, '_>,
+) -> Result<Vec<Parameter>, Reason> {
+    let mut unfilled: HashSet<&str> = template.names().collect();
+    let fixed: HashSet<&str> = template.fixed_query_names().collect();
+    let in_query: HashSet<&str> = template.query_placeholders().collect();
+    let mut parameters = Vec::new();
+    for (mut location, name, node) in declared(source, arguments)? {
+        // Some documents write a query parameter into the path, as in `/search?q={q}`.
+        if matches!(location, Location::Path | Location::Query) && unfilled.contains(name) {
+            if location == Location::Path || in_query.contains(name) {
+                unfilled.remove(name);
+                location = Location::Path;
+            }
+        } else if location == Location::Path || location == Location::Query && fixed.contains(name) {
+            continue;
+        }
+        if reserved.contains(location, name) && arguments.pin(location, name).is_none() {
+            continue;
+        }
+        let parameter = one(location, name, node, converter, arguments);
+        parameters.push(parameter.map_err(|reason| format!("the parameter {}: {reason}", quoted(name)))?);
+    }
+    // A placeholder that the document forgot to declare still needs a value.
+    for name in template.names().filter(|name| unfilled.remove(name)) {
+        parameters.push(one(Location::Path, name, &Value::Null, converter, arguments)?);
+    }
+    Ok(parameters)
+}
+
+/// The path's parameters and the operation's, where the operation's replace those of the same name and place.
+fn declared<'a>(
+    source: &Source<'a>,
+    arguments: &Arguments<'a, '_>,
+) -> Result<Vec<(Location, &'a str, &'a Value)>, Reason> {
+    let (mut found, mut positions) = (Vec::new(), HashMap::new());
+    for list in [&source.item["parameters"], &source.operation["parameters"]] {
+        if list.is_null() {
+            continue;
+        }
+        for node in list.as_array().ok_or("`parameters` must be a list")? {
+            let node = arguments.document.resolve(node).map_err(|reason| format!("a parameter: {reason}"))?;
+            let name = node["name"].as_str().filter(|name| !name.is_empty()).ok_or("a parameter has no name")?;
+            arguments.document.spend(16 + name.len())?;
+            let location = node["in"].as_str().and_then(Location::of_parameter).ok_or_else(|| {
+                format!("the parameter {} must be `in` the path, query, header or cookie", quoted(name))
+            })?;
+            let position = *positions.entry(identity(location, name)).or_insert(found.len());
+            match found.get_mut(position) {
+                Some(earlier) => *earlier = (location, name, node),
+                None => found.push((location, name, node)),
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn one<'a>(
+    location: Location,
+    name: &str,
+    node: &'a Value,
+    converter: &mut Converter<'a>,
+    arguments: &mut Arguments<'a, '_>,
+) -> Result<Parameter, Reason> {
+    if location == Location::Header && name.parse::<HeaderName>().is_err() {
+        return Err("that is not a header's name".to_owned());
+    }
+    let content = entries(&node["content"]).next();
+    let schema = match content.map_or(node, |(_, media)| media).get("schema") {
+        Some(schema) => converter.fragment(schema, Mode::Input)?,
+        None if content.is_some() => converter.stock(Stock::Any),
+        None => converter.stock(Stock::String),
+    };
+    let mut field = Field::new(name, vec![schema]);
+    field.required = location == Location::Path || node["required"] == true;
+    field.description = text(&node["description"]).map(str::to_owned);
+    field.deprecated = node["deprecated"] == true;
+    field.example = node.get("example").filter(|example| !example.is_array() && !example.is_object()).cloned();
+    Ok(Parameter {
+        name: name.to_owned(),
+        location,
+        style: Style::read(node, location)?,
+        as_json: content.is_some_and(|(media_type, _)| Format::of(media_type).is_json()),
+        slot: arguments.add(location, field)?,
+    })
+}

@@ -1,0 +1,14 @@
+//! Every request of these tests goes to a server that the test starts on loopback.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod arguments;
+mod bodies;
+mod corpus;
+mod credentials;
+mod documents;
+mod generated;
+mod limits;
+mod responses;
+mod schemas;
+mod styles;
+mod support;
