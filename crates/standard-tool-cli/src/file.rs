@@ -2,12 +2,22 @@
 
 use serde_json::Value;
 use standard_tool_commands::{__private::read_file, Failure, Flags, Source};
+use standard_tool_openapi::OpenApi;
 
-use crate::headers;
+use crate::{headers, openapi};
 
 pub(crate) fn load(path: &str, flags: &Flags) -> Result<Source, Failure> {
     let text = read_file(path)?;
-    let json = serde_json::from_str(&text).map_err(|error| Failure::usage(format!("{path} is not JSON: {error}")))?;
+    // A saved list is always JSON, so anything else can only be a document in YAML.
+    if !text.trim_start().starts_with(['{', '[']) {
+        return openapi::load(path, OpenApi::from_text(&text), flags);
+    }
+    let json: Value =
+        serde_json::from_str(&text).map_err(|error| Failure::usage(format!("{path} is not JSON: {error}")))?;
+    if json.get("openapi").or(json.get("swagger")).is_some() {
+        return openapi::load(path, OpenApi::from_value(json), flags);
+    }
+    openapi::refuse_flags(flags)?;
     if !headers::read(flags)?.is_empty() {
         return Err(Failure::usage("--header is for a remote source, and a saved list is never called"));
     }

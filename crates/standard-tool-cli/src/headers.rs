@@ -17,7 +17,7 @@ fn parse(header: &str) -> Result<(HeaderName, HeaderValue), String> {
     Ok((name, value))
 }
 
-fn expand(template: &str) -> Result<String, String> {
+pub(crate) fn expand(template: &str) -> Result<String, String> {
     let mut pieces = template.split("${");
     let start = pieces.next().unwrap_or_default().to_owned();
     pieces.try_fold(start, |done, piece| {

@@ -3,6 +3,7 @@
 mod file;
 mod headers;
 mod mcp;
+mod openapi;
 
 use std::process::ExitCode;
 
@@ -19,12 +20,18 @@ fn main() -> ExitCode {
         .flag(Flag::option("mcp-url", "URL", "Source: the MCP server at this URL"))
         .flag(Flag::option("timeout", "SECONDS", "How long to wait for a remote source [default: 60; 30 to connect]"))
         .flag(Flag::option("header", "HEADER", "'Name: value' for a remote source; ${VAR} comes from the environment"))
+        .flag(Flag::option("base-url", "URL", "OpenAPI: where requests go, in place of the document's servers"))
+        .flag(Flag::option("pin", "FIELD", "OpenAPI: fix an argument and hide it, as name=value or name:=JSON"))
+        .flag(Flag::switch("check-output", "OpenAPI: give the tools output schemas, and hold responses to them"))
         .run_with(load)
 }
 
 async fn load(flags: Flags) -> Result<Source, Failure> {
     let given: Vec<(&str, &str)> =
         SOURCES.into_iter().flat_map(|source| flags.get_all(source).map(move |value| (source, value))).collect();
+    if given.iter().any(|(source, _)| *source != "from") {
+        openapi::refuse_flags(&flags)?;
+    }
     match given[..] {
         [("from", path)] => file::load(path, &flags),
         [("mcp-command", line)] => mcp::command(line, &flags).await,
