@@ -3,7 +3,7 @@
 use clap::{Arg, Subcommand};
 use clap_complete::Shell;
 
-use crate::{Failure, Flag, Source, call, read, select, serve};
+use crate::{Failure, Flag, Source, call, read, select, serve, ui};
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool failed or a tool was refused, 2 bad usage or invalid input, \
                            3 the source is unreachable.";
@@ -28,6 +28,8 @@ pub(crate) enum Command {
     Docs(read::Docs),
     /// Serve the tools over MCP, on standard input and output or over HTTP
     Serve(serve::Serve),
+    /// Serve a page with a form for each tool
+    Ui(ui::Ui),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will load it
@@ -43,6 +45,7 @@ impl Command {
             Self::Call(call) => call.run(&source).await,
             Self::Docs(docs) => docs.run(&source),
             Self::Serve(serve) => serve.run(source, identity).await,
+            Self::Ui(ui) => ui.run(source, identity).await,
             // It needs no tools, so it was answered before they were loaded.
             Self::Completions { .. } => Ok(()),
         }
@@ -55,7 +58,7 @@ impl Command {
 
     /// Whether it runs until a signal comes, and then finishes its calls by itself.
     pub(crate) fn is_server(&self) -> bool {
-        matches!(self, Self::Serve(_))
+        matches!(self, Self::Serve(_) | Self::Ui(_))
     }
 }
 

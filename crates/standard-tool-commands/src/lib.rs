@@ -34,6 +34,7 @@ mod select;
 mod serve;
 mod source;
 mod terminal;
+mod ui;
 
 pub use app::Commands;
 pub use failure::Failure;

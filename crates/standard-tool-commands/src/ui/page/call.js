@@ -1,0 +1,121 @@
+// The tab in which a tool is called: its arguments, as a form or as JSON, and what came back.
+
+import * as api from "./api.js";
+import { button, fill, h, messageOf, notice, tabs } from "./dom.js";
+import { clearIssues, field, focusFirstIssue, Unreadable } from "./field.js";
+import { parse, pretty } from "./json.js";
+import { outcomeView } from "./result.js";
+import { shapeOf } from "./shape.js";
+
+/** @import { Json } from "./json.js" */
+
+/**
+ * @param {api.Tool} tool
+ * @param {import("./shape.js").Document} schema
+ */
+export function callTab(tool, schema) {
+  const shapes = [shapeOf(schema.root, schema), shapeOf(true, schema)];
+  /** @type {(mode: number, value?: Json) => import("./field.js").Field} */
+  const rootField = (mode, value) =>
+    field({ shape: shapes[mode], name: "arguments", value, required: true, depth: 0 }, { bare: true });
+  let root = rootField(0);
+  const holder = h("div", { class: "root" }, root.element);
+
+  /** The arguments, or nothing if some JSON in them can't be read. */
+  const read = () => {
+    clearIssues(form);
+    try {
+      const value = root.read();
+      return value === undefined ? {} : value;
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      focusFirstIssue(form);
+    }
+  };
+  const modes = tabs("Input", ["Form", "JSON"], (mode) => {
+    const value = read();
+    if (value === undefined) return false;
+    root = rootField(mode, parse(pretty(value)));
+    fill(holder, root.element);
+  });
+
+  /** @type {AbortController | undefined} */
+  let running;
+  const result = h("section", { class: "card result", "aria-label": "Result", "aria-live": "polite" });
+  const show = (/** @type {HTMLElement} */ body) => fill(result, h("header", {}, h("h2", {}, "Result")), body);
+  show(h("p", { class: "blank" }, "Run the tool to see its result here."));
+  const cancel = button("Cancel", () => running?.abort(), { hidden: true });
+  const run = h("button", { type: "submit", class: tool.destructive ? "primary danger" : "primary" }, "Run");
+
+  /** @param {SubmitEvent} event */
+  const submit = async (event) => {
+    event.preventDefault();
+    const value = running ? undefined : read();
+    if (value === undefined || (tool.destructive && !(await confirmed(tool, value)))) return;
+    running = new AbortController();
+    cancel.hidden = false;
+    run.ariaDisabled = "true";
+    show(h("p", { class: "blank" }, "Running…"));
+    const started = performance.now();
+    try {
+      const outcome = await api.call(tool.name, pretty(value), running.signal);
+      fill(result, outcomeView(outcome, performance.now() - started));
+      const issues = outcome.error?.kind === "invalid_input" ? outcome.error.issues : [];
+      for (const issue of issues) root.report(issue);
+      if (issues.length > 0) focusFirstIssue(form);
+      else result.scrollIntoView({ block: "nearest" });
+    } catch (error) {
+      const cancelled = running.signal.aborted;
+      show(
+        cancelled
+          ? notice("Cancelled", "The call may still have taken effect.")
+          : notice("No result", messageOf(error)),
+      );
+    }
+    running = undefined;
+    if (document.activeElement === cancel) run.focus();
+    cancel.hidden = true;
+    run.ariaDisabled = null;
+  };
+  /** @param {KeyboardEvent} event */
+  const keydown = (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    form.requestSubmit();
+  };
+
+  const form = h(
+    "form",
+    { class: "card", novalidate: true, "aria-label": "Arguments", submit, keydown },
+    h("header", {}, h("h2", {}, "Arguments"), modes),
+    holder,
+    h("footer", {}, run, cancel, h("kbd", {}, "Ctrl+Enter")),
+  );
+  return h("div", { class: "columns" }, form, result);
+}
+
+/** @type {(tool: api.Tool, value: Json) => Promise<boolean>} */
+function confirmed(tool, value) {
+  return new Promise((resolve) => {
+    const close = () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "run");
+    };
+    /** @type {HTMLDialogElement} */
+    const dialog = h(
+      "dialog",
+      { "aria-labelledby": "question", close },
+      h("h2", { id: "question" }, "Run ", h("code", {}, tool.name), "?"),
+      h("p", {}, "This tool may delete or overwrite something."),
+      h("pre", {}, pretty(value)),
+      h(
+        "div",
+        { class: "row" },
+        button("Cancel", () => dialog.close(), { autofocus: true }),
+        button("Run it", () => dialog.close("run"), { class: "primary danger" }),
+      ),
+    );
+    document.body.append(dialog);
+    dialog.showModal();
+  });
+}

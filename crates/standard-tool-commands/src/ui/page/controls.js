@@ -1,0 +1,130 @@
+// The editors of single values.
+
+import { button, fill, h, newId } from "./dom.js";
+import { Digits, isObject, parse, plain, pretty, stringify } from "./json.js";
+
+/** @import { Editor, Slot } from "./field.js" */
+/** @import { Json } from "./json.js" */
+
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+const FORMAT_EXAMPLES = new Map([
+  ["date", "YYYY-MM-DD"],
+  ["date-time", "YYYY-MM-DDThh:mm:ssZ"],
+  ["time", "hh:mm:ssZ"],
+]);
+
+/**
+ * A default is shown and never filled in, so that the tool can tell it from a choice.
+ * @param {Slot} slot
+ */
+function placeholder({ shape: { schema } }) {
+  if (schema.default !== undefined && schema.default !== null && schema.default !== "") {
+    return `Default: ${plain(schema.default)}`.slice(0, 120);
+  }
+  const example = schema.examples?.[0];
+  return example === undefined ? FORMAT_EXAMPLES.get(schema.format) : `Such as ${plain(example)}`.slice(0, 120);
+}
+
+/** @param {Slot} slot */
+const typed = (slot) => ({
+  ...slot.control,
+  placeholder: placeholder(slot),
+  autocomplete: "off",
+  autocapitalize: "off",
+  spellcheck: "false",
+});
+
+/** @type {(slot: Slot) => Editor} */
+export function stringEditor(slot) {
+  const { schema, choices } = slot.shape;
+  const initial = slot.value === undefined ? undefined : plain(slot.value);
+  const options = choices.map(({ value }) => h("option", { value: plain(value) }));
+  const list = options.length > 0 ? h("datalist", { id: newId() }, options) : undefined;
+  /** @param {KeyboardEvent} event */
+  const keydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    control.form?.requestSubmit();
+  };
+  /** @type {HTMLInputElement | HTMLTextAreaElement} */
+  const control =
+    list || schema.format
+      ? h("input", { ...typed(slot), type: schema.format === "password" ? "password" : "text", list: list?.id })
+      : h("textarea", { ...typed(slot), rows: "1", keydown });
+  control.value = initial ?? "";
+  // A control changes line breaks, so text that nobody edited is given back as it came.
+  const shown = control.value;
+  const read = () => (control.value === shown ? initial : control.value || undefined);
+  return { element: h("div", {}, control, list), read };
+}
+
+/** @type {(slot: Slot) => Editor} */
+export function numberEditor(slot) {
+  const element = h("input", { ...typed(slot), type: "text", value: slot.value !== undefined && plain(slot.value) });
+  const read = () => {
+    const text = element.value.trim();
+    const digits = text
+      .replace(/^\+(?=[\d.])/, "")
+      .replace(/^(-?)0*(?=\d)/, "$1")
+      .replace(/^(-?)\./, "$10.");
+    // What is no number goes as text, and the tool says what it wanted.
+    return JSON_NUMBER.test(digits) ? new Digits(digits) : text || undefined;
+  };
+  return { element, read };
+}
+
+/** @type {(slot: Slot) => Editor} */
+export function choiceEditor(slot) {
+  const { choices, schema } = slot.shape;
+  const current = slot.value === undefined ? undefined : stringify(slot.value);
+  const settled = slot.required && choices.length === 1;
+  const blank = schema.default === undefined ? "Not set" : `Default: ${plain(schema.default)}`;
+  const element = h(
+    "select",
+    slot.control,
+    !settled && h("option", { value: "" }, blank),
+    choices.map(({ value, label }, index) =>
+      h("option", { value: String(index), selected: stringify(value) === current }, label),
+    ),
+  );
+  return { element, read: () => (element.value ? choices[Number(element.value)].value : undefined) };
+}
+
+/** @type {(slot: Slot) => Editor} */
+export function jsonEditor(slot) {
+  const element = h("textarea", {
+    ...typed(slot),
+    class: "code",
+    rows: "1",
+    placeholder: placeholder(slot) ?? 'Such as "text", 12 or {"key": true}',
+  });
+  element.value = slot.value === undefined ? "" : pretty(slot.value);
+  return { element, read: () => (element.value.trim() ? parse(element.value) : undefined) };
+}
+
+/** @type {(slot: Slot) => Editor} */
+export function fileEditor(slot) {
+  let value = slot.value;
+  const chosen = h("span", { class: "hint" });
+  const clear = button("Remove", () => set(undefined), { class: "quiet" });
+  /** @param {Json | undefined} file */
+  const set = (file) => {
+    value = file;
+    clear.hidden = file === undefined;
+    if (file === undefined) picker.value = "";
+    fill(chosen, isObject(file) && !picker.value && plain(file.name ?? "A file from the JSON"));
+  };
+  const change = () => {
+    const file = picker.files?.[0];
+    if (!file) return set(undefined);
+    const reader = new FileReader();
+    reader.onload = () => {
+      const data = /;base64,([^,]*)$/.exec(String(reader.result))?.[1] ?? "";
+      set({ data, name: file.name, ...(file.type && { mime_type: file.type }) });
+    };
+    reader.readAsDataURL(file);
+  };
+  const picker = h("input", { ...slot.control, type: "file", change });
+  set(value);
+  return { element: h("div", { class: "row" }, picker, chosen, clear), read: () => value };
+}

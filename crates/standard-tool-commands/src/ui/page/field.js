@@ -1,0 +1,164 @@
+// A field is a label, an editor and the issues beside it. An untouched one has no value, and is left out of the call.
+
+import { arrayEditor, objectEditor, unionEditor } from "./containers.js";
+import { choiceEditor, fileEditor, jsonEditor, numberEditor, stringEditor } from "./controls.js";
+import { button, fill, focusInside, h, newId } from "./dom.js";
+import { stringify } from "./json.js";
+import { prose } from "./prose.js";
+import { fits, hint } from "./shape.js";
+
+/** @import { Issue } from "./api.js" */
+/** @import { Json } from "./json.js" */
+/** @import { Shape } from "./shape.js" */
+
+/**
+ * What an editor is made from.
+ * @typedef {object} Slot
+ * @property {Shape} shape
+ * @property {string} name
+ * @property {Json | undefined} value
+ * @property {boolean} required
+ * @property {number} depth How many objects were opened above it without being asked for.
+ * @property {import("./dom.js").Attributes} control What ties a control to its label.
+ */
+
+/**
+ * @typedef {object} Editor
+ * @property {HTMLElement} element
+ * @property {() => Json | undefined} read Throws `Unreadable` if what was typed is no value.
+ * @property {(step: string | number) => Field | undefined} [child]
+ */
+
+/**
+ * @typedef {object} Field
+ * @property {HTMLElement} element
+ * @property {() => Json | undefined} read
+ * @property {(issue: Issue) => void} report Shows an issue beside the innermost field on its path.
+ * @property {(name: string) => void} rename
+ */
+
+export class Unreadable extends Error {}
+
+const EDITORS = {
+  any: jsonEditor,
+  array: arrayEditor,
+  choice: choiceEditor,
+  file: fileEditor,
+  number: numberEditor,
+  object: objectEditor,
+  string: stringEditor,
+  union: unionEditor,
+};
+
+/** @param {Slot} slot */
+export function editorFor(slot) {
+  const shown = slot.value === undefined || fits(slot.shape, slot.value);
+  return EDITORS[shown ? slot.shape.kind : "any"](slot);
+}
+
+/**
+ * The values that a blank editor can't tell from "left out", and that have a switch instead.
+ * @type {(shape: Shape, required: boolean) => [string, Json][]}
+ */
+function deliberateValues({ kind, schema, nullable }, required) {
+  /** @type {[string, Json][]} */
+  const values = nullable ? [["null", null]] : [];
+  if (kind === "string" && !schema.minLength && !schema.format) values.unshift(["empty", ""]);
+  if (kind === "array" && !schema.minItems && !required) values.unshift(["empty", []]);
+  return values;
+}
+
+/**
+ * @param {Omit<Slot, "control">} slot
+ * @param {{bare?: boolean, member?: boolean, actions?: HTMLElement[], lead?: HTMLElement}} look `bare` has no label,
+ *   and `member` is one item or entry of a container.
+ * @returns {Field}
+ */
+export function field(slot, { bare = false, member = false, actions = [], lead } = {}) {
+  const { shape, name, required } = slot;
+  const id = newId();
+  const issues = h("div", { class: "issues", id: `${id}-issues` });
+  const label = h("label", { for: id, id: `${id}-label` }, name);
+  const description = !bare && !member && shape.schema.description;
+  const control = {
+    id,
+    "aria-label": bare && "Arguments",
+    "aria-describedby": `${id}-issues ${id}-about`,
+    "aria-required": required && "true",
+  };
+
+  const deliberate = bare ? [] : deliberateValues(shape, required);
+  let forced = deliberate.findIndex(
+    ([, value]) => slot.value !== undefined && stringify(value) === stringify(slot.value),
+  );
+  const editor = editorFor({ ...slot, value: forced < 0 ? slot.value : undefined, control });
+  const standIn = h("div", { class: "stand-in" });
+  const switches = deliberate.map(([word], index) => {
+    const toggle = () => {
+      forced = forced === index ? -1 : index;
+      showForced();
+    };
+    return button(word, toggle, { class: "switch", title: `Send ${word === "null" ? word : "an empty value"}` });
+  });
+  const showForced = () => {
+    for (const [index, one] of switches.entries()) one.ariaPressed = String(index === forced);
+    editor.element.hidden = forced >= 0;
+    standIn.hidden = forced < 0;
+    standIn.textContent = forced < 0 ? "" : stringify(deliberate[forced][1]);
+  };
+  showForced();
+
+  const type = hint(shape);
+  const head = h(
+    "div",
+    { class: "head" },
+    lead ?? label,
+    required && !member && h("span", { class: "required" }, "required"),
+    h("span", { class: "hint", title: type }, type),
+    switches,
+    actions,
+  );
+  const isGroup = !bare && ["object", "array", "union"].includes(shape.kind);
+  const element = h(
+    "div",
+    { class: "field", role: isGroup && "group", "aria-labelledby": isGroup && label.id },
+    !bare && head,
+    lead && h("span", { hidden: true }, label),
+    description && prose(description, { id: `${id}-about` }),
+    editor.element,
+    standIn,
+    issues,
+  );
+
+  /** @param {Issue} issue */
+  const report = ({ message, path }) => {
+    const inner = path.length > 0 && forced < 0 && editor.child?.(path[0]);
+    if (inner) return inner.report({ message, path: path.slice(1) });
+    issues.append(h("p", {}, path.length > 0 ? `${path.join(".")}: ${message}` : message));
+    element.querySelector(`#${id}`)?.setAttribute("aria-invalid", "true");
+  };
+  const read = () => {
+    try {
+      return forced < 0 ? editor.read() : deliberate[forced][1];
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
+      report({ message: `not valid JSON: ${error.message}`, path: [] });
+      throw new Unreadable();
+    }
+  };
+  return { element, read, report, rename: (name) => fill(label, name) };
+}
+
+/** @param {HTMLElement} form */
+export function clearIssues(form) {
+  for (const issues of form.querySelectorAll(".issues")) fill(issues);
+  for (const control of form.querySelectorAll("[aria-invalid]")) control.removeAttribute("aria-invalid");
+}
+
+/** @param {HTMLElement} form */
+export function focusFirstIssue(form) {
+  const owner = form.querySelector(".issues:not(:empty)")?.parentElement;
+  if (!owner) return;
+  focusInside(owner);
+  owner.scrollIntoView({ block: "nearest" });
+}

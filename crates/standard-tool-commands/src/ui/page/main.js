@@ -1,0 +1,100 @@
+import * as api from "./api.js";
+import { callTab } from "./call.js";
+import { fill, h, messageOf, notice, tabs } from "./dom.js";
+import { addressOf, toolList } from "./list.js";
+import { prose } from "./prose.js";
+import { providersTab } from "./providers.js";
+
+/** @type {(tool: api.Tool, catalog: api.Catalog) => HTMLElement} */
+function toolPage(tool, { providers }) {
+  const panels = [h("div", { role: "tabpanel" }), h("div", { role: "tabpanel", hidden: true })];
+  api
+    .inputSchema(tool.name)
+    .then((schema) => callTab(tool, schema))
+    .catch((error) => notice("This tool has no form", messageOf(error)))
+    .then((tab) => fill(panels[0], tab));
+  /** @param {number} chosen */
+  const choose = (chosen) => {
+    if (!panels[1].firstChild) fill(panels[1], providersTab(tool, providers));
+    for (const [index, panel] of panels.entries()) panel.hidden = index !== chosen;
+    return true;
+  };
+  const title = h(
+    "div",
+    { class: "title" },
+    h("h1", { tabindex: "-1" }, tool.name),
+    tool.readOnly && h("span", { class: "badge good" }, "Read-only"),
+    tool.destructive && h("span", { class: "badge bad" }, "Destructive"),
+  );
+  const back = h("a", { href: "#", class: "back" }, "All tools");
+  return h(
+    "article",
+    {},
+    back,
+    title,
+    prose(tool.description),
+    tabs("Tool", ["Call", "Providers"], choose, "tabs"),
+    panels,
+  );
+}
+
+/** @param {api.Catalog} catalog */
+function show(catalog) {
+  const list = toolList(catalog);
+  const main = h("main");
+  /**
+   * A page is kept, so that what was typed is still there after a look at another tool.
+   * @type {Map<api.Tool, HTMLElement>}
+   */
+  const pages = new Map();
+  const route = () => {
+    const named = catalog.tools.find((tool) => new URL(addressOf(tool), location.href).hash === location.hash);
+    // A narrow screen shows the list until a tool is named. A wide one has room for the first tool too.
+    document.body.classList.toggle("chosen", Boolean(named));
+    const tool = named ?? catalog.tools.at(0);
+    list.select(tool);
+    document.title = named ? `${named.name} · ${catalog.name}` : catalog.name;
+    if (tool && !pages.has(tool)) pages.set(tool, toolPage(tool, catalog));
+    fill(main, tool ? pages.get(tool) : h("p", { class: "blank" }, "There are no tools."));
+  };
+  addEventListener("hashchange", () => {
+    route();
+    main.scrollTop = 0;
+    main.querySelector("h1")?.focus();
+  });
+  fill(document.body, list.element, main);
+  route();
+}
+
+/** @param {boolean} refused */
+function askForToken(refused) {
+  const token = h("input", { type: "password", id: "token", autocomplete: "off", required: true, pattern: "[ -~]+" });
+  /** @param {SubmitEvent} event */
+  const submit = (event) => {
+    event.preventDefault();
+    api.useToken(token.value.trim());
+    start(true);
+  };
+  const form = h(
+    "form",
+    { class: "card gate", submit },
+    h("label", { for: "token" }, "Token"),
+    h("p", { class: "prose" }, "Enter the token that the server was started with."),
+    token,
+    refused && h("p", { class: "issues", role: "alert" }, "The server refused that token."),
+    h("button", { class: "primary" }, "Continue"),
+  );
+  fill(document.body, form);
+  token.focus();
+}
+
+async function start(tried = false) {
+  try {
+    show(await api.catalog());
+  } catch (error) {
+    if (error instanceof api.TokenNeeded) askForToken(tried);
+    else fill(document.body, h("div", { class: "gate" }, notice("The tools could not be listed", messageOf(error))));
+  }
+}
+
+start();

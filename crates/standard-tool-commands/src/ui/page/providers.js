@@ -1,0 +1,65 @@
+// The tab that shows what each provider would be sent for a tool, and what that changes.
+
+import * as api from "./api.js";
+import { copyButton, fill, h, messageOf, notice } from "./dom.js";
+import { pretty } from "./json.js";
+
+/** @type {(tool: api.Tool, providers: api.Provider[]) => HTMLElement} */
+export function providersTab(tool, providers) {
+  const columns = h("div", { class: "columns" });
+  let latest = 0;
+  const change = async () => {
+    const provider = providers[select.selectedIndex];
+    strict.disabled = !provider.strict;
+    strict.checked &&= provider.strict;
+    const turn = ++latest;
+    const view = await api
+      .binding(tool.name, provider.name, strict.checked)
+      .then(bindingView, (error) => [notice("Nothing can be sent", messageOf(error))]);
+    if (turn === latest) fill(columns, view);
+  };
+  const select = h(
+    "select",
+    { change },
+    providers.map(({ name }) => h("option", {}, name)),
+  );
+  const strict = h("input", { type: "checkbox", change });
+  change();
+  const choices = h("div", { class: "row" }, h("label", {}, "Provider", select), h("label", {}, strict, "Strict mode"));
+  return h("div", { class: "providers" }, choices, columns);
+}
+
+/** @param {api.Binding} binding */
+function bindingView({ declarations, report }) {
+  const text = pretty(declarations);
+  const findings = report.map(({ kind, path, message }) =>
+    h(
+      "li",
+      {},
+      h("span", { class: `badge ${kind === "rewritten" ? "" : kind === "refused" ? "bad" : "warn"}` }, kind),
+      h("code", {}, path),
+      h("p", {}, message),
+    ),
+  );
+  return [
+    h(
+      "section",
+      { class: "card", "aria-label": "Declaration" },
+      h(
+        "header",
+        {},
+        h("h2", {}, "Declaration"),
+        copyButton(() => text),
+      ),
+      h("div", { class: "body" }, h("pre", {}, text)),
+    ),
+    h(
+      "section",
+      { class: "card result", "aria-label": "Report" },
+      h("header", {}, h("h2", {}, "Report")),
+      findings.length > 0
+        ? h("ul", { class: "findings" }, findings)
+        : h("p", { class: "blank" }, "The provider gets this tool unchanged."),
+    ),
+  ];
+}
