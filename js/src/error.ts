@@ -28,9 +28,18 @@ export class StandardToolValidationError extends Error {
   }
 }
 
-function describe({ message, path }: StandardSchemaV1.Issue): string {
-  const keys = Array.from(path ?? [], (segment) => {
-    const key = [...String(typeof segment === "object" ? segment.key : segment)];
+/** An issue's path as plain keys and indices. */
+export function pathOf({ path = [] }: StandardSchemaV1.Issue): (string | number)[] {
+  return Array.from(path, (segment) => {
+    const key = typeof segment === "object" ? segment.key : segment;
+    return typeof key === "number" ? key : String(key);
+  });
+}
+
+function describe(issue: StandardSchemaV1.Issue): string {
+  const { message } = issue;
+  const keys = pathOf(issue).map((segment) => {
+    const key = [...String(segment)];
     return key.length > LONGEST_KEY ? `${key.slice(0, LONGEST_KEY).join("")}…` : key.join("");
   });
   return keys.length > 0 ? `${keys.join(".")}: ${message}` : message;

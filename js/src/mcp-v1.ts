@@ -51,7 +51,8 @@ export function registerTools(
   protocol.setRequestHandler(CallToolRequestSchema, async ({ params }, call) => {
     const found = served.get(params.name);
     if (!found) throw new McpError(ErrorCode.InvalidParams, `no tool is named ${JSON.stringify(params.name)}`);
-    const result = await callTool(found.entry, params.arguments, call, found.listed.outputSchema !== undefined);
+    const peer = { expectsStructure: found.listed.outputSchema !== undefined, takesAnyValue: false };
+    const result = await callTool(found.entry, params.arguments, call, peer);
     if (found.isWrapped && !result.isError) result.structuredContent = { result: result.structuredContent };
     return result as CallToolResult;
   });

@@ -20,7 +20,14 @@ export function registerTools(
     server.registerTool(
       name,
       { ...rest, inputSchema: describeOnly(inputSchema), outputSchema: outputSchema && describeOnly(outputSchema) },
-      (args, call) => callTool(entry, args, call, outputSchema !== undefined) as Promise<CallToolResult>,
+      (args, call) => {
+        // Only requests of 2026-07-28 and later have an envelope, and only their results may be any JSON value.
+        const peer = {
+          expectsStructure: outputSchema !== undefined,
+          takesAnyValue: call.mcpReq.envelope !== undefined,
+        };
+        return callTool(entry, args, call, peer) as Promise<CallToolResult>;
+      },
     );
   }
 }

@@ -1,4 +1,4 @@
-import { toError } from "../error.ts";
+import { pathOf, StandardToolValidationError, toError } from "../error.ts";
 import type { ContentBlock, Progress, StandardToolV0 } from "../types.ts";
 import type { Adapted } from "./adapter.ts";
 import { isRecord, toText, toWireValue } from "./json.ts";
@@ -6,6 +6,8 @@ import { type JsonSchema, outputSide, rewrite } from "./json-schema.ts";
 
 export const TARGET = "draft-2020-12";
 
+/** The key of a failed result's `_meta` from which the Rust client restores the kind and issues of the error. */
+const ERROR = "standard-tool/error";
 const HINTS = ["readOnly", "destructive", "idempotent", "openWorld"];
 
 /** The hints in a tool's `meta`, as MCP annotations. The rest of `meta` is for the host, and stays with it. */
@@ -48,18 +50,27 @@ export async function callTool<Call>(
   { run }: Adapted<Call>,
   args: unknown,
   call: Call,
-  hasOutputSchema: boolean,
-): Promise<{ content: ContentBlock[]; structuredContent?: unknown; isError?: true }> {
+  peer: { expectsStructure: boolean; takesAnyValue: boolean },
+): Promise<{ content: ContentBlock[]; structuredContent?: unknown; isError?: true; _meta?: object }> {
   try {
     const { value, content } = await run(args, call);
     const structuredContent = toWireValue(value);
-    return {
-      content: content ?? [{ type: "text", text: toText(value) }],
-      ...((hasOutputSchema || isRecord(structuredContent)) && { structuredContent }),
-    };
+    const isData = structuredContent !== null && typeof structuredContent !== "string";
+    const isSent = peer.expectsStructure || isRecord(structuredContent) || (peer.takesAnyValue && isData);
+    return { content: content ?? [{ type: "text", text: toText(value) }], ...(isSent && { structuredContent }) };
   } catch (thrown) {
-    return { content: [{ type: "text", text: toError(thrown).message }], isError: true };
+    const error = toError(thrown);
+    return { content: [{ type: "text", text: error.message }], isError: true, _meta: { [ERROR]: detail(error) } };
   }
+}
+
+function detail(error: Error): object {
+  if (error instanceof StandardToolValidationError) {
+    // Only the keys, since Valibot's path segments also hold the input.
+    const issues = Array.from(error.issues, (issue) => ({ message: issue.message, path: pathOf(issue) }));
+    return { kind: `invalid_${error.target}`, issues };
+  }
+  return { kind: error.name === "StandardToolError" && "kind" in error ? error.kind : "failed" };
 }
 
 interface ProgressNotification {
