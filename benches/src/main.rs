@@ -1,0 +1,24 @@
+//! The measurements in docs/performance.md. scripts/bench builds and runs this, and explains the flags.
+
+mod call;
+mod http;
+mod list;
+mod peers;
+mod report;
+mod workload;
+
+use standard_tool::BoxError;
+
+fn main() -> Result<(), BoxError> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let report = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => call::markdown(&call::measure()?),
+        ["--json"] => serde_json::to_string_pretty(&call::measure()?)?,
+        ["--repeat", size, calls] => return call::repeat(size, calls.parse()?),
+        ["--http"] => http::markdown()?,
+        ["--list", program] => list::markdown(program.as_ref())?,
+        _ => return Err("run this through scripts/bench".into()),
+    };
+    println!("{report}");
+    Ok(())
+}

@@ -1,0 +1,3 @@
+import { createRequire } from "node:module";
+
+export const { tools } = createRequire(import.meta.url)("./orders.node");
