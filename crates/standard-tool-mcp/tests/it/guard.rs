@@ -1,5 +1,6 @@
 use serde_json::json;
 use standard_tool_mcp::{Server, ServerErrorKind};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::support::{OLD, request, server, start, start_app};
 
@@ -83,4 +84,16 @@ async fn a_body_must_be_small_enough_and_json() {
     assert!(post().body("{").send().await.unwrap().status().is_client_error());
     let form = http::HeaderMap::from_iter([(http::header::CONTENT_TYPE, "text/plain".parse().unwrap())]);
     assert_eq!(post().headers(form).send().await.unwrap().status(), 415);
+}
+
+#[tokio::test]
+async fn a_client_that_sends_everything_before_it_reads_sees_the_refusal() {
+    let url = reqwest::Url::parse(&start(server([]).request_limit(200)).await).unwrap();
+    let mut stream = tokio::net::TcpStream::connect(url.authority()).await.unwrap();
+    let body = " ".repeat(32 << 20);
+    let head = format!("POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n", body.len());
+    stream.write_all((head + &body).as_bytes()).await.unwrap();
+    let mut status = [0; 12];
+    stream.read_exact(&mut status).await.unwrap();
+    assert_eq!(&status, b"HTTP/1.1 413");
 }

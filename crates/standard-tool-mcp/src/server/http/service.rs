@@ -3,7 +3,7 @@
 use std::{
     convert::Infallible,
     fmt,
-    pin::{Pin, pin},
+    pin::Pin,
     sync::Arc,
     task::{self, Poll},
     time::Duration,
@@ -29,6 +29,10 @@ use crate::server::{Refusal, Request, Shared, handler::Handler};
 /// How long a client has to send a request's head, and again its body. It also ends idle connections, and is longer
 /// than the minute for which load balancers commonly keep theirs.
 pub(super) const READ_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// How long the rest of an oversized body is read and thrown away. Many clients read no reply before they have sent
+/// everything, and would see a reset connection in place of the refusal.
+const DISCARD_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// An MCP server as a tower service, from [`Server::into_service`](crate::Server::into_service).
 ///
@@ -61,11 +65,14 @@ impl HttpService {
         Self(Arc::new(Inner { shared, guard, config, sessions: Arc::default() }))
     }
 
-    pub(super) async fn respond<B: Body>(&self, request: http::Request<B>) -> Response<HttpBody> {
+    pub(super) async fn respond<B: Body + Send + 'static>(&self, request: http::Request<B>) -> Response<HttpBody> {
         self.try_respond(request).await.unwrap_or_else(|refusal| refuse(&refusal))
     }
 
-    async fn try_respond<B: Body>(&self, request: http::Request<B>) -> Result<Response<HttpBody>, Refusal> {
+    async fn try_respond<B: Body + Send + 'static>(
+        &self,
+        request: http::Request<B>,
+    ) -> Result<Response<HttpBody>, Refusal> {
         let Inner { shared, guard, config, sessions } = &*self.0;
         let (head, body) = request.into_parts();
         guard.check_site(&head.uri, &head.headers)?;
@@ -84,21 +91,19 @@ impl HttpService {
     }
 }
 
-async fn read<B: Body>(body: B, limit: usize) -> Result<Bytes, Refusal> {
-    let too_large = || Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the request is larger than {limit} bytes"));
-    if body.size_hint().lower() > limit as u64 {
-        return Err(too_large());
-    }
-    let (mut body, mut bytes) = (pin!(body), Vec::new());
-    while let Some(frame) = body.frame().await {
-        let frame = frame.map_err(|_| Refusal::new(StatusCode::BAD_REQUEST, "the request's body broke off"))?;
-        match frame.into_data() {
-            Ok(data) if data.remaining() > limit - bytes.len() => return Err(too_large()),
-            Ok(data) => bytes.put(data),
-            Err(_trailers) => {}
+async fn read<B: Body + Send + 'static>(body: B, limit: usize) -> Result<Bytes, Refusal> {
+    let (mut body, mut bytes) = (Box::pin(body), Vec::new());
+    let mut fits = body.size_hint().lower() <= limit as u64;
+    while fits {
+        match body.frame().await.map(|frame| frame.map(Frame::into_data)) {
+            None | Some(Ok(Err(_))) => return Ok(bytes.into()),
+            Some(Ok(Ok(data))) if data.remaining() > limit - bytes.len() => fits = false,
+            Some(Ok(Ok(data))) => bytes.put(data),
+            Some(Err(_)) => return Err(Refusal::new(StatusCode::BAD_REQUEST, "the request's body broke off")),
         }
     }
-    Ok(bytes.into())
+    tokio::spawn(tokio::time::timeout(DISCARD_TIMEOUT, async move { while let Some(Ok(_)) = body.frame().await {} }));
+    Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the request is larger than {limit} bytes")))
 }
 
 /// The `_meta` of a message, found without building its arguments. A body that is no message is rmcp's to refuse.
