@@ -51,8 +51,10 @@ pub use server::http::{HttpBody, HttpServer, HttpService};
 pub use server::{Refusal, Request, Server, ServerError, ServerErrorKind};
 
 /// Shared with `standard-tool-commands`. Not part of the public API.
-#[cfg(feature = "http-server")]
+#[cfg(feature = "server")]
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::server::{http::guard::Guard, stop::signal};
+    #[cfg(feature = "http-server")]
+    pub use crate::server::http::guard::Guard;
+    pub use crate::server::stop::signal;
 }
