@@ -10,7 +10,11 @@ pub(crate) fn load(path: &str, flags: &Flags) -> Result<Source, Failure> {
     let text = read_file(path)?;
     // A saved list is always JSON, so anything else can only be a document in YAML.
     if !text.trim_start().starts_with(['{', '[']) {
-        return openapi::load(path, OpenApi::from_text(&text), flags);
+        let api = OpenApi::from_text(&text);
+        // A fault in a file that calls itself JSON is best told in JSON's terms.
+        if api.is_ok() || !path.to_ascii_lowercase().ends_with(".json") {
+            return openapi::load(path, api, flags);
+        }
     }
     let json: Value =
         serde_json::from_str(&text).map_err(|error| Failure::usage(format!("{path} is not JSON: {error}")))?;

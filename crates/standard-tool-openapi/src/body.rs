@@ -11,7 +11,7 @@ use crate::{
         body::{Body, BodyField, Content, Encoding, PartEncoding},
         style::Style,
     },
-    document::{Document, branches, entries, has_type, text, without_null},
+    document::{Document, branches, entries, has_type, text, types, without_null},
     error::{Reason, quoted},
     media_type::{Format, concrete},
     schema::{Converter, Field, Mode, Stock, fields_hold_file, holds_file, is_file},
@@ -117,7 +117,7 @@ impl<'a> Object<'a> {
         let family = document.family(schema)?;
         let properties = document.properties(&family)?;
         let closed = family.iter().any(|part| part["additionalProperties"] == false);
-        let other_type = family.iter().any(|part| part.get("type").is_some() && !has_type(part, "object"));
+        let other_type = family.iter().any(|part| !types(part).is_empty() && !has_type(part, "object"));
         let patterned = family.iter().any(|part| part.get("patternProperties").is_some());
         if properties.is_empty() && !closed || other_type || patterned {
             return Ok(None);

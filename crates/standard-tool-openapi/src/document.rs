@@ -152,8 +152,29 @@ pub(crate) fn branches(schema: &Value) -> impl Iterator<Item = &Value> {
     items(&schema["anyOf"]).iter().chain(items(&schema["oneOf"]))
 }
 
+/// The types that a schema allows, each once. There are none if it names none, or one that JSON doesn't have.
+pub(crate) fn types(schema: &Value) -> Vec<&'static str> {
+    const TYPES: [&str; 7] = ["array", "boolean", "integer", "null", "number", "object", "string"];
+    let named = match schema.get("type") {
+        Some(Value::Array(list)) if list.len() <= TYPES.len() => list.as_slice(),
+        Some(one @ Value::String(_)) => std::slice::from_ref(one),
+        _ => &[],
+    };
+    let mut found = Vec::new();
+    for member in named {
+        // An unquoted `null` in YAML is the value, where the type's name was meant.
+        let name = if member.is_null() { "null" } else { text(member).unwrap_or_default() };
+        match TYPES.into_iter().find(|known| known.eq_ignore_ascii_case(name)) {
+            Some(known) if !found.contains(&known) => found.push(known),
+            Some(_) => {}
+            None => return Vec::new(),
+        }
+    }
+    found
+}
+
 pub(crate) fn has_type(schema: &Value, name: &str) -> bool {
-    schema["type"] == name || items(&schema["type"]).iter().any(|member| member == name)
+    types(schema).contains(&name)
 }
 
 /// Whether a branch of a union stands for null. OpenAPI 3.0 has no null type, so generators write a bare `nullable`.

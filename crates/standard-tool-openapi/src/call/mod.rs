@@ -58,7 +58,9 @@ pub(crate) enum Location {
 
 impl Location {
     pub(crate) fn of_parameter(name: &str) -> Option<Self> {
-        [Self::Path, Self::Query, Self::Header, Self::Cookie].into_iter().find(|location| location.as_str() == name)
+        [Self::Path, Self::Query, Self::Header, Self::Cookie]
+            .into_iter()
+            .find(|location| location.as_str().eq_ignore_ascii_case(name))
     }
 
     pub(crate) fn as_str(self) -> &'static str {

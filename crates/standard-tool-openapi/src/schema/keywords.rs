@@ -5,11 +5,9 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Number, Value, json};
 
-use crate::document::items;
-
-const TYPES: &[&str] = &["array", "boolean", "integer", "null", "number", "object", "string"];
+use crate::document::{items, types};
 
 /// The keywords that describe a value and constrain nothing.
 pub(super) const ANNOTATIONS: &[&str] = &["title", "description", "default", "deprecated", "example", "examples"];
@@ -17,7 +15,13 @@ pub(super) const ANNOTATIONS: &[&str] = &["title", "description", "default", "de
 /// Converts one keyword of `schema`.
 pub(super) fn plain<'k>(schema: &Value, keyword: &'k str, value: &Value) -> Option<(&'k str, Value)> {
     let valid = match keyword {
-        "type" => return types(value).map(|types| (keyword, types)),
+        "type" => {
+            return match types(schema).as_slice() {
+                [] => None,
+                [only] => Some((keyword, json!(only))),
+                several => Some((keyword, json!(several))),
+            };
+        }
         "example" if !schema["examples"].is_array() => return Some(("examples", json!([value]))),
         // OpenAPI 3.0 makes a bound exclusive with a flag beside it.
         "minimum" if schema["exclusiveMinimum"] == true => return plain(schema, "exclusiveMinimum", value),
@@ -28,7 +32,9 @@ pub(super) fn plain<'k>(schema: &Value, keyword: &'k str, value: &Value) -> Opti
         "title" | "description" | "format" | "contentEncoding" | "contentMediaType" => {
             value.as_str().is_some_and(|text| !text.is_empty())
         }
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => value.is_number(),
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => {
+            return Some((keyword, number(value)?.into()));
+        }
         "multipleOf" => value.as_f64().is_some_and(|step| step > 0.0),
         "uniqueItems" | "deprecated" => *value == true,
         "enum" | "examples" => !items(value).is_empty(),
@@ -48,23 +54,14 @@ pub(super) fn names(list: &Value, hidden: &HashSet<&str>) -> Value {
     names.filter(|name| !hidden.contains(name) && seen.insert(*name)).collect()
 }
 
-fn count(value: &Value) -> Option<u64> {
-    value.as_u64().or_else(|| value.as_f64().filter(|count| *count >= 0.0 && count.fract() == 0.0).map(|n| n as u64))
+/// A number, also where it was quoted.
+fn number(value: &Value) -> Option<Number> {
+    value.as_number().cloned().or_else(|| value.as_str()?.trim().parse().ok())
 }
 
-fn types(value: &Value) -> Option<Value> {
-    let Value::Array(list) = value else {
-        return value.as_str().filter(|name| TYPES.contains(name)).map(Value::from);
-    };
-    let mut known = Vec::new();
-    for member in list {
-        // An unquoted `null` in YAML is the value, where the type's name was meant.
-        let name = if member.is_null() { "null" } else { member.as_str().filter(|name| TYPES.contains(name))? };
-        if !known.contains(&name) {
-            known.push(name);
-        }
-    }
-    (!known.is_empty()).then(|| known.into())
+fn count(value: &Value) -> Option<u64> {
+    let count = number(value)?;
+    count.as_u64().or_else(|| count.as_f64().filter(|count| *count >= 0.0 && count.fract() == 0.0).map(|n| n as u64))
 }
 
 /// Applies `nullable: true`. Documents also use it in OpenAPI 3.1 and beside references, and mean the same by it.

@@ -51,6 +51,16 @@ fn a_malformed_keyword_costs_only_itself() {
     assert_eq!(converted("3.1.0", json!({"pattern": "^a$"})), json!({"pattern": "^a$"}));
 }
 
+#[test]
+fn capitals_and_quoted_numbers_are_read_as_they_were_meant() {
+    let schema = json!({"type": ["Integer", null], "maximum": "10", "maxItems": "2"});
+    assert_eq!(converted("3.1.0", schema), json!({"type": ["integer", "null"], "maximum": 10, "maxItems": 2}));
+    for kind in ["Object", "struct"] {
+        let body = posting(json!({"type": kind, "properties": {"a": {}}}), json!({}));
+        assert_eq!(keys(&input(&tools(body))["properties"]), ["a"]);
+    }
+}
+
 fn users() -> OpenApi {
     let schemas = json!({
         "Id": {"type": "integer", "readOnly": true},

@@ -19,7 +19,7 @@ const BLANKS = new Map(Object.entries({ string: "", object: {}, array: [] }));
  */
 function readMember(member, shape) {
   const value = member.read();
-  return value === undefined ? (BLANKS.get(shape.kind) ?? null) : value;
+  return value === undefined ? (BLANKS.get((shape.options[0] ?? shape).kind) ?? null) : value;
 }
 
 /** @type {(slot: Slot) => Editor} */
@@ -191,10 +191,18 @@ export function unionEditor(slot) {
   if (slot.value !== undefined) {
     select.selectedIndex = bestOption(options, slot.value) + 1;
     choose(select.selectedIndex - 1, slot.value);
+  } else if (slot.required && options[0].kind === "string") {
+    // "Text, or something more elaborate" nearly always means text.
+    select.selectedIndex = 1;
+    choose(0);
   }
+  let chosenByHand = false;
+  select.addEventListener("change", () => {
+    chosenByHand = true;
+  });
   const read = () => {
     const value = inside?.read();
-    return value === undefined ? BLANKS.get(options[select.selectedIndex - 1]?.kind) : value;
+    return value === undefined && chosenByHand ? BLANKS.get(options[select.selectedIndex - 1]?.kind) : value;
   };
   return { element: h("div", {}, select, holder), read, child: (step) => inside?.child?.(step) };
 }

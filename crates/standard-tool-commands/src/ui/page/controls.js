@@ -78,7 +78,7 @@ export function choiceEditor(slot) {
   const { choices, schema } = slot.shape;
   const current = slot.value === undefined ? undefined : stringify(slot.value);
   const settled = slot.required && choices.length === 1;
-  const blank = schema.default === undefined ? "Not set" : `Default: ${plain(schema.default)}`;
+  const blank = (schema.default ?? null) === null ? "Not set" : `Default: ${plain(schema.default)}`;
   const element = h(
     "select",
     slot.control,

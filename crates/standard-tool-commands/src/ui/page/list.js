@@ -1,6 +1,7 @@
 // The searchable list of tools. It is one stop for the Tab key, and the arrow keys move within it.
 
 import { fill, h } from "./dom.js";
+import { gist } from "./prose.js";
 
 /** @import { Catalog, Tool } from "./api.js" */
 
@@ -10,7 +11,7 @@ export const addressOf = (tool) => `#${encodeURIComponent(tool.name)}`;
 /** @param {Catalog} catalog */
 export function toolList({ name, tools }) {
   const entries = tools.map((tool) => {
-    const summary = tool.title ?? tool.description.trim().split("\n", 1)[0].slice(0, 200);
+    const summary = tool.title ?? gist(tool.description);
     const mark =
       tool.destructive && h("span", { class: "dot", role: "img", "aria-label": "destructive", title: "Destructive" });
     const link = h(

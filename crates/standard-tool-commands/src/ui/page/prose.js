@@ -27,6 +27,12 @@ export function prose(text, attributes = {}) {
   return element;
 }
 
+/**
+ * The start of a description, without its Markdown.
+ * @param {string} text
+ */
+export const gist = (text) => h("p", {}, inline(text.trim().slice(0, FOLD))).textContent;
+
 /** @param {string} text */
 function inline(text) {
   return text

@@ -11,6 +11,9 @@ const PAGE = 50;
 /** Deeper values start folded. */
 const OPEN_DEPTH = 2;
 const MOST_COLUMNS = 7;
+/** A table's cell wraps only past this many characters. */
+const SHORT_CELL = 24;
+const LISTED_ISSUES = 20;
 
 /** @type {(outcome: Outcome, milliseconds: number) => HTMLElement[]} */
 export function outcomeView(outcome, milliseconds) {
@@ -40,9 +43,11 @@ export function outcomeView(outcome, milliseconds) {
 }
 
 /** @param {Failure} failure */
-function failureView({ kind, message, data }) {
+function failureView({ kind, message, issues, data }) {
   const title = kind[0].toUpperCase() + kind.slice(1).replaceAll("_", " ");
-  return h("div", { class: "body" }, notice(title, message), data !== null && valueView(data, 0));
+  const lines = issues.map((issue) => [issue.path.join("."), issue.message].filter(Boolean).join(": "));
+  const text = lines.length > 0 && lines.length <= LISTED_ISSUES ? lines.join("\n") : message;
+  return h("div", { class: "body" }, notice(title, text), data !== null && valueView(data, 0));
 }
 
 /** @param {Media} media */
@@ -102,7 +107,11 @@ function listView(list, depth) {
   /** @type {(record: JsonObject) => (column: string) => HTMLElement} */
   const cell = (record) => (column) => {
     const value = own(record, column);
-    return h("td", {}, value !== undefined && valueView(value, depth));
+    return h(
+      "td",
+      { class: plain(value ?? "").length > SHORT_CELL && "long" },
+      value !== undefined && valueView(value, depth),
+    );
   };
   return paged(h("table", {}, head, rows), rows, records, (record) => h("tr", {}, columns.map(cell(record))));
 }
