@@ -76,8 +76,8 @@ impl<'a> Document<'a> {
 
     /// The schemas reached through references and these keywords, each once, in the order of reading.
     pub(crate) fn reach(&self, schema: &'a Value, keywords: &[&str]) -> Result<Vec<&'a Value>, Reason> {
-        let (mut found, mut seen, mut stack) = (Vec::new(), HashSet::new(), vec![schema]);
-        while let Some(node) = stack.pop() {
+        let (mut found, mut seen, mut stack) = (Vec::new(), HashSet::new(), vec![(schema, 0)]);
+        while let Some((node, chain)) = stack.pop() {
             self.spend(VISIT)?;
             if !seen.insert(ptr::from_ref(node)) {
                 continue;
@@ -85,13 +85,17 @@ impl<'a> Document<'a> {
             found.push(node);
             for keyword in keywords {
                 match node.get(keyword) {
-                    Some(Value::Array(members)) => stack.extend(members.iter().rev()),
-                    Some(member) => stack.push(member),
+                    Some(Value::Array(members)) => stack.extend(members.iter().rev().map(|member| (member, chain))),
+                    // An item is another value, so a new chain starts there.
+                    Some(item) => stack.push((item, 0)),
                     None => {}
                 }
             }
             if let Some(reference) = reference(node) {
-                stack.push(self.target(reference)?);
+                if chain == limits::REFERENCE_CHAIN {
+                    return Err(endless_chain(reference));
+                }
+                stack.push((self.target(reference)?, chain + 1));
             }
         }
         Ok(found)

@@ -73,6 +73,7 @@ fn a_loop_that_never_reaches_a_value_is_reported() {
 fn a_chain_of_bare_references_is_limited() {
     assert!(accepts(&input(&tools(chain(30, |next| next))), json!({"x": "text"})));
     assert!(reason(chain(20_000, |next| next)).contains("a chain of more than 32"));
+    assert!(reason(chain(20_000, |next| json!({"allOf": [next]}))).contains("a chain of more than 32"));
 }
 
 #[tokio::test]
