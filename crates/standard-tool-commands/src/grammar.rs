@@ -3,7 +3,7 @@
 use clap::{Arg, Subcommand};
 use clap_complete::Shell;
 
-use crate::{Failure, Flag, Source, call, read, select, serve, ui};
+use crate::{Failure, Flag, Source, call, check, providers, read, select, serve, ui};
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool failed or a tool was refused, 2 bad usage or invalid input, \
                            3 the source is unreachable.";
@@ -24,6 +24,12 @@ pub(crate) enum Command {
     Show(read::Show),
     /// Run a tool and print its result as JSON
     Call(call::Call),
+    /// Print the JSON array that goes in a request's list of tools
+    Export(providers::Export),
+    /// Report what each provider's rules change or lose
+    Check(check::Check),
+    /// Read a provider's response on standard input, run its calls, and print the items that carry the results
+    Answer(providers::Answer),
     /// Print reference pages, or a compact list for a prompt
     Docs(read::Docs),
     /// Serve the tools over MCP, on standard input and output or over HTTP
@@ -43,6 +49,9 @@ impl Command {
             Self::List(list) => list.run(&source),
             Self::Show(show) => show.run(&source, &identity),
             Self::Call(call) => call.run(&source).await,
+            Self::Export(export) => export.run(&source),
+            Self::Check(check) => check.run(&source),
+            Self::Answer(answer) => answer.run(&source).await,
             Self::Docs(docs) => docs.run(&source),
             Self::Serve(serve) => serve.run(source, identity).await,
             Self::Ui(ui) => ui.run(source, identity).await,

@@ -21,6 +21,7 @@
 
 mod app;
 mod call;
+mod check;
 mod example;
 mod exposure;
 mod failure;
@@ -29,6 +30,7 @@ mod flags;
 mod grammar;
 mod logging;
 mod pairs;
+mod providers;
 mod read;
 mod select;
 mod serve;

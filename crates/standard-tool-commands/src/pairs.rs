@@ -89,9 +89,7 @@ impl<'a> Reader<'a> {
     /// What the element at `index` may be, where the value is an array.
     fn items(&self, shapes: &[Shape<'a>], index: usize) -> Vec<Shape<'a>> {
         let arrays = shapes.iter().filter(|shape| shape.types().overlaps(Types::ARRAY));
-        let item =
-            |shape: &Shape<'a>| shape.get("prefixItems").and_then(|slots| slots.get(index)).or(shape.get("items"));
-        arrays.flat_map(|shape| self.document.shapes(item(shape).unwrap_or(&ANYTHING))).collect()
+        arrays.flat_map(|shape| self.document.shapes(shape.item(index).unwrap_or(&ANYTHING))).collect()
     }
 }
 

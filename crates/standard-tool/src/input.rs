@@ -50,7 +50,7 @@ fn takes_null<I, O>(tool: &Tool<I, O>) -> bool {
 }
 
 /// At most the length of the value's compact text, or `None` if it nests deeper than `depth`.
-pub(crate) fn size(value: &Value, depth: usize) -> Option<usize> {
+pub fn size(value: &Value, depth: usize) -> Option<usize> {
     match value {
         Value::String(text) => Some(text.len() + 2),
         Value::Array(items) => {

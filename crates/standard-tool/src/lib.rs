@@ -61,7 +61,7 @@ pub mod __private {
             markdown::hints,
             outline::{Field, Outline, Section},
         },
-        input::whole_number,
+        input::{size, whole_number},
         macro_support::*,
         nearest::nearest,
         schema::{

@@ -77,6 +77,12 @@ impl RawSchema {
         Err(Error::invalid_input(explainer.issues(value, validator)))
     }
 
+    /// The verdict alone, which is cheaper than a refusal with its issues.
+    pub fn is_valid(&self, value: &Value) -> bool {
+        size(value, MAX_DEPTH).is_some()
+            && self.validator(&self.0.for_trees).is_ok_and(|validator| validator.is_valid(value))
+    }
+
     pub(super) fn check_json(&self, json: &Json) -> Result<(), Error> {
         if let Some(tree) = json.as_value() {
             return self.check(tree);

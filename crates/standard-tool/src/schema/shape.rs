@@ -152,6 +152,9 @@ impl Document {
 }
 
 impl<'a> Shape<'a> {
+    /// A [likeness](Self::likeness) below this means that a tag or a listed value rules the shape out.
+    pub const MISMATCH: i64 = -500;
+
     /// The nodes that all hold at once, outermost first.
     pub fn parts(&self) -> &[&'a Map<String, Value>] {
         &self.parts
@@ -183,6 +186,11 @@ impl<'a> Shape<'a> {
     /// The schema of a declared property. An inner one, such as a union's tag, says the most.
     pub fn property(&self, name: &str) -> Option<&'a Value> {
         self.parts.iter().rev().find_map(|part| part.get("properties")?.get(name))
+    }
+
+    /// The schema of an array's element.
+    pub fn item(&self, index: usize) -> Option<&'a Value> {
+        self.get("prefixItems").and_then(|slots| slots.get(index)).or(self.get("items"))
     }
 
     /// The names of the required properties.

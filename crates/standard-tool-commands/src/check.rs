@@ -1,0 +1,178 @@
+//! `check`.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use anstyle::Style;
+use clap::Args;
+use serde_json::json;
+use standard_tool_providers::{FindingKind, Provider};
+
+use crate::{
+    Failure, Source,
+    providers::{fail_if_refused, provider_parser},
+    terminal::{self, BOLD, DIM, RED, YELLOW, styled},
+};
+
+#[derive(Debug, Args)]
+pub(crate) struct Check {
+    /// The provider's API; may be repeated [default: all]
+    #[arg(long, value_name = "PROVIDER", value_parser = provider_parser())]
+    to: Vec<Provider>,
+    /// Use strict mode, on each provider that has one
+    #[arg(long)]
+    strict: bool,
+    /// Print an array of {provider, tool, path, kind, message}
+    #[arg(long)]
+    json: bool,
+}
+
+/// A finding of the library's, or the refusal of a tool that it never saw.
+struct Row {
+    provider: &'static str,
+    tool: String,
+    path: String,
+    kind: FindingKind,
+    message: String,
+}
+
+/// What one provider makes of the tools.
+struct Column {
+    provider: &'static str,
+    /// The bytes of each declaration.
+    sizes: HashMap<String, usize>,
+    rows: Vec<Row>,
+}
+
+impl Check {
+    pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
+        let all = Provider::all().map(|provider| (self.strict && provider.supports_strict(), provider));
+        let chosen: Vec<_> = if self.to.is_empty() {
+            all.collect()
+        } else {
+            self.to.iter().map(|to| (self.strict, to.clone())).collect()
+        };
+        let columns: Vec<Column> =
+            chosen.into_iter().map(|(strict, provider)| Column::new(provider.strict(strict), source)).collect();
+        let rows = || columns.iter().flat_map(|column| &column.rows);
+        if self.json {
+            let finding = |row: &Row| json!({"provider": row.provider, "tool": row.tool, "path": row.path, "kind": row.kind, "message": row.message});
+            terminal::print_json(&rows().map(finding).collect())?;
+        } else {
+            terminal::print(&(table(source, &columns) + &findings(rows(), columns.len())))?;
+        }
+        fail_if_refused(
+            rows().filter(|row| row.kind == FindingKind::Refused).map(|row| &row.tool).collect::<HashSet<_>>().len(),
+        )
+    }
+}
+
+impl Column {
+    fn new(provider: Provider, source: &Source) -> Self {
+        let (name, provider) = (provider.name(), provider.skip_refused(true));
+        let refuse = |tool: &str, message: &str| Row {
+            provider: name,
+            tool: tool.to_owned(),
+            path: String::new(),
+            kind: FindingKind::Refused,
+            message: message.to_owned(),
+        };
+        let mut rows: Vec<Row> = source.skipped.iter().map(|(tool, reason)| refuse(tool, reason)).collect();
+        // A set that is too large is still worth checking tool by tool.
+        let bound = provider.bind(&source.tools).or_else(|too_many| {
+            let past_the_limit = source.tools.iter().skip(provider.tool_limit().unwrap_or(usize::MAX));
+            rows.extend(past_the_limit.map(|tool| refuse(tool.name(), &too_many.to_string())));
+            provider.clone().max_tools(usize::MAX).bind(&source.tools)
+        });
+        let Ok(bound) = bound else {
+            rows.extend(source.tools.iter().map(|tool| refuse(tool.name(), "no tool of the set can be declared")));
+            return Self { provider: name, sizes: HashMap::new(), rows };
+        };
+        rows.extend(bound.report().iter().map(|found| Row {
+            path: found.path().to_owned(),
+            kind: found.kind(),
+            ..refuse(found.tool(), found.message())
+        }));
+        let size = |name: &str| Some((name.to_owned(), bound.declaration(name)?.to_string().len()));
+        Self { provider: name, sizes: source.tools.iter().filter_map(|tool| size(tool.name())).collect(), rows }
+    }
+}
+
+fn style(kind: FindingKind) -> Style {
+    match kind {
+        FindingKind::Refused => RED,
+        FindingKind::Narrowed | FindingKind::NotStrict => YELLOW,
+        FindingKind::Rewritten => DIM,
+        _ => Style::new(),
+    }
+}
+
+/// Each tool's largest declaration, and its worst finding for each provider.
+fn table(source: &Source, columns: &[Column]) -> String {
+    let mut worst = HashMap::new();
+    for row in columns.iter().flat_map(|column| &column.rows) {
+        let kind = worst.entry((row.provider, row.tool.as_str())).or_insert(row.kind);
+        *kind = row.kind.max(*kind);
+    }
+    let names = source.tools.iter().map(|tool| tool.name()).chain(source.skipped.iter().map(|(name, _)| name.as_str()));
+    let width = names.clone().map(|name| name.chars().count()).max().unwrap_or(0).clamp(4, 48);
+    let cell = |style: Style, text: &str, width: usize| {
+        format!("{}{:pad$}  ", styled(style, text), "", pad = width.saturating_sub(text.chars().count()))
+    };
+    let line = |style: Style, name: &str, size: &str, cells: Vec<(Style, &str)>| {
+        let cells = cells
+            .into_iter()
+            .zip(columns)
+            .map(|((style, text), column)| cell(style, text, column.provider.len().max(10)));
+        format!("{}{size:>7}  {}", cell(style, name, width), cells.collect::<String>()).trim_end().to_owned() + "\n"
+    };
+    let mut text = line(BOLD, "tool", "bytes", columns.iter().map(|column| (BOLD, column.provider)).collect());
+    let mut total = 0;
+    for name in names {
+        let size = columns.iter().filter_map(|column| column.sizes.get(name)).max();
+        total += size.unwrap_or(&0);
+        let verdict = |column: &Column| {
+            worst.get(&(column.provider, name)).map_or((DIM, "ok"), |kind| (style(*kind), kind.as_str()))
+        };
+        text += &line(
+            Style::new(),
+            name,
+            &size.map_or("-".to_owned(), usize::to_string),
+            columns.iter().map(verdict).collect(),
+        );
+    }
+    text + &line(BOLD, "all", &total.to_string(), Vec::new())
+}
+
+/// Worst first, with a finding that several providers share listed once.
+fn findings<'a>(rows: impl Iterator<Item = &'a Row>, provider_count: usize) -> String {
+    let mut grouped = BTreeMap::<_, Vec<&str>>::new();
+    for row in rows {
+        grouped
+            .entry((std::cmp::Reverse(row.kind), &row.tool, &row.path, &row.message))
+            .or_default()
+            .push(row.provider);
+    }
+    let mut text = String::new();
+    let mut heading = None;
+    for ((std::cmp::Reverse(kind), tool, path, message), providers) in grouped {
+        if heading.replace(kind) != Some(kind) {
+            text += &format!("\n{}: {}\n", styled(style(kind).bold(), kind.as_str()), meaning(kind));
+        }
+        let providers =
+            if provider_count > 1 { styled(DIM, &format!("({})", providers.join(", "))) } else { String::new() };
+        let line =
+            format!("  {}: {} {providers}", styled(BOLD, &format!("{tool} {path}")), styled(Style::new(), message));
+        text += &(line.trim_end().to_owned() + "\n");
+    }
+    text
+}
+
+fn meaning(kind: FindingKind) -> &'static str {
+    match kind {
+        FindingKind::Refused => "the tool can't be sent",
+        FindingKind::Narrowed => "some valid argument can no longer be sent",
+        FindingKind::NotStrict => "the tool is sent without strict mode",
+        FindingKind::Loosened => "the model may send what the call then refuses",
+        _ => "the meaning is the same",
+    }
+}

@@ -1,0 +1,108 @@
+use std::{fmt, sync::Arc};
+
+use serde_json::Value;
+use standard_tool::{Context, Definition, Error, ErrorKind, Output, StandardTool};
+
+use crate::decode::{Decoded, Decoder};
+
+/// One call from a model, decoded and not yet run. Running or denying it uses it up, so a handler runs at most once.
+#[must_use = "the provider expects a result for every call: `run` or `deny` it"]
+pub struct Call {
+    pub(crate) index: usize,
+    pub(crate) id: Option<String>,
+    /// As the model sent it.
+    pub(crate) name: String,
+    pub(crate) decoder: Option<Arc<Decoder>>,
+    pub(crate) arguments: Result<Decoded, Error>,
+}
+
+/// How a [`Call`] ended. [`Bound::results`](crate::Bound::results) puts it in the provider's shape.
+#[derive(Debug)]
+#[must_use = "pass it to `Bound::results`"]
+pub struct Outcome {
+    pub(crate) index: usize,
+    pub(crate) id: Option<String>,
+    /// As the model sent it.
+    pub(crate) name: String,
+    pub(crate) result: Result<Output, Error>,
+    tool: String,
+}
+
+impl Call {
+    /// The provider's id for the call. Gemini and Ollama may give none.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The tool's own name, or what the model said if there is no such tool.
+    pub fn tool(&self) -> &str {
+        self.definition().map_or(&self.name, Definition::name)
+    }
+
+    /// The tool, if there is one of that name.
+    pub fn definition(&self) -> Option<&Definition> {
+        self.decoder.as_ref().map(|decoder| decoder.tool.definition())
+    }
+
+    /// The arguments in the tool's own form, or the error that the model will read.
+    ///
+    /// They have passed the tool's JSON Schema. A schema that checks more has its say in [`validate`](Self::validate)
+    /// or when the call is run.
+    pub fn arguments(&self) -> Result<&Value, &Error> {
+        self.arguments.as_ref().map(|decoded| &decoded.arguments)
+    }
+
+    /// Asks the tool's own schema too, without running the tool. A refusal shows in [`arguments`](Self::arguments).
+    pub async fn validate(mut self) -> Self {
+        if let Ok(decoded) = &self.arguments
+            && let Err(error) = decoded.validate().await
+        {
+            self.arguments = Err(error);
+        }
+        self
+    }
+
+    /// Runs the tool, if the call is good.
+    pub async fn run(self, context: Context) -> Outcome {
+        let tool = self.tool().to_owned();
+        let result = match self.arguments {
+            Ok(decoded) => decoded.run(context).await,
+            Err(error) => Err(error),
+        };
+        Outcome { tool, index: self.index, id: self.id, name: self.name, result }
+    }
+
+    /// Answers without running the tool. The model reads the reason.
+    pub fn deny(self, reason: impl fmt::Display) -> Outcome {
+        self.finish(Err(Error::new(ErrorKind::Denied, format!("the call was denied: {reason}"))))
+    }
+
+    /// Answers with a result from elsewhere, such as a cache, or a tool that is not in the set.
+    pub fn finish(self, result: Result<Output, Error>) -> Outcome {
+        Outcome { tool: self.tool().to_owned(), index: self.index, id: self.id, name: self.name, result }
+    }
+}
+
+/// Leaves out the arguments, which may be private.
+impl fmt::Debug for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Call").field("id", &self.id).field("tool", &self.tool()).finish_non_exhaustive()
+    }
+}
+
+impl Outcome {
+    /// The provider's id for the call.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The tool's own name.
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// The result. An error's source chain is for your log, and is not sent.
+    pub fn result(&self) -> Result<&Output, &Error> {
+        self.result.as_ref()
+    }
+}

@@ -1,0 +1,50 @@
+//! Hands any tool to any provider: each schema is rewritten to fit, the model's arguments are mapped back, and every
+//! change is reported. There is no I/O here. You send the request with the client that you like.
+//!
+//! ```
+//! use std::collections::BTreeMap;
+//! use standard_tool::{Context, serde_json::json, tool, tool_set};
+//! use standard_tool_providers::Anthropic;
+//!
+//! /// Adds up the votes.
+//! #[tool]
+//! fn tally(votes: BTreeMap<String, u32>) -> u32 {
+//!     votes.values().sum()
+//! }
+//!
+//! // Strict mode has no maps, so the model is offered a list of pairs.
+//! let claude = Anthropic::new().strict(true).bind(&tool_set![tally_tool()]?)?;
+//! assert_eq!(claude.declarations()[0]["input_schema"]["properties"]["votes"]["type"], "array");
+//!
+//! let reply = json!({"type": "message", "role": "assistant", "content": [
+//!     {"type": "tool_use", "id": "1", "name": "tally", "input": {"votes": [{"key": "a", "value": 2}]}},
+//! ]});
+//! # futures_executor::block_on(async {
+//! let messages = claude.answer(&reply, Context::new()).await?;
+//! assert_eq!(messages[0]["content"][0]["content"], "2");
+//! # Ok::<(), standard_tool::BoxError>(()) })?;
+//! # Ok::<(), standard_tool::BoxError>(())
+//! ```
+//!
+//! The default feature, `preserve-order`, keeps properties in the order they were written.
+
+mod apis;
+mod bind;
+mod bound;
+mod call;
+mod decode;
+mod errors;
+mod names;
+mod provider;
+mod report;
+mod rewrite;
+#[cfg(test)]
+mod round_trip;
+
+pub use bound::Bound;
+pub use call::{Call, Outcome};
+pub use errors::{BindError, ResponseError, UnknownProvider};
+pub use provider::{
+    Anthropic, Bedrock, Gemini, GeminiInteractions, GeminiOpenApi, Ollama, OpenAiChat, OpenAiResponses, Provider,
+};
+pub use report::{Finding, FindingKind, Report};

@@ -1,0 +1,53 @@
+//! Whether one value can fit two schemas. In doubt, it can.
+
+use serde_json::Value;
+use standard_tool::__private::{Document, Shape, Types};
+
+const MAX_DEPTH: usize = 3;
+
+/// What an object that declares properties, and is silent on others, takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Silence {
+    Anything,
+    Nothing,
+}
+
+pub(super) fn overlap(document: &Document, a: &[Shape<'_>], b: &[Shape<'_>], silence: Silence) -> bool {
+    Comparison { document, silence }.any(a, b, MAX_DEPTH)
+}
+
+struct Comparison<'a> {
+    document: &'a Document,
+    silence: Silence,
+}
+
+impl Comparison<'_> {
+    fn any(&self, a: &[Shape<'_>], b: &[Shape<'_>], depth: usize) -> bool {
+        a.iter().any(|a| b.iter().any(|b| self.shapes(a, b, depth)))
+    }
+
+    fn shapes(&self, a: &Shape<'_>, b: &Shape<'_>, depth: usize) -> bool {
+        let common = a.types() & b.types();
+        if let (Some(a), Some(b)) = (a.literals(), b.literals()) {
+            return a.iter().any(|value| b.contains(value) || (value.is_f64() && common.overlaps(Types::NUMBER)));
+        }
+        if common != Types::OBJECT {
+            return common != Types::NONE;
+        }
+        let is_met = |name: &str| match (self.under(a, name), self.under(b, name)) {
+            (Some(a), Some(b)) => depth == 0 || self.any(&self.document.shapes(a), &self.document.shapes(b), depth - 1),
+            _ => false,
+        };
+        a.required().chain(b.required()).all(is_met)
+    }
+
+    /// The schema of what may be under a key, or `None` if nothing may.
+    fn under<'a>(&self, shape: &Shape<'a>, name: &str) -> Option<&'a Value> {
+        static ANYTHING: Value = Value::Bool(true);
+        let is_closed = match shape.get("additionalProperties") {
+            Some(rest) => *rest == false,
+            None => self.silence == Silence::Nothing && !shape.properties().is_empty(),
+        };
+        shape.property(name).or((!is_closed || shape.get("patternProperties").is_some()).then_some(&ANYTHING))
+    }
+}

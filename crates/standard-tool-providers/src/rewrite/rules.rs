@@ -1,0 +1,146 @@
+//! What a provider accepts in a schema. Each provider fills in one table for each of its modes.
+
+use serde_json::Value;
+
+use crate::names::NameRule;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    /// Keywords that may not stand at the root.
+    pub(crate) not_at_root: &'static [&'static str],
+    /// Whether `allOf`, `oneOf`, conditions, and a union beside other keywords can stay as they are.
+    pub(crate) composition: bool,
+    pub(crate) references: References,
+    /// Whether a reference may have annotations beside it.
+    pub(crate) annotated_references: bool,
+    pub(crate) objects: Objects,
+    pub(crate) optional: Optional,
+    pub(crate) tuples: bool,
+    /// Whether a schema may leave its type open.
+    pub(crate) untyped: bool,
+    pub(crate) literals: Literals,
+    pub(crate) constants: bool,
+    pub(crate) arrays_need_items: bool,
+    /// Whether a required name must be a declared property.
+    pub(crate) required_are_declared: bool,
+    pub(crate) keys: Option<NameRule>,
+    /// The fate of each constraint and annotation.
+    pub(crate) keyword: fn(&str, &Value) -> Support,
+    /// Whether the schema is finally spelled as Gemini's subset of OpenAPI.
+    pub(crate) openapi: bool,
+}
+
+impl Rules {
+    /// Any draft 2020-12 schema with a plain object at its root.
+    pub(crate) const OPEN: Self = Self {
+        not_at_root: &["allOf", "anyOf", "oneOf"],
+        composition: true,
+        references: References::Any,
+        annotated_references: true,
+        objects: Objects::Any,
+        optional: Optional::Allowed,
+        tuples: true,
+        untyped: true,
+        literals: Literals::Any,
+        constants: true,
+        arrays_need_items: false,
+        required_are_declared: false,
+        keys: None,
+        keyword: |_, _| Support::Kept,
+        openapi: false,
+    };
+
+    /// What grammar-constrained decoding needs everywhere.
+    pub(crate) const CLOSED: Self = Self {
+        composition: false,
+        objects: Objects::Closed,
+        tuples: false,
+        untyped: false,
+        literals: Literals::Scalars,
+        arrays_need_items: true,
+        required_are_declared: true,
+        ..Self::OPEN
+    };
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum References {
+    Any,
+    /// A cycle must pass through something that can be left out.
+    Escapable,
+    Acyclic,
+    /// Only what is under `items` reaches the model whole, so only there may a cycle stay a reference.
+    CyclesUnderItems,
+    None,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Objects {
+    Any,
+    /// An object may be free-form, but the schema of a map's values is lost.
+    UntypedMaps,
+    /// Only declared properties, and nothing can say so.
+    Declared,
+    /// Only declared properties, with `additionalProperties: false`.
+    Closed,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Optional {
+    Allowed,
+    /// Allowed, and counted against a limit, as unions are.
+    Counted,
+    AsNull,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Literals {
+    Any,
+    Scalars,
+    Strings,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Support {
+    Kept,
+    /// Accepted, but it may never reach the model: it stays, and is restated.
+    Ignored,
+    Refused,
+}
+
+impl Support {
+    pub(crate) fn kept_if(kept: bool) -> Self {
+        if kept { Self::Kept } else { Self::Refused }
+    }
+}
+
+/// The string formats of both strict modes.
+pub(crate) fn is_common_format(format: &Value) -> bool {
+    let formats = ["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
+    formats.iter().any(|known| format == known)
+}
+
+/// Whether a pattern can be compiled to a grammar: no lookaround and no backreference.
+pub(crate) fn is_regular(pattern: &Value) -> bool {
+    let text = pattern.as_str().unwrap_or_default();
+    let looks_around = ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|opening| text.contains(opening));
+    !looks_around && !has_escape(text, |c| matches!(c, '1'..='9' | 'k'))
+}
+
+/// Whether a regular pattern also has no word boundary and no repeat of 100 or more.
+pub(crate) fn is_simple(pattern: &Value) -> bool {
+    let text = pattern.as_str().unwrap_or_default();
+    let mut bounds = text.split('{').filter_map(|rest| rest.split_once('}')).flat_map(|(bounds, _)| bounds.split(','));
+    let is_large = |bound: &str| bound.len() >= 3 && bound.bytes().all(|byte| byte.is_ascii_digit());
+    is_regular(pattern) && !has_escape(text, |c| matches!(c, 'b' | 'B')) && !bounds.any(is_large)
+}
+
+fn has_escape(pattern: &str, is_wanted: impl Fn(char) -> bool) -> bool {
+    let mut chars = pattern.chars();
+    while chars.any(|c| c == '\\') {
+        if chars.next().is_some_and(&is_wanted) {
+            return true;
+        }
+    }
+    false
+}

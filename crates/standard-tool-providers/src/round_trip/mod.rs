@@ -1,0 +1,100 @@
+//! For every provider: a valid argument, encoded, fits the declared schema and decodes to itself, unless the report
+//! says `narrowed`. `ROUND_TRIP_SEEDS=5000` runs more seeds.
+
+mod generate;
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+use standard_tool::{__private::Document, Context, RawSchema, Tool};
+
+use crate::{
+    FindingKind, apis,
+    decode::{Decoder, undo},
+    rewrite::{Rewritten, plan::Plan, rewrite},
+};
+
+/// What a perfect model would send.
+fn encode(rewritten: &Rewritten, plan: &Plan, value: Value) -> Option<Value> {
+    let value = plan.before.iter().try_fold(value, |value, inverse| inverse.encode(value))?;
+    let inside =
+        |plan: Option<&Plan>, part: Value| plan.map_or(Some(part.clone()), |plan| encode(rewritten, plan, part));
+    let value = match (&plan.reference, value) {
+        (Some(reference), value) => encode(rewritten, &rewritten.plans[reference], value)?,
+        (_, value) if !plan.branches.is_empty() => plan.branches.iter().find_map(|branch| {
+            let sent = encode(rewritten, &branch.plan, value.clone())?;
+            let means_it = undo::follow(rewritten, &branch.plan, sent.clone(), 500).is_ok_and(|back| back == value);
+            (means_it && undo::fits(rewritten, branch, &sent)).then_some(sent)
+        })?,
+        (_, Value::Object(fields)) => fields
+            .into_iter()
+            .map(|(name, field)| Some((name.clone(), inside(plan.field(&name), field)?)))
+            .collect::<Option<_>>()?,
+        (_, Value::Array(items)) => {
+            items.into_iter().enumerate().map(|(index, item)| inside(plan.item(index), item)).collect::<Option<_>>()?
+        }
+        (_, scalar) => scalar,
+    };
+    plan.after.iter().try_fold(value, |value, inverse| inverse.encode(value))
+}
+
+#[test]
+fn a_valid_argument_survives_the_trip_to_every_provider() {
+    let seeds = std::env::var("ROUND_TRIP_SEEDS").map_or(150, |seeds| seeds.parse().unwrap());
+    let (mut trips, mut narrowed, mut failures) = (0, 0, Vec::new());
+    for seed in 0..seeds {
+        let rng = &mut Rng::with_seed(seed);
+        let schema = generate::document(rng);
+        let original = RawSchema::new(schema.clone()).unwrap();
+        let document = Document::new(&schema);
+        // A root that is silent on its fields stands for a tool without parameters.
+        if schema == true || document.root == json!({"type": "object"}) || document.root == json!({}) {
+            continue;
+        }
+        let values = (0..12).map(|_| generate::value(rng, &schema, &schema, 9));
+        let values: Vec<Value> = values.filter(|value| original.is_valid(value)).take(4).collect();
+        let tool = Tool::builder("t", "t").input_schema(original).handler(|_: Value, _: Context| async { Ok(()) });
+        let modes = apis::ALL
+            .iter()
+            .flat_map(|api| [Some((api.name, &api.rules)), api.strict.as_ref().map(|s| (api.name, &s.rules))]);
+        for (mode, (name, rules)) in modes.flatten().enumerate() {
+            let rewritten =
+                rewrite(&document, rules, rng.usize(..3)).unwrap_or_else(|limit| panic!("seed {seed}: {limit}"));
+            if rewritten.changes.iter().any(|(_, kind, _)| *kind == FindingKind::Narrowed) {
+                narrowed += values.len();
+                continue;
+            }
+            let declared = rewritten.declared.standalone(&rewritten.declared.root);
+            let validator =
+                RawSchema::new(declared.clone()).unwrap_or_else(|error| panic!("seed {seed}, {name}: {error}"));
+            let root = rewritten.plans.get("#");
+            let sent: Vec<_> = values
+                .iter()
+                .map(|v| root.map_or(Some(v.clone()), |plan| encode(&rewritten, plan, v.clone())))
+                .collect();
+            let decoder = Arc::new(Decoder::new(tool.erase(), rewritten, true));
+            for (value, sent) in values.iter().zip(sent) {
+                trips += 1;
+                let back = sent.clone().ok_or("it can't be encoded".to_owned()).and_then(|sent| {
+                    validator.check(&sent).map_err(|error| format!("the declared schema says {error}"))?;
+                    decoder.decode(sent.into()).map(|decoded| decoded.arguments).map_err(|error| error.to_string())
+                });
+                if back.as_ref() != Ok(value) {
+                    let sent = sent.unwrap_or_default();
+                    let original = document.standalone(&document.root);
+                    failures.push(format!("seed {seed}, {name} ({mode})\n{original}\n{declared}\nvalue {value}\nsent {sent}\nback {back:?}\n"));
+                }
+            }
+        }
+    }
+    failures.sort_by_key(String::len);
+    println!("{trips} trips, and {narrowed} skipped as narrowed");
+    assert!(
+        failures.is_empty(),
+        "{} of {trips} failed, the shortest being:\n{}",
+        failures.len(),
+        failures[..failures.len().min(1)].concat()
+    );
+    assert!(trips > 20 * seeds as usize && narrowed * 5 < trips, "too few trips are tried");
+}
