@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { control, fieldOf, launch, open, press, result, run, saved, sent, startUi, tab } from "./support.mjs";
 import { HOSTILE, startWorkshop } from "./workshop.mjs";
@@ -172,6 +174,26 @@ test("cancelling a call ends it all the way to the API", async (t) => {
   const [[pending]] = await Promise.all([once(workshop.server, "slow"), press(page, "Run")]);
   await Promise.all([once(pending, "close"), press(page, "Cancel")]);
   await result(page).getByText("Cancelled").waitFor();
+});
+
+test("the second tab shows what each provider would be sent, with its report", async (t) => {
+  const page = await open(t, browser, `${orders}#search_orders`);
+  const printed = (...words) =>
+    JSON.parse(execFileSync(join(process.env.BIN, "orders"), [...words, "--only", "search_orders"], { stdio: "pipe" }));
+  await tab(page, "Providers");
+  const menu = page.getByRole("combobox", { name: "Provider" });
+  assert.equal(await menu.locator("option").count(), 8);
+
+  for (const [provider, ...flags] of [["gemini-openapi"], ["openai-chat", "--strict"]]) {
+    await menu.selectOption(provider);
+    if (flags.length > 0) await page.getByLabel("Strict mode").check();
+    const shown = page.locator(".providers .columns:not([aria-busy])");
+    const declarations = await shown.getByRole("region", { name: "Declaration" }).locator("pre").textContent();
+    assert.deepEqual(JSON.parse(declarations), printed("export", "--to", provider, ...flags));
+    const messages = printed("check", "--json", "--to", provider, ...flags).map(({ message }) => message);
+    assert.ok(messages.length > 0);
+    assert.deepEqual(await shown.locator(".findings p").allTextContents(), messages);
+  }
 });
 
 test("the keyboard alone searches, chooses, fills and runs", async (t) => {

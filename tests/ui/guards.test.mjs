@@ -36,7 +36,12 @@ test("a call must be a POST of JSON, within the size limit", async () => {
 });
 
 test("a token guards everything that names or runs a tool", async () => {
-  for (const [route, body] of [["api/tools"], ["api/schema?tool=get_order"], [CALL, "{}"]]) {
+  for (const [route, body] of [
+    ["api/tools"],
+    ["api/schema?tool=get_order"],
+    ["api/binding?tool=get_order&provider=gemini"],
+    [CALL, "{}"],
+  ]) {
     assert.equal(await status(locked + route, { authorization: "Bearer wrong" }, body), 401);
     assert.equal(await status(locked + route, { authorization: "Bearer open-sesame" }, body), 200);
   }

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use standard_tool::{
     __private::Document, Attachment, AttachmentKind, Context, Error, ErrorKind, InputLimit, StandardTool, Tool, ToolSet,
 };
+use standard_tool_providers::Provider;
 
 use crate::{Failure, Source, grammar::Identity, terminal};
 
@@ -31,6 +32,7 @@ pub(super) fn routes(source: Source, identity: Identity) -> Router {
     Router::new()
         .route("/tools", get(catalog))
         .route("/schema", get(schema))
+        .route("/binding", get(binding))
         .route("/call", post(call))
         .with_state(Arc::new(Site { name: identity.name, tools: source.tools, context: source.context }))
 }
@@ -56,7 +58,9 @@ async fn catalog(State(site): State<Arc<Site>>) -> Json<Value> {
             "destructive": tool.meta().destructive() == Some(true),
         })
     });
-    Json(json!({"name": site.name, "tools": tools.collect::<Value>(), "providers": []}))
+    let providers =
+        Provider::all().map(|provider| json!({"name": provider.name(), "strict": provider.supports_strict()}));
+    Json(json!({"name": site.name, "tools": tools.collect::<Value>(), "providers": providers.collect::<Value>()}))
 }
 
 /// The input schema in one dialect, with references of one form, so that the page needs no resolver of its own.
@@ -64,6 +68,14 @@ async fn schema(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply 
     let schema = site.tool(&parameters)?.input_json_schema().map_err(unprocessable)?;
     let Document { root, definitions, .. } = Document::new(&schema.unwrap_or(Value::Bool(true)));
     Ok(Json(json!({"root": root, "definitions": definitions})))
+}
+
+async fn binding(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply {
+    let alone = ToolSet::from_tools([site.tool(&parameters)?.clone()]).map_err(unprocessable)?;
+    let provider: Provider = parameters.get("provider").map_or("", String::as_str).parse().map_err(unprocessable)?;
+    let strict = parameters.get("strict").is_some_and(|strict| strict == "true");
+    let bound = provider.strict(strict).skip_refused(true).bind(&alone).map_err(unprocessable)?;
+    Ok(Json(json!({"declarations": bound.declarations(), "report": bound.report().iter().collect::<Vec<_>>()})))
 }
 
 /// When the page cancels, the connection closes and this future is dropped, which cancels the call.

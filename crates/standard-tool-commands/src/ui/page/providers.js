@@ -13,10 +13,13 @@ export function providersTab(tool, providers) {
     strict.disabled = !provider.strict;
     strict.checked &&= provider.strict;
     const turn = ++latest;
+    columns.ariaBusy = "true";
     const view = await api
       .binding(tool.name, provider.name, strict.checked)
       .then(bindingView, (error) => [notice("Nothing can be sent", messageOf(error))]);
-    if (turn === latest) fill(columns, view);
+    if (turn !== latest) return;
+    fill(columns, view);
+    columns.ariaBusy = null;
   };
   const select = h(
     "select",
