@@ -192,7 +192,7 @@ test("the second tab shows what each provider would be sent, with its report", a
     assert.deepEqual(JSON.parse(declarations), printed("export", "--to", provider, ...flags));
     const messages = printed("check", "--json", "--to", provider, ...flags).map(({ message }) => message);
     assert.ok(messages.length > 0);
-    assert.deepEqual(await shown.locator(".findings p").allTextContents(), messages);
+    assert.deepEqual(await shown.locator(".findings p").allTextContents(), [...new Set(messages)]);
   }
 });
 

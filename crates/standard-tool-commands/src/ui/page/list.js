@@ -44,6 +44,7 @@ export function toolList({ name, tools }) {
     );
     const total = `${tools.length} ${tools.length === 1 ? "tool" : "tools"}`;
     count.textContent = shown.length === tools.length ? total : `${shown.length} of ${total}`;
+    links.scrollTop = 0;
     markStop();
   };
   const search = h("input", { type: "search", placeholder: "Search tools", "aria-label": "Search tools", input });

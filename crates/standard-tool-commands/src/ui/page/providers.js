@@ -35,15 +35,20 @@ export function providersTab(tool, providers) {
 /** @param {api.Binding} binding */
 function bindingView({ declarations, report }) {
   const text = pretty(declarations);
-  const findings = report.map(({ kind, path, message }) =>
-    h(
+  // One rule often fires on dozens of fields, and is told once.
+  const groups = Map.groupBy(report, ({ kind, message }) => `${kind} ${message}`);
+  const findings = [...groups.values()].map((group) => {
+    const { kind, message } = group[0];
+    const tone = kind === "rewritten" ? "" : kind === "refused" ? "bad" : "warn";
+    const paths = group.map(({ path }) => path).filter(Boolean);
+    return h(
       "li",
       {},
-      h("span", { class: `badge ${kind === "rewritten" ? "" : kind === "refused" ? "bad" : "warn"}` }, kind),
-      h("code", {}, path),
+      h("span", { class: `badge ${tone}` }, kind),
       h("p", {}, message),
-    ),
-  );
+      h("code", {}, paths.join(", ")),
+    );
+  });
   return [
     h(
       "section",
