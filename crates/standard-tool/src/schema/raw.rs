@@ -88,8 +88,9 @@ impl RawSchema {
             return self.check(tree);
         }
         let validator = self.validator(&self.0.for_text).map_err(broken)?;
-        let text = JsonText::parse(json.as_text().unwrap_or_default().as_bytes());
-        if text.is_ok_and(|text| validator.is_valid(text.root())) {
+        let text = json.as_text().unwrap_or_default();
+        let is_valid = JsonText::parse(text.as_bytes()).is_ok_and(|text| validator.is_valid(text.root()));
+        if is_valid && !may_hold_private_key(text) {
             return Ok(());
         }
         // Only a refusal pays for a tree.
@@ -142,6 +143,14 @@ impl StandardJsonSchema for RawSchema {
     fn output(&self, target: &Target) -> Result<Value, ConversionError> {
         self.input(target)
     }
+}
+
+/// With its `raw_value` feature, which axum switches on, serde_json reads `{"$serde_json::private::RawValue": "5"}` as
+/// `5`. Text that passes as it is written must then pass as a tree too. The key may be spelt with escapes.
+fn may_hold_private_key(text: &str) -> bool {
+    let escapes_ascii = |rest: &str| rest.starts_with(['2', '3', '4', '5', '6', '7']);
+    text.contains('$') && text.contains("$serde_json::private::")
+        || text.contains('\\') && text.split("\\u00").skip(1).any(escapes_ascii)
 }
 
 impl fmt::Debug for RawSchema {

@@ -158,3 +158,16 @@ fn a_panic_is_an_internal_error_and_the_next_call_works() {
         assert_eq!(run(&tool, r#"{"fail": false}"#).unwrap(), true);
     }
 }
+
+#[test]
+fn serde_jsons_private_key_smuggles_nothing_past_the_schema() {
+    let schema = standard_tool::RawSchema::new(json!({"properties": {"n": {"maximum": 1}}})).unwrap();
+    let definition = standard_tool::Definition::new("echo", "").with_input_schema(schema);
+    let echo =
+        standard_tool::Tool::from_definition(definition, |input, _| async { Ok(standard_tool::Output::new(input)) });
+    for key in ["$serde_json::private::RawValue", r"\u0024serde_json::private::RawValue"] {
+        let error = run(&echo, &format!(r#"{{"{key}": "{{\"n\": 5}}"}}"#)).unwrap_err();
+        assert_eq!(error.to_string(), "input validation failed: n: must be at most 1, got 5");
+    }
+    assert_eq!(run(&echo, r#"{"\u006e": 1}"#).unwrap(), json!({"n": 1}));
+}
