@@ -6,7 +6,7 @@ use rmcp::model::{self, JsonObject, ProtocolVersion};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use standard_tool::{
-    __private::{ObjectRoot, subschemas_mut},
+    __private::{ObjectRoot, subschemas, subschemas_mut},
     StandardTool, Tool, ToolSet,
 };
 
@@ -27,13 +27,20 @@ impl Catalog {
         Ok(Self { listings: listings.collect::<Result<_, _>>()?, tools })
     }
 
-    /// A caller may have a tool of its own under the name of one of the server's.
     pub(super) fn listing(&self, tool: &Tool) -> Result<Cow<'_, Listing>, ServerError> {
-        let is_ours = self.tools.get(tool.name()).is_some_and(|our| std::ptr::eq(our.definition(), tool.definition()));
-        match self.listings.get(tool.name()) {
-            Some(listing) if is_ours => Ok(Cow::Borrowed(listing)),
-            _ => Listing::new(tool).map(Cow::Owned),
-        }
+        self.known(tool).map_or_else(|| Listing::new(tool).map(Cow::Owned), |listing| Ok(Cow::Borrowed(listing)))
+    }
+
+    /// Whether the tool is sure to be the only reader of its arguments.
+    #[cfg(feature = "http-server")]
+    pub(super) fn takes_text(&self, tool: &Tool) -> bool {
+        self.known(tool).is_some_and(|listing| !listing.has_header_arguments && !listing.input_is_wrapped)
+    }
+
+    /// A caller may have a tool of its own under the name of one of the server's.
+    fn known(&self, tool: &Tool) -> Option<&Listing> {
+        let is_ours = std::ptr::eq(self.tools.get(tool.name())?.definition(), tool.definition());
+        self.listings.get(tool.name()).filter(|_| is_ours)
     }
 }
 
@@ -44,6 +51,8 @@ pub(super) struct Listing {
     /// The output schema for earlier protocols, which let it be only an object.
     object_output: Option<(Arc<JsonObject>, Promise)>,
     pub(super) input_is_wrapped: bool,
+    /// Some arguments are repeated in `Mcp-Param-*` headers, which rmcp compares with them.
+    pub(super) has_header_arguments: bool,
 }
 
 impl Listing {
@@ -63,6 +72,7 @@ impl Listing {
         entry.insert("inputSchema".into(), json!({}));
         let mut entry = model::Tool::deserialize(Value::Object(entry)).map_err(|error| invalid(&error))?;
         entry.icons = icons;
+        let has_header_arguments = marks_a_header(&input.schema);
         entry.input_schema = portable(input.schema);
         entry.output_schema = output.clone().map(portable);
 
@@ -71,7 +81,7 @@ impl Listing {
             loosen_tuples(&mut root.schema);
             (portable(root.schema), if root.is_wrapped { Promise::WrappedValue } else { Promise::Value })
         });
-        Ok(Self { entry, object_output, input_is_wrapped: input.is_wrapped })
+        Ok(Self { entry, object_output, input_is_wrapped: input.is_wrapped, has_header_arguments })
     }
 
     pub(super) fn entry(&self, version: &ProtocolVersion) -> model::Tool {
@@ -89,6 +99,10 @@ impl Listing {
             Some(_) => Promise::Value,
         }
     }
+}
+
+fn marks_a_header(schema: &Value) -> bool {
+    schema.get("x-mcp-header").is_some() || subschemas(schema).any(marks_a_header)
 }
 
 /// The schema with `true` and `false` spelt as objects at the root and for properties, where clients insist on one.

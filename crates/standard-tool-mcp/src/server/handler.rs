@@ -5,13 +5,13 @@ use std::sync::Arc;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        self, CallToolRequestParams, CallToolResponse, JsonObject, ListToolsResult, PaginatedRequestParams,
-        ProtocolVersion, ServerConfig,
+        self, CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
+        ServerConfig,
     },
     service::RequestContext,
 };
 use serde_json::Value;
-use standard_tool::{__private::ObjectRoot, Context, Error, ErrorKind, Output, StandardTool, Tool};
+use standard_tool::{__private::ObjectRoot, Context, Error, ErrorKind, Json, Output, StandardTool, Tool};
 use tracing::Instrument;
 
 use super::{Request, ServerError, Shared, caller::Caller, progress};
@@ -22,6 +22,8 @@ pub(super) struct Handler {
     pub(super) shared: Arc<Shared>,
     /// Over HTTP the caller is known before the message is read, since a refusal is a status code.
     pub(super) caller: Option<Caller>,
+    /// The text of the arguments, if they were taken out of the message.
+    pub(super) arguments: Option<Arc<str>>,
 }
 
 impl Handler {
@@ -36,7 +38,7 @@ impl Handler {
     async fn run(
         &self,
         tool: &Tool,
-        input: Result<Value, Error>,
+        input: Result<Json, Error>,
         context: Context,
         request: &RequestContext<RoleServer>,
     ) -> Result<Output, Error> {
@@ -45,7 +47,7 @@ impl Handler {
             let message = format!("the server is stopping, or has {limit} calls running; this one did not run");
             Error::new(ErrorKind::Unavailable, message)
         })?;
-        let input = input?.into();
+        let input = input?;
         match request.meta.get_progress_token() {
             Some(token) => progress::relay(&request.peer, token, context, |context| tool.execute(input, context)).await,
             None => tool.execute(input, context).await,
@@ -61,7 +63,8 @@ impl ServerHandler for Handler {
     /// rmcp compares the `Mcp-Param-*` headers with the arguments that this tool marks.
     fn get_tool(&self, name: &str) -> Option<model::Tool> {
         let tool = self.caller.as_ref()?.tools.get(name)?;
-        Some(self.shared.catalog.listing(tool).ok()?.entry(&ProtocolVersion::V_2026_07_28))
+        let listing = self.shared.catalog.listing(tool).ok()?;
+        listing.has_header_arguments.then(|| listing.entry(&ProtocolVersion::V_2026_07_28))
     }
 
     async fn list_tools(
@@ -86,7 +89,11 @@ impl ServerHandler for Handler {
         let Caller { context, tools } = self.caller(&request).await?;
         let tool = tools.find(&call.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
         let listing = self.shared.catalog.listing(tool).map_err(internal)?;
-        let input = input(call.arguments.unwrap_or_default(), listing.input_is_wrapped);
+        let input = match (&self.arguments, Value::Object(call.arguments.unwrap_or_default())) {
+            (Some(text), _) => Ok(Json::from_text(&**text)),
+            (None, arguments) if listing.input_is_wrapped => ObjectRoot::unwrap_input(arguments).map(Json::from),
+            (None, arguments) => Ok(arguments.into()),
+        };
 
         let span = tracing::info_span!("tool_call", tool = tool.name(), outcome = tracing::field::Empty);
         let running = self.run(tool, input, context, &request).instrument(span.clone());
@@ -105,10 +112,6 @@ impl ServerHandler for Handler {
         };
         Ok(result.into())
     }
-}
-
-fn input(arguments: JsonObject, is_wrapped: bool) -> Result<Value, Error> {
-    if is_wrapped { ObjectRoot::unwrap_input(arguments.into()) } else { Ok(arguments.into()) }
 }
 
 /// A message may quote the arguments, so only faults of the program itself are logged with their cause.

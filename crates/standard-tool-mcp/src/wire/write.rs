@@ -21,12 +21,16 @@ pub(crate) enum Promise {
 }
 
 pub(crate) fn success(mut output: Output, promise: Promise, version: &ProtocolVersion) -> CallToolResult {
-    let value = Output::new(output.take_json()).into_value();
+    let json = output.take_json();
+    let (value, written) = match json.as_text().map(serde_json::from_str) {
+        Some(Ok(value)) => (value, Some(json.into_text())),
+        _ => (Output::new(json).into_value(), None),
+    };
     let text = match (output.text(), &value) {
         (Some(text), _) => Some(text.to_owned()),
         (None, Value::String(text)) => Some(text.clone()),
         (None, Value::Null) if !output.media().is_empty() => None,
-        (None, value) => Some(value.to_string()),
+        (None, value) => Some(written.unwrap_or_else(|| value.to_string())),
     };
     let mut content: Vec<_> = output.media().iter().filter_map(|media| block(media, version)).collect();
     let mut meta: Map<_, _> = output.metadata().map(|(key, value)| (key.to_owned(), value.clone())).collect();

@@ -215,3 +215,20 @@ async fn each_call_has_a_span_without_its_arguments() {
     assert!(log.contains(r#"tool_call{tool="traced" outcome="invalid_input"}"#), "{log}");
     assert!(!log.contains("-of-trace"), "{log}");
 }
+
+#[tokio::test]
+async fn arguments_reach_the_tool_however_the_message_is_written() {
+    let url = start(server([length_tool()])).await;
+    let send = async |params: &str| {
+        let body = format!(r#"{{ "params": {params}, "id": 1, "method": "tools\/call", "jsonrpc": "2.0" }}"#);
+        reply(request(&url, OLD, "tools/call", json!({})).body(body)).await
+    };
+    let spaced =
+        send(r#"{"_meta": {"arguments": {}}, "arguments" : { "text": "é}\"" } , "name": "l\u0065ngth"}"#).await;
+    assert_eq!(spaced["result"]["structuredContent"]["result"], 4);
+    for value in [format!("{}{}", "[".repeat(100_000), "]".repeat(100_000)), r#""\ud800""#.into()] {
+        let refused = send(&format!(r#"{{"name": "length", "arguments": {{"text": {value}}}}}"#)).await;
+        assert_eq!(refused["result"]["_meta"]["standard-tool/error"]["kind"], "invalid_input");
+    }
+    assert_eq!(send(r#"{"name": "length", "arguments": ["a"]}"#).await["error"]["code"], -32602);
+}

@@ -2,6 +2,7 @@
 
 pub(crate) mod guard;
 mod listener;
+mod peek;
 mod service;
 
 use std::net::ToSocketAddrs;

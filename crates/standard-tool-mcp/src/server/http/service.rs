@@ -19,11 +19,10 @@ use http_body_util::{BodyExt, Full, combinators::BoxBody};
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 use standard_tool::BoxFuture;
 
-use super::guard::Guard;
+use super::{guard::Guard, peek::Peek};
 use crate::server::{Refusal, Request, Shared, handler::Handler};
 
 /// How long a client has to send a request's head, and again its body. It also ends idle connections, and is longer
@@ -81,10 +80,17 @@ impl HttpService {
             .await
             .map_err(|_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request's body took too long to arrive"))??;
 
+        let peek = Peek::new(&body);
         let request =
-            || Request { headers: head.headers.clone(), extensions: head.extensions.clone(), meta: meta(&body) };
+            || Request { headers: head.headers.clone(), extensions: head.extensions.clone(), meta: peek.meta() };
         let caller = shared.hooks.identify(&shared.catalog.tools, request).await?;
-        let handler = Handler { shared: shared.clone(), caller: Some(caller) };
+        let tool = peek.tool().and_then(|name| caller.tools.get(name));
+        let (arguments, body) =
+            match tool.filter(|tool| shared.catalog.takes_text(tool)).and_then(|_| peek.split(&body)) {
+                Some((arguments, rest)) => (Some(arguments), rest),
+                None => (None, body),
+            };
+        let handler = Handler { shared: shared.clone(), caller: Some(caller), arguments };
         // rmcp's service is three shared pointers and its settings, which it would clone for each request anyway.
         let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions.clone(), config.clone());
         Ok(service.handle(http::Request::from_parts(head, Full::new(body))).await.map(HttpBody))
@@ -104,20 +110,6 @@ async fn read<B: Body + Send + 'static>(body: B, limit: usize) -> Result<Bytes, 
     }
     tokio::spawn(tokio::time::timeout(DISCARD_TIMEOUT, async move { while let Some(Ok(_)) = body.frame().await {} }));
     Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the request is larger than {limit} bytes")))
-}
-
-/// The `_meta` of a message, found without building its arguments. A body that is no message is rmcp's to refuse.
-fn meta(body: &[u8]) -> Map<String, Value> {
-    #[derive(Deserialize)]
-    struct Message {
-        params: Params,
-    }
-    #[derive(Deserialize)]
-    struct Params {
-        #[serde(rename = "_meta")]
-        meta: Map<String, Value>,
-    }
-    serde_json::from_slice(body).map(|message: Message| message.params.meta).unwrap_or_default()
 }
 
 pub(super) fn refuse(refusal: &Refusal) -> Response<HttpBody> {
