@@ -1,5 +1,6 @@
 //! The measurements in docs/performance.md. scripts/bench builds and runs this, and explains the flags.
 
+mod bind;
 mod call;
 mod http;
 mod list;
@@ -15,6 +16,8 @@ fn main() -> Result<(), BoxError> {
         [] => call::markdown(&call::measure()?),
         ["--json"] => serde_json::to_string_pretty(&call::measure()?)?,
         ["--repeat", size, calls] => return call::repeat(size, calls.parse()?),
+        ["--bind"] => bind::markdown()?,
+        ["--bind-once", provider, count] => serde_json::to_string(&bind::once(provider, count.parse()?)?)?,
         ["--http"] => http::markdown()?,
         ["--list", program] => list::markdown(program.as_ref())?,
         _ => return Err("run this through scripts/bench".into()),
