@@ -14,7 +14,7 @@ use serde_json::Value;
 use standard_tool::{__private::ObjectRoot, Context, Error, ErrorKind, Json, Output, StandardTool, Tool};
 use tracing::Instrument;
 
-use super::{Request, ServerError, Shared, caller::Caller, progress};
+use super::{Request, ServerError, Shared, bypass::Bypass, caller::Caller, progress};
 use crate::wire::write;
 
 #[derive(Clone)]
@@ -22,8 +22,7 @@ pub(super) struct Handler {
     pub(super) shared: Arc<Shared>,
     /// Over HTTP the caller is known before the message is read, since a refusal is a status code.
     pub(super) caller: Option<Caller>,
-    /// The text of the arguments, if they were taken out of the message.
-    pub(super) arguments: Option<Arc<str>>,
+    pub(super) bypass: Option<Arc<Bypass>>,
 }
 
 impl Handler {
@@ -89,8 +88,9 @@ impl ServerHandler for Handler {
         let Caller { context, tools } = self.caller(&request).await?;
         let tool = tools.find(&call.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
         let listing = self.shared.catalog.listing(tool).map_err(internal)?;
-        let input = match (&self.arguments, Value::Object(call.arguments.unwrap_or_default())) {
-            (Some(text), _) => Ok(Json::from_text(&**text)),
+        let text = self.bypass.as_ref().and_then(|bypass| bypass.arguments.as_deref());
+        let input = match (text, Value::Object(call.arguments.unwrap_or_default())) {
+            (Some(text), _) => Ok(Json::from_text(text)),
             (None, arguments) if listing.input_is_wrapped => ObjectRoot::unwrap_input(arguments).map(Json::from),
             (None, arguments) => Ok(arguments.into()),
         };
@@ -106,7 +106,14 @@ impl ServerHandler for Handler {
         let version = version(&request);
         let promise = listing.promise(&version);
         let result = match outcome {
-            Ok(output) => write::success(output, promise, &version),
+            Ok(output) => {
+                // A reply that follows progress is an event in a stream, where nothing can be added later.
+                let (output, promise) = match &self.bypass {
+                    Some(bypass) if request.meta.get_progress_token().is_none() => bypass.keep(output, promise),
+                    _ => (output, promise),
+                };
+                write::success(output, promise, &version)
+            }
             Err(error) if listing.input_is_wrapped => write::failure(&ObjectRoot::wrap_issues(error), promise),
             Err(error) => write::failure(&error, promise),
         };

@@ -1,5 +1,6 @@
 //! Serving a tool set.
 
+mod bypass;
 mod caller;
 mod catalog;
 mod error;

@@ -22,7 +22,7 @@ use super::{ServerError, Shared, handler::Handler, stop::Armed};
 
 pub(super) async fn serve(shared: Arc<Shared>, mut stop: Armed) -> Result<(), ServerError> {
     let transport = Stdio::new(shared.request_limit).map_err(|error| ServerError::io("read the input", error))?;
-    let starting = rmcp::serve_server(Handler { shared: shared.clone(), caller: None, arguments: None }, transport);
+    let starting = rmcp::serve_server(Handler { shared: shared.clone(), caller: None, bypass: None }, transport);
     let service = tokio::select! {
         () = &mut stop.signal => return Ok(()),
         started = starting => match started {

@@ -113,3 +113,22 @@ async fn a_failure_has_no_structured_content_that_breaks_the_output_schema() {
     assert_eq!(result.get("structuredContent"), None);
     assert_eq!(result["_meta"]["standard-tool/error"], json!({"kind": "failed", "data": {"status": 409}}));
 }
+
+#[tokio::test]
+async fn a_value_held_as_text_is_sent_as_one_held_as_a_tree() {
+    for text in [r#"{"result":{"a":"\"result\":{"}}"#, "[1]", "2", r#""a""#, "{not JSON"] {
+        let as_text = Output::new(standard_tool::Json::from_text(text));
+        let tools = [("text", as_text.clone()), ("tree", Output::new(as_text.into_value()))].map(|(name, output)| {
+            let any = Definition::new(format!("typed_{name}"), "").with_output_schema(schema(json!({})));
+            let typed = output.clone();
+            [giving(name, output), Tool::from_definition(any, |_, _| async { Ok(typed) })]
+        });
+        let url = start(server(tools.concat())).await;
+        for version in [NEW, OLD] {
+            for prefix in ["", "typed_"].into_iter().filter(|prefix| prefix.is_empty() || text != "{not JSON") {
+                let result = async |name| call(&url, version, &format!("{prefix}{name}"), json!({})).await;
+                assert_eq!(result("text").await, result("tree").await, "{text} {version} {prefix}");
+            }
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! What is read of a request's body ahead of rmcp.
 
-use std::{borrow::Cow, sync::Arc};
+use std::borrow::Cow;
 
 use bytes::Bytes;
 use serde::Deserialize;
@@ -39,8 +39,8 @@ impl<'a> Peek<'a> {
         self.params.name.as_deref().filter(|_| self.method == "tools/call")
     }
 
-    /// The arguments, and `body` with `{}` in their place. rmcp would build three trees of them, and a tool needs none.
-    pub(super) fn split(&self, body: &[u8]) -> Option<(Arc<str>, Bytes)> {
+    /// The arguments, and `body` with `{}` in their place.
+    pub(super) fn split(&self, body: &[u8]) -> Option<(String, Bytes)> {
         let arguments = self.params.arguments?.get();
         let start = body.element_offset(arguments.as_bytes().first().filter(|first| **first == b'{')?)?;
         let rest = [body.get(..start)?, b"{}", body.get(start + arguments.len()..)?].concat();

@@ -23,7 +23,7 @@ use serde_json::json;
 use standard_tool::BoxFuture;
 
 use super::{guard::Guard, peek::Peek};
-use crate::server::{Refusal, Request, Shared, handler::Handler};
+use crate::server::{Refusal, Request, Shared, bypass::Bypass, handler::Handler};
 
 /// How long a client has to send a request's head, and again its body. It also ends idle connections, and is longer
 /// than the minute for which load balancers commonly keep theirs.
@@ -90,11 +90,25 @@ impl HttpService {
                 Some((arguments, rest)) => (Some(arguments), rest),
                 None => (None, body),
             };
-        let handler = Handler { shared: shared.clone(), caller: Some(caller), arguments };
+        let bypass = Arc::new(Bypass { arguments, ..Bypass::default() });
+        let handler = Handler { shared: shared.clone(), caller: Some(caller), bypass: Some(bypass.clone()) };
         // rmcp's service is three shared pointers and its settings, which it would clone for each request anyway.
         let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions.clone(), config.clone());
-        Ok(service.handle(http::Request::from_parts(head, Full::new(body))).await.map(HttpBody))
+        let (head, mut body) = service.handle(http::Request::from_parts(head, Full::new(body))).await.into_parts();
+        if let Some(structured) = bypass.structured.get() {
+            let Ok(reply) = body.collect().await;
+            body = Full::new(with_structured_content(reply.to_bytes(), structured)).boxed();
+        }
+        Ok(Response::from_parts(head, HttpBody(body)))
     }
+}
+
+/// Adds the field to a reply's result. Only the id comes earlier, and a quote within that is escaped.
+fn with_structured_content(reply: Bytes, structured: &str) -> Bytes {
+    const RESULT: &[u8] = br#""result":{"#;
+    let Some(start) = reply.windows(RESULT.len()).position(|window| window == RESULT) else { return reply };
+    let (before, after) = reply.split_at(start + RESULT.len());
+    [before, br#""structuredContent":"#, structured.as_bytes(), b",", after].concat().into()
 }
 
 async fn read<B: Body + Send + 'static>(body: B, limit: usize) -> Result<Bytes, Refusal> {
