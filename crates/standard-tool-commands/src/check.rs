@@ -79,9 +79,9 @@ impl Column {
         let mut rows: Vec<Row> = source.skipped.iter().map(|(tool, reason)| refuse(tool, reason)).collect();
         // A set that is too large is still worth checking tool by tool.
         let bound = provider.bind(&source.tools).or_else(|too_many| {
-            let past_the_limit = source.tools.iter().skip(provider.tool_limit().unwrap_or(usize::MAX));
+            let past_the_limit = source.tools.iter().skip(provider.max_tools().unwrap_or(usize::MAX));
             rows.extend(past_the_limit.map(|tool| refuse(tool.name(), &too_many.to_string())));
-            provider.clone().max_tools(usize::MAX).bind(&source.tools)
+            provider.clone().tool_limit(usize::MAX).bind(&source.tools)
         });
         let Ok(bound) = bound else {
             rows.extend(source.tools.iter().map(|tool| refuse(tool.name(), "no tool of the set can be declared")));

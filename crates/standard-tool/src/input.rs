@@ -13,11 +13,21 @@ pub(crate) const MAX_DEPTH: usize = 127;
 /// The most bytes of JSON that a call may bring. Put one in the call's [`Context`], or use
 /// [`ToolSet::input_limit`](crate::ToolSet::input_limit).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct InputLimit(pub usize);
+pub struct InputLimit(usize);
 
 impl InputLimit {
     /// 16 MiB.
     pub const DEFAULT: Self = Self(16 << 20);
+
+    /// A limit of this many bytes.
+    pub const fn new(bytes: usize) -> Self {
+        Self(bytes)
+    }
+
+    /// The number of bytes.
+    pub const fn bytes(self) -> usize {
+        self.0
+    }
 }
 
 /// Refuses input past the limits, and reads absent arguments as `{}`.

@@ -48,7 +48,76 @@ pub use rejection::Rejection;
 pub use schema::{DerivedSchema, RawSchema, SchemaError};
 pub use set::{ToolSet, ToolSetError};
 pub use standard_tool_core::*;
-pub use standard_tool_macros::{tool, tools};
+/// Makes a tool of a sync or async function.
+///
+/// The function stays as it is. Beside `fn name`, a new `fn name_tool() -> Tool` gives the tool. The doc comment is
+/// its description, and the return type gives its output schema. The function may return a value, `()`, `Media`, or
+/// a `Result` of one under any alias.
+///
+/// | Parameter | Meaning |
+/// |---|---|
+/// | `city: String` | A field of the input. It takes a doc comment, `#[schemars(..)]` and `#[serde(..)]`. `&str`, `&[T]` and `&T` work too. Unknown fields are refused |
+/// | `#[input] query: Query` | The whole input, in place of fields |
+/// | `#[context] user: &User` | A value from the call's `Context`. With `Option<&User>` it may be missing |
+/// | `#[context] context: &Context` | The call's `Context` itself |
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `name = ".."` | The tool's name, in place of the function's |
+/// | `title = ".."` | A name for people |
+/// | `description = ".."` | The description, in place of the doc comment |
+/// | `meta(read_only, open_world = false, team = "billing")` | Static facts. The hints are `read_only`, `destructive`, `idempotent` and `open_world`; any other key needs a value |
+/// | `blocking` | Runs a sync function on a thread of its own, not inline |
+///
+/// ```
+/// use standard_tool::tool;
+///
+/// struct Locale(&'static str);
+///
+/// /// Greets a person.
+/// #[tool(title = "Greeting", meta(read_only))]
+/// async fn greet(
+///     /// The person's first name.
+///     #[schemars(length(min = 1))]
+///     name: &str,
+///     #[context] locale: Option<&Locale>,
+/// ) -> String {
+///     match locale {
+///         Some(Locale("fr")) => format!("Bonjour, {name}"),
+///         _ => format!("Hello, {name}"),
+///     }
+/// }
+///
+/// assert_eq!(greet_tool().name(), "greet");
+/// ```
+///
+pub use standard_tool_macros::tool;
+/// Makes tools of the `#[tool]` methods in an impl block, which share the value's state.
+///
+/// It adds `fn tools(self: &Arc<Self>) -> Result<ToolSet, ToolSetError>`, and a `name_tool` for each method. The
+/// fields of `self` never appear in a schema, so that is the place for clients and secrets.
+///
+/// ```
+/// use std::sync::{Arc, atomic::{AtomicU32, Ordering}};
+///
+/// #[derive(Default)]
+/// struct Counter(AtomicU32);
+///
+/// #[standard_tool::tools]
+/// impl Counter {
+///     /// Gives the next number.
+///     #[tool]
+///     fn next(&self) -> u32 {
+///         self.0.fetch_add(1, Ordering::Relaxed)
+///     }
+/// }
+///
+/// let tools = Arc::new(Counter::default()).tools()?;
+/// assert!(tools.get("next").is_some());
+/// # Ok::<(), standard_tool::ToolSetError>(())
+/// ```
+///
+pub use standard_tool_macros::tools;
 pub use tool::Tool;
 pub use {schemars, serde, serde_json};
 

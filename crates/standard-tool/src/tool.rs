@@ -108,7 +108,7 @@ impl<I, O> Tool<I, O> {
     /// The same tool, taking arguments of up to this many bytes in place of 16 MiB.
     #[must_use]
     pub fn input_limit(&self, bytes: usize) -> Self {
-        Self { limit: Some(InputLimit(bytes)), ..self.clone() }
+        Self { limit: Some(InputLimit::new(bytes)), ..self.clone() }
     }
 
     /// Calls the tool with Rust values. They make the same validated trip through JSON as a model's would.

@@ -86,7 +86,7 @@ async fn call(State(site): State<Arc<Site>>, parameters: Parameters, headers: He
         return Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, "send the arguments as application/json".to_owned()));
     }
     let tool = site.tool(&parameters)?;
-    let InputLimit(limit) = *site.context.get().unwrap_or(&InputLimit::DEFAULT);
+    let limit = site.context.get().unwrap_or(&InputLimit::DEFAULT).bytes();
     let too_large = |_| (StatusCode::PAYLOAD_TOO_LARGE, format!("the arguments are larger than {limit} bytes"));
     let bytes = axum::body::to_bytes(body, limit).await.map_err(too_large)?;
     let text = String::from_utf8(bytes.into()).map_err(unprocessable)?;

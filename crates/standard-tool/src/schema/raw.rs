@@ -23,7 +23,8 @@ use crate::{
 /// A schema written as JSON Schema, in any draft from 4 to 2020-12. Clones are cheap.
 ///
 /// `$schema` names the draft. Without it the draft is 2020-12, and the older spellings of tuples, exclusive bounds and
-/// dependencies are understood too. Known formats are enforced. A reference is never fetched.
+/// dependencies are understood too, as are slips with one possible meaning, such as `"description": null`. Known
+/// formats are enforced. A reference is never fetched.
 ///
 /// ```
 /// use standard_tool::{RawSchema, serde_json::json};
@@ -66,8 +67,8 @@ impl RawSchema {
 
     /// Validates a value without taking it. The error is the one that [`validate`](StandardSchema::validate) gives.
     pub fn check(&self, value: &Value) -> Result<(), Error> {
-        if size(value, MAX_DEPTH).is_none() {
-            return Err(Error::invalid_input([Issue::new(format!("nested more than {MAX_DEPTH} levels deep"))]));
+        if let Some(flaw) = flaw(value, MAX_DEPTH) {
+            return Err(Error::invalid_input([Issue::new(flaw)]));
         }
         let validator = self.validator(&self.0.for_trees).map_err(broken)?;
         if validator.is_valid(value) {
@@ -79,7 +80,7 @@ impl RawSchema {
 
     /// The verdict alone, which is cheaper than a refusal with its issues.
     pub fn is_valid(&self, value: &Value) -> bool {
-        size(value, MAX_DEPTH).is_some()
+        flaw(value, MAX_DEPTH).is_none()
             && self.validator(&self.0.for_trees).is_ok_and(|validator| validator.is_valid(value))
     }
 
@@ -145,11 +146,27 @@ impl StandardJsonSchema for RawSchema {
     }
 }
 
+/// Why a tree can't be judged: it is too deep, or serde_json would read it as another value, as told below.
+fn flaw(value: &Value, depth: usize) -> Option<String> {
+    match value {
+        Value::Array(_) | Value::Object(_) if depth == 0 => Some(format!("nested more than {MAX_DEPTH} levels deep")),
+        Value::Array(items) => items.iter().find_map(|item| flaw(item, depth - 1)),
+        Value::Object(fields) => fields.iter().find_map(|(key, field)| {
+            key.starts_with(PRIVATE_KEY)
+                .then(|| format!("no key may start with {PRIVATE_KEY}"))
+                .or_else(|| flaw(field, depth - 1))
+        }),
+        _ => None,
+    }
+}
+
+const PRIVATE_KEY: &str = "$serde_json::private::";
+
 /// With its `raw_value` feature, which axum switches on, serde_json reads `{"$serde_json::private::RawValue": "5"}` as
 /// `5`. Text that passes as it is written must then pass as a tree too. The key may be spelt with escapes.
 fn may_hold_private_key(text: &str) -> bool {
     let escapes_ascii = |rest: &str| rest.starts_with(['2', '3', '4', '5', '6', '7']);
-    text.contains('$') && text.contains("$serde_json::private::")
+    text.contains('$') && text.contains(PRIVATE_KEY)
         || text.contains('\\') && text.split("\\u00").skip(1).any(escapes_ascii)
 }
 

@@ -11,7 +11,10 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
 use super::{
-    convert::upgrade::{Draft, upgrade},
+    convert::{
+        slips::mend,
+        upgrade::{Draft, upgrade},
+    },
     document::Document,
     walk::{Holds, holds, is_schema, subschemas},
 };
@@ -107,6 +110,7 @@ impl<'a> Resolver<'a> {
             copy.insert(keyword.clone(), value);
         }
         further.into_iter().for_each(|reference| super::walk::also(&mut copy, reference));
+        mend(&mut copy, keywords);
         upgrade(&mut copy);
         copy.into()
     }

@@ -117,7 +117,7 @@ pub struct Shape<'a> {
 impl Document {
     /// The alternatives of a node, through references, `allOf`, `anyOf` and `oneOf`.
     pub fn shapes<'a>(&'a self, node: &'a Value) -> Vec<Shape<'a>> {
-        let mut shapes = self.expand(node, MAX_DEPTH, &mut { MAX_STEPS });
+        let mut shapes = self.expand(node, &mut Vec::new(), &mut { MAX_STEPS });
         shapes.retain(|shape| shape.types() != Types::NONE);
         shapes
     }
@@ -127,26 +127,30 @@ impl Document {
         self.shapes(node).iter().map(Shape::types).collect()
     }
 
-    fn expand<'a>(&'a self, node: &'a Value, depth: usize, steps: &mut usize) -> Vec<Shape<'a>> {
+    /// `open` holds the nodes that are being expanded, so that a loop ends where it closes.
+    fn expand<'a>(&'a self, node: &'a Value, open: &mut Vec<&'a Value>, steps: &mut usize) -> Vec<Shape<'a>> {
         let Value::Object(own) = node else {
             return if *node == false { Vec::new() } else { vec![Shape::default()] };
         };
         let mut shapes = vec![Shape { parts: vec![own] }];
-        if depth == 0 || *steps == 0 {
+        let is_plain = !own.keys().any(|keyword| matches!(keyword.as_str(), "$ref" | "allOf" | "anyOf" | "oneOf"));
+        if is_plain || open.len() == MAX_DEPTH || *steps == 0 || open.iter().any(|outer| std::ptr::eq(*outer, node)) {
             return shapes;
         }
         *steps -= 1;
+        open.push(node);
         let list = |keyword: &str| own.get(keyword).and_then(Value::as_array).map(Vec::as_slice);
         let target = own.get("$ref").and_then(Value::as_str).and_then(|reference| self.resolve(reference));
         let conditions = target.into_iter().chain(list("allOf").unwrap_or_default()).map(std::slice::from_ref);
         for choices in conditions.chain(list("anyOf")).chain(list("oneOf")) {
-            let choices: Vec<_> = choices.iter().flat_map(|choice| self.expand(choice, depth - 1, steps)).collect();
+            let choices: Vec<_> = choices.iter().flat_map(|choice| self.expand(choice, open, steps)).collect();
             let added = (shapes.len() * choices.len()).saturating_sub(shapes.len().max(choices.len()));
             let Some(left) = steps.checked_sub(added) else { continue };
             *steps = left;
             let join = |a: &Shape<'a>, b: &Shape<'a>| Shape { parts: [&a.parts[..], &b.parts[..]].concat() };
             shapes = shapes.iter().flat_map(|a| choices.iter().map(move |b| join(a, b))).collect();
         }
+        open.pop();
         shapes
     }
 }

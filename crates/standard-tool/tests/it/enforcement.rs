@@ -169,5 +169,7 @@ fn serde_jsons_private_key_smuggles_nothing_past_the_schema() {
         let error = run(&echo, &format!(r#"{{"{key}": "{{\"n\": 5}}"}}"#)).unwrap_err();
         assert_eq!(error.to_string(), "input validation failed: n: must be at most 1, got 5");
     }
+    let tree = json!({"$serde_json::private::RawValue": "{\"n\": 5}"});
+    assert!(futures_executor::block_on(echo.call(tree, Context::new())).is_err());
     assert_eq!(run(&echo, r#"{"\u006e": 1}"#).unwrap(), json!({"n": 1}));
 }

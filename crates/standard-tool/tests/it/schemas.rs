@@ -103,6 +103,33 @@ fn each_draft_is_enforced() {
 }
 
 #[test]
+fn a_slip_with_one_meaning_is_mended() {
+    let cases = [
+        (
+            json!({"type": "string", "description": null, "examples": "a", "enum": null, "items": null}),
+            json!("a"),
+            json!(1),
+        ),
+        (json!({"required": ["a", "a"], "$id": "#/properties/x"}), json!({"a": 1}), json!({})),
+        (
+            json!({"properties": {"a": {"type": "any", "required": true}, "b": {"required": false}}}),
+            json!({"a": 1}),
+            json!({}),
+        ),
+        (json!({"pattern": r"^[\w-.]{2,3}$"}), json!("a-."), json!("a,")),
+        (json!({"pattern": r"\A{{\p{L}+}}\Z"}), json!("{{é}}"), json!("{é}")),
+    ];
+    for (written, good, bad) in cases {
+        let schema = RawSchema::new(written.clone()).unwrap();
+        assert!(schema.is_valid(&good) && !schema.is_valid(&bad), "{written}");
+        assert!(jsonschema::meta::is_valid(&schema.input(&Target::DRAFT_2020_12).unwrap()), "{written}");
+    }
+    let sound =
+        json!({"pattern": r"^\{[{\w-]{1,}\u{41}\\A\}$", "const": null, "properties": {"required": true, "title": {}}});
+    assert_eq!(RawSchema::new(sound.clone()).unwrap().input(&Target::DRAFT_2020_12).unwrap(), sound);
+}
+
+#[test]
 fn a_broken_schema_says_where() {
     let message = |schema| RawSchema::new(schema).unwrap_err().to_string();
     assert!(message(json!({"properties": {"a": {"minimum": "1"}}})).contains("at /properties/a/minimum"));

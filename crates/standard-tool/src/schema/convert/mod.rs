@@ -2,6 +2,7 @@
 
 mod draft07;
 mod openapi;
+pub(super) mod slips;
 mod unevaluated;
 pub(super) mod upgrade;
 

@@ -63,7 +63,7 @@ fn has_old_spelling(node: &Value) -> bool {
         "items" => value.is_array(),
         "exclusiveMinimum" | "exclusiveMaximum" => value.is_boolean(),
         "dependencies" => true,
-        _ => false,
+        _ => super::slips::is_slip(keyword, value),
     };
     node.as_object().is_some_and(|node| node.iter().any(is_old)) || subschemas(node).any(has_old_spelling)
 }
