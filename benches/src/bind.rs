@@ -17,7 +17,7 @@ const RUNS: usize = 5;
 pub(crate) fn once(provider: &str, count: usize) -> Result<[f64; 2], BoxError> {
     let provider: Provider = provider.parse()?;
     let strict = provider.supports_strict();
-    let provider = provider.strict(strict).max_tools(count);
+    let provider = provider.strict(strict).tool_limit(count);
     let tools = many_tools(count)?;
 
     let (before, started) = (peak_megabytes()?, Instant::now());

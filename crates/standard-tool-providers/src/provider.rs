@@ -47,7 +47,7 @@ impl Provider {
     }
 
     /// The most tools that one request may have, if there is a limit.
-    pub fn tool_limit(&self) -> Option<usize> {
+    pub fn max_tools(&self) -> Option<usize> {
         (self.max_tools != usize::MAX).then_some(self.max_tools)
     }
 
@@ -63,7 +63,7 @@ impl Provider {
     }
 
     /// Replaces the provider's limit on tools in one request, for a compatible server that has another.
-    pub fn max_tools(self, max_tools: usize) -> Self {
+    pub fn tool_limit(self, max_tools: usize) -> Self {
         Self { max_tools, ..self }
     }
 
@@ -119,7 +119,7 @@ macro_rules! providers {
 
             $(setter!($strict: bool);)?
             setter!(repair: bool);
-            setter!(max_tools: usize);
+            setter!(tool_limit: usize);
             setter!(skip_refused: bool);
 
             /// See [`Provider::bind`].

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 use standard_tool::__private::{Document, subschemas};
 
-use crate::rewrite::{Rewritten, TooLarge};
+use crate::rewrite::{Rewritten, TooLarge, nodes};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Budget {
@@ -53,16 +53,6 @@ impl Budget {
         (*tools, *optionals, *unions) = (*tools - 1, *optionals - used.0, *unions - used.1);
         Ok(rewritten)
     }
-}
-
-fn nodes(document: &Document) -> Vec<&Value> {
-    let mut all: Vec<&Value> = document.definitions.values().chain([&document.root]).collect();
-    let mut next = 0;
-    while let Some(node) = all.get(next).copied() {
-        all.extend(subschemas(node));
-        next += 1;
-    }
-    all
 }
 
 fn properties(node: &Value) -> impl Iterator<Item = (&String, &Value)> {

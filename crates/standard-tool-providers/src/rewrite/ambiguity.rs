@@ -10,7 +10,7 @@ use standard_tool::__private::Types;
 
 use super::{
     Rewritten,
-    overlap::{Silence, overlap},
+    overlap::{Comparison, Silence},
     plan::Plan,
 };
 use crate::FindingKind;
@@ -22,7 +22,12 @@ const MAX_DEPTH: usize = 200;
 type Side<'a> = (&'a Value, &'a Plan);
 
 pub(super) fn report(rewritten: &mut Rewritten) {
-    let mut search = Search { rewritten, compared: HashSet::new(), pairs: 0 };
+    let mut search = Search {
+        rewritten,
+        comparison: Comparison::new(&rewritten.declared, Silence::Nothing),
+        compared: HashSet::new(),
+        pairs: 0,
+    };
     let mut pending: Vec<(String, &Plan)> =
         rewritten.plans.get("#").map(|root| (String::new(), root)).into_iter().collect();
     let (mut visited, mut found) = (HashSet::from(["#"]), Vec::new());
@@ -43,6 +48,7 @@ pub(super) fn report(rewritten: &mut Rewritten) {
 
 struct Search<'a> {
     rewritten: &'a Rewritten,
+    comparison: Comparison<'a>,
     compared: HashSet<(*const Plan, *const Plan)>,
     pairs: usize,
 }
@@ -84,7 +90,7 @@ impl<'a> Search<'a> {
         }
         let (shapes_a, shapes_b) = (document.shapes(a.0), document.shapes(b.0));
         let common = (document.types(a.0) & document.types(b.0)).without(Types::NULL);
-        if common == Types::NONE || !overlap(document, &shapes_a, &shapes_b, Silence::Nothing) {
+        if common == Types::NONE || !self.comparison.overlap(&shapes_a, &shapes_b) {
             return false;
         }
         let encodings = |plan: &'a Plan| plan.before.iter().map(|inverse| inverse.name());

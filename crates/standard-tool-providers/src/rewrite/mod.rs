@@ -20,6 +20,7 @@ use serde_json::{Map, Value};
 use standard_tool::__private::{Document, Shape, Types, size, subschemas};
 
 use self::{
+    overlap::{Comparison, Silence},
     plan::Plan,
     rules::{References, Rules},
     step::{Node, Site, Step},
@@ -89,12 +90,14 @@ struct Rewriter<'d> {
     rules: Rules,
     /// The cycle that each recursive reference is part of.
     cycles: &'d HashMap<String, usize>,
+    comparison: Comparison<'d>,
     cuts_early: bool,
     /// Bytes that the schema may still grow by.
     room: usize,
     as_null: usize,
     /// Every property name in the document.
     names: HashSet<&'d str>,
+    has_all_of: bool,
     keys: HashMap<String, String>,
     /// The definitions still to be rewritten, each with its reference and the site of its first use.
     pending: VecDeque<(String, Value, Site)>,
@@ -113,19 +116,23 @@ impl<'d> Rewriter<'d> {
         cuts_early: bool,
         room: usize,
     ) -> Self {
-        let names = property_names(document);
+        let nodes = nodes(document);
+        let (names, has_all_of) = (property_names(&nodes), nodes.iter().any(|node| node.get("allOf").is_some()));
         let keys = rules.keys.map(|rule| rule.rename_keys(names.iter().copied())).unwrap_or_default();
         // A renamed key must be found again in the arguments, which takes a single schema for each object.
         let rules = Rules { composition: rules.composition && keys.is_empty(), ..*rules };
         let (pending, defined, changes) = Default::default();
+        let comparison = Comparison::new(document, Silence::Anything);
         Self {
             document,
             rules,
             cycles,
+            comparison,
             cuts_early,
             room,
             as_null,
             names,
+            has_all_of,
             keys,
             pending,
             defined,
@@ -249,15 +256,19 @@ fn intended(shape: &Shape<'_>) -> Types {
     }
 }
 
-fn property_names(document: &Document) -> HashSet<&str> {
-    let mut names = HashSet::new();
-    let mut pending: Vec<&Value> = document.definitions.values().chain([&document.root]).collect();
-    while let Some(node) = pending.pop() {
-        names.extend(
-            node.get("properties").and_then(Value::as_object).into_iter().flatten().map(|(name, _)| name.as_str()),
-        );
-        names.extend(node.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str));
-        pending.extend(subschemas(node));
+/// Every subschema of a document.
+pub(crate) fn nodes(document: &Document) -> Vec<&Value> {
+    let mut all: Vec<&Value> = document.definitions.values().chain([&document.root]).collect();
+    let mut next = 0;
+    while let Some(node) = all.get(next).copied() {
+        all.extend(subschemas(node));
+        next += 1;
     }
-    names
+    all
+}
+
+fn property_names<'a>(nodes: &[&'a Value]) -> HashSet<&'a str> {
+    let declared = nodes.iter().filter_map(|node| node.get("properties")?.as_object()).flatten();
+    let required = nodes.iter().filter_map(|node| node.get("required")?.as_array()).flatten();
+    declared.map(|(name, _)| name.as_str()).chain(required.filter_map(Value::as_str)).collect()
 }

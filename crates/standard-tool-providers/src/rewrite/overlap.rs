@@ -1,9 +1,13 @@
 //! Whether one value can fit two schemas. In doubt, it can.
 
+use std::cell::Cell;
+
 use serde_json::Value;
 use standard_tool::__private::{Document, Shape, Types};
 
 const MAX_DEPTH: usize = 3;
+/// Pairs of shapes to compare for one tool and one purpose. After those, everything overlaps.
+const MAX_PAIRS: usize = 100_000;
 
 /// What an object that declares properties, and is silent on others, takes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,18 +16,24 @@ pub(super) enum Silence {
     Nothing,
 }
 
-pub(super) fn overlap(document: &Document, a: &[Shape<'_>], b: &[Shape<'_>], silence: Silence) -> bool {
-    Comparison { document, silence }.any(a, b, MAX_DEPTH)
-}
-
-struct Comparison<'a> {
+pub(super) struct Comparison<'a> {
     document: &'a Document,
     silence: Silence,
+    pairs: Cell<usize>,
 }
 
-impl Comparison<'_> {
+impl<'d> Comparison<'d> {
+    pub(super) fn new(document: &'d Document, silence: Silence) -> Self {
+        Self { document, silence, pairs: Cell::new(0) }
+    }
+
+    pub(super) fn overlap(&self, a: &[Shape<'_>], b: &[Shape<'_>]) -> bool {
+        self.any(a, b, MAX_DEPTH)
+    }
+
     fn any(&self, a: &[Shape<'_>], b: &[Shape<'_>], depth: usize) -> bool {
-        a.iter().any(|a| b.iter().any(|b| self.shapes(a, b, depth)))
+        let is_spent = || self.pairs.replace(self.pairs.get() + 1) > MAX_PAIRS;
+        a.iter().any(|a| b.iter().any(|b| is_spent() || self.shapes(a, b, depth)))
     }
 
     fn shapes(&self, a: &Shape<'_>, b: &Shape<'_>, depth: usize) -> bool {

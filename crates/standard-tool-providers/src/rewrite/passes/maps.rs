@@ -88,7 +88,8 @@ fn gather(step: &mut Step<'_, '_>, values: Value, has_fields: bool) {
     map.extend([("type".to_owned(), "object".into()), ("additionalProperties".to_owned(), values)]);
     if has_fields {
         map.insert("description".to_owned(), "Fields other than those named here.".into());
-    } else {
+    } else if step.rewriter.rules.objects == Objects::Closed {
+        // Without it the map is simply empty, but an optional property costs more in strict mode.
         step.set("required", json!([key]));
     }
     let names = step.properties().map(|(name, _)| name.clone()).collect();
@@ -103,12 +104,14 @@ fn gather(step: &mut Step<'_, '_>, values: Value, has_fields: bool) {
 fn as_pairs(step: &mut Step<'_, '_>, values: Value) {
     let mut key = json!({"type": "string"});
     conjoin(&mut key, step.take("propertyNames").unwrap_or(Value::Bool(true)));
-    let pair = json!({
+    let mut pair = json!({
         "type": "object",
         "properties": {"key": key, "value": values},
         "required": ["key", "value"],
-        "additionalProperties": false,
     });
+    if step.rewriter.rules.objects == Objects::Closed {
+        pair["additionalProperties"] = false.into();
+    }
     let mut pairs = into_node(json!({"type": "array", "items": pair}));
     for (from, to) in [("minProperties", "minItems"), ("maxProperties", "maxItems")] {
         pairs.extend(step.take(from).map(|count| (to.to_owned(), count)));

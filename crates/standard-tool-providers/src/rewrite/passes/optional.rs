@@ -12,7 +12,7 @@ use crate::{
     rewrite::{
         plan::Inverse,
         rules::Optional,
-        step::{Node, Step, absorb, into_list, into_node, quoted},
+        step::{Node, Step, absorb, into_list, into_node, is_annotation, quoted},
     },
 };
 
@@ -57,9 +57,11 @@ fn forbid_null(node: &mut Node) {
             choices.retain(|choice| *choice != null);
         }
     }
-    if node.get("anyOf").and_then(Value::as_array).is_some_and(|branches| branches.len() == 1) {
-        let only = into_list(remove(node, "anyOf"));
-        absorb(node, into_node(json!({"allOf": only})));
+    if node.get("anyOf").and_then(Value::as_array).is_some_and(|branches| matches!(branches[..], [Value::Object(_)]))
+        && node.keys().all(|keyword| keyword == "anyOf" || is_annotation(keyword))
+    {
+        let only = into_list(remove(node, "anyOf")).pop().unwrap_or_default();
+        absorb(node, into_node(only));
     }
 }
 

@@ -26,7 +26,8 @@ pub(super) fn resolve(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
         return Ok(());
     }
     let written = Value::Object(step.node.clone());
-    if step.has("allOf") {
+    // The passes use `allOf` too, and theirs is no change to report.
+    if step.has("allOf") && step.rewriter.has_all_of {
         step.rewritten("`allOf` is merged");
     }
     // References wait until all else is merged, since one that turns out to stand alone may stay.

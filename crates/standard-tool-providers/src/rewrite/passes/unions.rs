@@ -7,7 +7,6 @@ use super::type_lists;
 use crate::rewrite::{
     TooLarge,
     merge::{conjoin, nest},
-    overlap::{Silence, overlap},
     step::{Step, absorb, into_list, into_node, list},
 };
 
@@ -84,7 +83,7 @@ fn are_disjoint(step: &Step<'_, '_>, branches: &[Value]) -> bool {
         return lists.into_iter().flatten().all(|value| seen.insert(value.to_string()));
     }
     let is_apart = |(index, a): (usize, &Vec<Shape<'_>>)| {
-        shapes.iter().skip(index + 1).all(|b| !overlap(document, a, b, Silence::Anything))
+        shapes.iter().skip(index + 1).all(|b| !step.rewriter.comparison.overlap(a, b))
     };
     shapes.len() <= MAX_COMPARED && shapes.iter().enumerate().all(is_apart)
 }

@@ -1,0 +1,169 @@
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use standard_tool::{ToolSet, tool, tool_set};
+use standard_tool_providers::FindingKind::*;
+
+use crate::{case, echo, object, provider, targets};
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+#[allow(dead_code)]
+enum Stop {
+    City { name: String, nights: Option<u32> },
+    Point { at: (f64, f64) },
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+enum Pace {
+    Slow,
+    Fast,
+}
+
+/// Plans a trip.
+#[tool]
+fn plan(
+    /// In order.
+    #[schemars(length(min = 2))]
+    stops: Vec<Stop>,
+    /// How to travel.
+    pace: Option<Pace>,
+    budget: BTreeMap<String, u32>,
+    last: Option<Stop>,
+) -> String {
+    format!("{stops:?} {pace:?} {budget:?} {last:?}")
+}
+
+#[test]
+#[cfg_attr(not(feature = "preserve-order"), ignore = "the snapshots hold the written order")]
+fn what_each_provider_gets() {
+    for target in [
+        "openai-responses",
+        "openai-chat:strict",
+        "anthropic:strict",
+        "gemini",
+        "gemini-openapi",
+        "gemini-interactions",
+        "bedrock",
+        "ollama",
+    ] {
+        let bound = provider(target).bind(&tool_set![plan_tool()].unwrap()).unwrap();
+        insta::assert_snapshot!(target.replace(':', "-"), format!("{:#}\n\n{}", bound.declarations(), bound.report()));
+    }
+}
+
+#[test]
+fn an_ordinary_rust_tool_is_never_narrowed_and_is_strict() {
+    for target in targets() {
+        let bound = provider(&target).bind(&tool_set![plan_tool()].unwrap()).unwrap();
+        assert!(bound.report().iter().all(|finding| finding.kind() <= Loosened), "{target}: {}", bound.report());
+        assert!(!bound.declarations().to_string().contains("JSON"), "{target} needs no JSON text");
+        assert_eq!(
+            bound.declarations(),
+            provider(&target).bind(&tool_set![plan_tool()].unwrap()).unwrap().declarations()
+        );
+    }
+}
+
+#[test]
+fn a_schema_that_fits_is_sent_as_it_is() {
+    let deep = json!({"oneOf": [{"not": {"const": 1}}, {"if": {"minimum": 1}, "then": false}], "x-note": 1});
+    let schema = object(json!({"deep": deep, "map": {"type": "object", "patternProperties": {"^a": true}}}));
+    for target in ["openai-responses", "openai-chat", "anthropic", "bedrock"] {
+        let case = case(target, schema.clone());
+        assert_eq!((case.schema(), case.0.report().len()), (&schema, 0), "{target}");
+    }
+}
+
+#[test]
+fn widths_and_unused_definitions_are_dropped() {
+    let mut schema = object(json!({"n": {"type": "integer", "format": "uint32"}}));
+    schema["$defs"] = json!({"Unused": {"type": "string"}});
+    assert_eq!(*case("anthropic", schema).schema(), object(json!({"n": {"type": "integer"}})));
+}
+
+#[test]
+fn optional_and_nullable_is_narrowed_unless_null_is_the_default() {
+    let fields = json!({"bio": {"type": ["string", "null"]}, "note": {"type": ["string", "null"], "default": null}});
+    let schema = json!({"type": "object", "properties": fields});
+    let openai = case("openai-responses:strict", schema.clone());
+    assert_eq!(openai.found(Narrowed), ["bio"]);
+    assert_eq!(openai.decode(json!({"bio": null, "note": null})), Ok(json!({})));
+    let claude = case("anthropic:strict", schema);
+    assert!(claude.found(Narrowed).is_empty());
+    assert_eq!(claude.decode(json!({"bio": null})), Ok(json!({"bio": null})), "it has a way to say absent");
+}
+
+#[test]
+fn an_encoding_never_poses_as_its_neighbour() {
+    let either = json!({"anyOf": [{"type": "string"}, {"type": "object"}]});
+    let case = case("openai-chat:strict", object(json!({"v": either})));
+    assert!(case.found(Narrowed).is_empty());
+    assert_eq!(case.decode(json!({"v": "{}"})), Ok(json!({"v": "{}"})));
+    assert_eq!(case.decode(json!({"v": {"entries": "{\"a\":1}"}})), Ok(json!({"v": {"a": 1}})));
+}
+
+#[test]
+fn a_clash_deep_in_a_union_is_reported() {
+    let either = json!({"anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "array", "items": {"type": "object"}}]});
+    assert_eq!(case("openai-chat:strict", object(json!({"v": either}))).found(Narrowed), ["v"]);
+}
+
+#[test]
+fn a_property_that_only_a_condition_declares_can_be_sent() {
+    let mut schema = object(json!({"country": {"type": "string"}}));
+    schema["allOf"] = json!([{"if": {"properties": {"country": {"const": "US"}}}, "then": object(json!({"state": {"type": "string"}}))}]);
+    let case = case("openai-chat:strict", schema);
+    assert_eq!(case.field("state")["type"], json!(["string", "null"]));
+    assert!(case.decode(json!({"country": "US", "state": null})).unwrap_err().ends_with("state: is required"));
+}
+
+#[test]
+fn gemini_gets_a_way_out_of_each_cycle_and_keeps_the_structure() {
+    let expression = json!({"oneOf": [{"type": "number"}, object(json!({"negate": {"$ref": "#/$defs/E"}}))]});
+    let case = case(
+        "gemini",
+        json!({"type": "object", "properties": {"e": {"$ref": "#/$defs/E"}}, "$defs": {"E": expression}}),
+    );
+    assert_eq!(case.schema()["$defs"]["E"]["anyOf"][1]["required"], json!([]));
+    assert!(case.decode(json!({"e": {"negate": {}}})).unwrap_err().ends_with("e.negate.negate: is required"));
+}
+
+#[test]
+fn a_schema_past_the_size_of_strict_mode_goes_without() {
+    let deep = (0..11).fold(json!({"type": "string"}), |inner, _| object(json!({"in": inner})));
+    let wide = object(json!({"code": {"enum": (0..1001).collect::<Vec<_>>()}}));
+    for (schema, reason) in [(deep, "10 levels"), (wide, "1000 enum values")] {
+        let case = case("openai-responses:strict", schema.clone());
+        assert_eq!((&case.entry()["strict"], case.schema()), (&json!(false), &schema));
+        assert!(case.0.report()[0].kind() == NotStrict && case.0.report()[0].message().contains(reason));
+    }
+    assert_eq!(case("gemini:strict", json!({"type": "object"})).found(NotStrict), [""]);
+}
+
+#[test]
+fn a_tool_has_the_same_name_in_any_set() {
+    let long = "x".repeat(70);
+    let names = ["files.read", "files/read", "files_read", "3d", "天气", &format!("{long}a"), &format!("{long}b")];
+    let declared = |names: &[&str]| -> BTreeMap<String, String> {
+        let bound = provider("openai-responses")
+            .bind(&ToolSet::from_tools(names.iter().map(|name| echo(name, json!({})))).unwrap())
+            .unwrap();
+        let pair = |name: &&str| {
+            let sent = bound.declaration(name).unwrap()["name"].as_str().unwrap();
+            assert_eq!(bound.call(None, sent, Value::Null.into()).tool(), *name);
+            (name.to_string(), sent.to_owned())
+        };
+        names.iter().map(pair).collect()
+    };
+    let all = declared(&names);
+    assert_eq!(all, names.iter().rev().flat_map(|name| declared(&[name])).collect());
+    assert_eq!((all["files_read"].as_str(), all["files.read"].as_str()), ("files_read", "files_read_feef31"));
+    assert_ne!(
+        declared(&["files.read", &all["files.read"]])["files.read"],
+        all["files.read"],
+        "a real name comes first"
+    );
+}

@@ -1,0 +1,73 @@
+// The providers' own code judges what the binary sends. Nothing here opens a connection.
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import test from "node:test";
+import { toStrictJsonSchema } from "openai/lib/transform";
+
+const here = import.meta.dirname;
+const bin = process.env.BIN;
+const run = (program, ...args) =>
+  JSON.parse(execFileSync(join(bin, program), args, { maxBuffer: 1 << 28, stdio: ["ignore", "pipe", "ignore"] }));
+const exported = (file, ...to) => run("standard-tool", "--from", file, "export", "--to", ...to);
+const hard = join(here, "hard-tools.json");
+
+test("OpenAI's own transform finds nothing to change in a strict schema", (t) => {
+  const corpus = process.env.STANDARD_TOOL_CORPUS && join(process.env.STANDARD_TOOL_CORPUS, "tools");
+  const files = [hard, ...(corpus ? readdirSync(corpus).map((name) => join(corpus, name)) : [])];
+  const tools = files.flatMap((file) => exported(file, "openai-responses", "--strict"));
+  tools.push(...run("orders", "export", "--to", "openai-responses", "--strict"));
+  const strict = tools.filter((tool) => tool.strict);
+  assert.ok(strict.length > 45);
+  for (const { name, parameters } of strict) {
+    assert.deepEqual(toStrictJsonSchema(structuredClone(parameters)), parameters, name);
+  }
+  t.diagnostic(`${strict.length} strict schemas of ${tools.length}`);
+});
+
+const PRELUDE = `
+import type Anthropic from "@anthropic-ai/sdk";
+import { type Content, type Interactions, type Tool, Type } from "@google/genai";
+import type OpenAI from "openai";
+void Type;
+`;
+
+// Each target's types for its declarations and for its results.
+const TYPES = {
+  "openai-responses": ["OpenAI.Responses.FunctionTool", "OpenAI.Responses.ResponseInputItem.FunctionCallOutput"],
+  "openai-chat": ["OpenAI.Chat.ChatCompletionFunctionTool", "OpenAI.Chat.ChatCompletionToolMessageParam"],
+  anthropic: ["Anthropic.Tool", "Anthropic.MessageParam"],
+  gemini: ["Tool", "Content"],
+  "gemini-openapi": ["Tool", "Content"],
+  "gemini-interactions": ["Interactions.Tool", "Interactions.FunctionResultStep"],
+};
+
+function typeCheck(name, statements) {
+  const folder = join(here, "node_modules", ".generated");
+  mkdirSync(folder, { recursive: true });
+  const file = join(folder, `${name}.mts`);
+  writeFileSync(file, PRELUDE + statements.join("\n"));
+  const options = ["--ignoreConfig", "--strict", "--noEmit", "--skipLibCheck", "--module", "nodenext"];
+  return spawnSync(join(here, "node_modules/.bin/tsc"), [...options, file], { encoding: "utf8" });
+}
+
+// The Google SDK has a TypeScript enum where the wire has its name.
+const satisfies = (value, type) =>
+  `(${JSON.stringify(value, null, 1).replace(/"type": "([A-Z]+)"/g, '"type": Type.$1')}) satisfies ${type}[];`;
+
+test("declarations and results type-check against the official SDKs", () => {
+  const results = run("examples/results");
+  const statements = Object.entries(TYPES).flatMap(([to, [declaration, result]]) => [
+    satisfies(exported(hard, to), declaration),
+    satisfies(exported(hard, to, "--strict"), declaration),
+    satisfies(results[to], result),
+  ]);
+  const { status, stdout } = typeCheck("ours", statements);
+  assert.equal(status, 0, stdout.slice(0, 4000));
+});
+
+test("that check refuses what the SDKs refuse", () => {
+  const wrong = [satisfies(exported(hard, "openai-chat"), "Anthropic.Tool")];
+  assert.match(typeCheck("wrong", wrong).stdout, /error TS2353/);
+});
