@@ -1,0 +1,189 @@
+//! The binary over saved lists. The suites in `scripts/suites` cover its other sources.
+#![allow(clippy::unwrap_used)]
+
+use std::process::{Command, Output, Stdio};
+
+use serde_json::{Value, json};
+
+fn command(file: &tempfile::NamedTempFile, args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_standard-tool"));
+    command.args(args).arg("--from").arg(file.path()).env_remove("CLICOLOR_FORCE");
+    command
+}
+
+fn saved(bytes: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
+    let file = tempfile::Builder::new().suffix(".JSON").tempfile().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    file
+}
+
+fn run(list: &Value, args: &[&str]) -> (i32, String, String) {
+    texts(command(&saved(list.to_string()), args).output().unwrap())
+}
+
+fn texts(output: Output) -> (i32, String, String) {
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn tool(name: &str, schema: Value) -> Value {
+    json!({"name": name, "description": "Café.", "inputSchema": schema})
+}
+
+#[test]
+fn a_list_reads_the_same_however_it_was_saved() {
+    let list = json!({"tools": [tool("a", json!({"type": "object"}))]});
+    let clean = run(&list, &["list"]);
+    assert_eq!(clean, (0, "a()\n    Café.\n".into(), String::new()));
+    assert_eq!(run(&json!({"jsonrpc": "2.0", "id": 1, "result": list}), &["list"]), clean);
+    let windows = format!("\u{feff}{list:#}").replace('\n', "\r\n");
+    let wide = |order: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+    for bytes in [windows.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+        assert_eq!(texts(command(&saved(bytes), &["list"]).output().unwrap()), clean);
+    }
+    let (status, _, error) = texts(command(&saved(b"{\"caf\xe9\": 1}"), &["list"]).output().unwrap());
+    assert!(status == 2 && error.contains("save it as UTF-8"), "{error}");
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    let file = saved("");
+    file.as_file().set_len(1 << 30).unwrap();
+    let (status, _, error) = texts(command(&file, &["list"]).output().unwrap());
+    assert!(status == 2 && error.contains("128 MiB"), "{error}");
+}
+
+#[test]
+fn a_broken_tool_is_named_and_hides_no_other() {
+    let list =
+        json!({"tools": [tool("broken", json!({"$ref": "#/nowhere"})), tool("fine", json!({"type": "object"}))]});
+    let (status, output, error) = run(&list, &["list"]);
+    assert!(status == 0 && output.starts_with("fine(") && error.contains("`broken`"), "{error}");
+    let (status, output, _) = run(&list, &["export", "--to", "anthropic"]);
+    assert_eq!((status, &serde_json::from_str::<Value>(&output).unwrap()[0]["name"]), (1, &json!("fine")));
+    let (status, output, _) = run(&list, &["check", "--to", "gemini", "--json"]);
+    assert_eq!((status, &serde_json::from_str::<Value>(&output).unwrap()[0]["kind"]), (1, &json!("refused")));
+    assert_eq!(run(&list, &["export", "--to", "anthropic", "--exclude", "broken"]).0, 0);
+    assert_eq!(run(&list, &["call", "fine"]).0, 3, "a saved tool can't run");
+}
+
+#[test]
+fn too_many_tools_is_an_error_that_gives_the_limit() {
+    let list = json!({"tools": (0..130).map(|n| tool(&format!("t{n}"), json!({"type": "object"}))).collect::<Value>()});
+    let (status, output, error) = run(&list, &["export", "--to", "openai-chat"]);
+    assert!(status == 1 && output.is_empty() && error.contains("at most 128"), "{error}");
+    let findings: Value = serde_json::from_str(&run(&list, &["check", "--json"]).1).unwrap();
+    let refused = findings.as_array().unwrap().iter().filter(|finding| finding["kind"] == "refused");
+    assert_eq!(refused.map(|finding| finding["tool"].clone()).collect::<Value>(), json!(["t128", "t129"]));
+}
+
+/// The schema allows `expected` alone, so reaching "can't run" proves what the pairs were read as.
+#[track_caller]
+fn reads(properties: Value, pairs: &[&str], expected: Value) {
+    let list = json!({"tools": [tool("t", json!({"type": "object", "properties": properties, "const": expected}))]});
+    let (status, _, error) = run(&list, &[&["call", "t"], pairs].concat());
+    assert_eq!(status, 3, "{error}");
+}
+
+#[test]
+fn a_value_is_read_by_its_schema() {
+    let (text, integer) = (json!({"type": "string"}), json!({"type": "integer"}));
+    reads(
+        json!({"zip": text, "n": integer, "any": {}}),
+        &["zip=01234", "n=5", "any=5"],
+        json!({"zip": "01234", "n": 5, "any": "5"}),
+    );
+    reads(
+        json!({"help": {"type": "boolean"}, "input": text}),
+        &["help=true", "input=a=b"],
+        json!({"help": true, "input": "a=b"}),
+    );
+    reads(
+        json!({"w": {"enum": ["auto", 100]}, "s": {"type": ["string", "null"]}}),
+        &["w=100", "s:=null"],
+        json!({"w": 100, "s": null}),
+    );
+    let lists = json!({"ids": {"type": "array", "items": integer}, "tags": {"type": "array", "items": text}});
+    reads(lists.clone(), &["ids=1", "tags=[x]", "ids=2"], json!({"ids": [1, 2], "tags": ["[x]"]}));
+    reads(lists, &["ids=[1,2]", "--input", r#"{"ids": [9], "tags": []}"#], json!({"ids": [1, 2], "tags": []}));
+    let dotted = json!({"a.b": integer, "map": {"type": "object", "additionalProperties": integer}});
+    reads(dotted, &["a.b=1", "map.x.y=2"], json!({"a.b": 1, "map": {"x.y": 2}}));
+}
+
+#[test]
+fn a_pair_that_is_not_understood_is_refused() {
+    let list = json!({"tools": [tool("t", json!({"type": "object", "properties": {"count": {"type": "integer"}}}))]});
+    let cases = [
+        ("cuont=1", "did you mean `count`?"),
+        ("count", "not name=value"),
+        ("count:=x", "not valid JSON"),
+        ("count=1 count=2", "given twice"),
+    ];
+    for (pairs, message) in cases {
+        let (status, _, error) = run(&list, &["call", "t"].into_iter().chain(pairs.split(' ')).collect::<Vec<_>>());
+        assert!(status == 2 && error.contains(message), "{pairs}: {error}");
+    }
+}
+
+#[test]
+fn hostile_text_gives_the_terminal_no_command() {
+    let hostile = "a\u{1b}]0;x\u{7}\u{9b}2J\u{202e}";
+    let list = json!({"tools": [{"name": hostile, "description": hostile, "inputSchema": {"properties": {hostile: {"enum": [hostile]}}}}]});
+    for args in [&["list"][..], &["list", "--json"], &["show", hostile], &["docs"], &["check"], &["call", "other"]] {
+        let (_, output, error) =
+            texts(command(&saved(list.to_string()), args).env("CLICOLOR_FORCE", "1").output().unwrap());
+        let all = output + &error;
+        assert!(
+            all.contains("\\u001b") && !all.contains("\u{1b}]") && !all.contains(['\u{7}', '\u{9b}', '\u{202e}']),
+            "{args:?}: {all:?}"
+        );
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let list = json!({"tools": [{"name": "t", "description": "x".repeat(1 << 20), "inputSchema": {}}]});
+    let file = saved(list.to_string());
+    let mut child = command(&file, &["list", "--json"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    assert_eq!(texts(child.wait_with_output().unwrap()), (0, String::new(), String::new()));
+}
+
+#[test]
+fn real_tools_are_all_exported_with_their_property_names() {
+    let Some(corpus) = std::env::var_os("STANDARD_TOOL_CORPUS") else {
+        return eprintln!("SKIPPED: the real tools need STANDARD_TOOL_CORPUS");
+    };
+    fn names<'a>(schema: &'a Value, found: &mut std::collections::HashSet<&'a String>) {
+        found.extend(schema["properties"].as_object().into_iter().flat_map(|fields| fields.keys()));
+        let children = schema
+            .as_object()
+            .into_iter()
+            .flat_map(|node| node.values())
+            .chain(schema.as_array().into_iter().flatten());
+        children.for_each(|child| names(child, found));
+    }
+    for to in ["openai-responses --strict", "anthropic --strict", "gemini-openapi", "ollama"] {
+        let (mut kept, mut all) = (0, 0);
+        for file in std::path::Path::new(&corpus).join("tools").read_dir().unwrap() {
+            let bytes = std::fs::read(file.unwrap().path()).unwrap();
+            let list: Value = serde_json::from_slice(&bytes).unwrap();
+            let output = command(&saved(bytes), &["export", "--to"]).args(to.split(' ')).output().unwrap();
+            let exported: Value = serde_json::from_slice(&output.stdout).unwrap();
+            let (tools, declared) =
+                (list["tools"].as_array().unwrap(), exported[0].get("functionDeclarations").unwrap_or(&exported));
+            assert_eq!(declared.as_array().unwrap().len(), tools.len());
+            for (index, tool) in tools.iter().enumerate() {
+                let (mut before, mut after) = Default::default();
+                names(&tool["inputSchema"], &mut before);
+                names(&declared[index], &mut after);
+                (kept, all) = (kept + before.intersection(&after).count(), all + before.len());
+            }
+        }
+        println!("{to}: {kept} of {all} property names");
+        assert!(kept * 100 >= all * 98, "{to}: {kept} of {all}");
+    }
+}
