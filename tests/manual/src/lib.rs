@@ -1,0 +1,45 @@
+//! Each page becomes the documentation of a module, so that its Rust samples run as doctests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/architecture.md")]
+mod architecture {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/command-line.md")]
+mod command_line {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/form.md")]
+mod form {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/javascript.md")]
+mod javascript {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/limits.md")]
+mod limits {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/mcp.md")]
+mod mcp {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/openapi.md")]
+mod openapi {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/providers.md")]
+mod providers {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rig.md")]
+mod rig {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tools.md")]
+mod tools {}
