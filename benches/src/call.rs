@@ -20,13 +20,13 @@ use standard_tool::{BoxError, Context, Json};
 
 use crate::{
     peers::{Rig, Rmcp},
-    report::{median, table},
+    report::{quantile, table},
     workload::{NAME, arguments, search, tools},
 };
 
-const ROUNDS: usize = 101;
-/// Short enough that most batches run without being interrupted.
-const BATCH_NS: f64 = 5e6;
+const ROUNDS: usize = 501;
+/// Well under the scheduler's time slice, so that even on a busy machine many batches run without being interrupted.
+const BATCH_NS: f64 = 1e6;
 /// Long enough for V8 to optimise.
 const WARM_UP_NS: f64 = 5e8;
 
@@ -117,7 +117,7 @@ pub(crate) fn measure() -> Result<Vec<Figure>, BoxError> {
             }
         }
         for ((candidate, _), (_, samples)) in candidates.iter().zip(runs) {
-            figures.push(Figure { candidate, size, ns: median(samples).round() as u64 });
+            figures.push(Figure { candidate, size, ns: quantile(samples, 0.25).round() as u64 });
         }
     }
     Ok(figures)
@@ -125,11 +125,12 @@ pub(crate) fn measure() -> Result<Vec<Figure>, BoxError> {
 
 /// Gives the number of calls that make one batch.
 fn warm_up(batch: &mut Batch, arguments: &str) -> Result<u32, BoxError> {
-    let (mut calls, mut spent) = (1, 0.0);
+    let (mut calls, mut spent, mut quickest) = (1, 0.0, f64::INFINITY);
     while spent < WARM_UP_NS {
         let ns = batch(arguments, calls)?.0;
         spent += ns;
-        calls = (f64::from(calls) * BATCH_NS / ns).ceil() as u32;
+        quickest = quickest.min(ns / f64::from(calls));
+        calls = (BATCH_NS / quickest).ceil() as u32;
     }
     Ok(calls)
 }

@@ -1,6 +1,11 @@
-pub(crate) fn median(mut samples: Vec<f64>) -> f64 {
+pub(crate) fn median(samples: Vec<f64>) -> f64 {
+    quantile(samples, 0.5)
+}
+
+/// The sample that this share of the others lies below.
+pub(crate) fn quantile(mut samples: Vec<f64>, share: f64) -> f64 {
     samples.sort_by(f64::total_cmp);
-    samples.get(samples.len() / 2).copied().unwrap_or(f64::NAN)
+    samples.get((samples.len() as f64 * share) as usize).copied().unwrap_or(f64::NAN)
 }
 
 /// A Markdown table whose first column is a label, and whose others are numbers.
