@@ -203,7 +203,11 @@ async fn each_call_has_a_span_without_its_arguments() {
     let log = Log::default();
     let writer = log.clone();
     // For the whole process, since tracing caches for all threads whether a span is wanted.
-    tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(move || writer.clone()).init();
+    tracing_subscriber::fmt()
+        .with_ansi(false)
+        .with_max_level(tracing::Level::DEBUG)
+        .with_writer(move || writer.clone())
+        .init();
     let definition = length_tool().definition().clone().with_name("traced").without_output_schema();
     let url = start(server([echo(definition)]).bearer_token("t0ken-of-trace")).await;
     for text in [json!("argument-of-trace"), json!(["argument-of-trace"])] {

@@ -14,6 +14,13 @@ fn odd_result() -> Plain {
     Plain
 }
 
+#[derive(serde::Deserialize)]
+struct Undescribed;
+
+/// Text.
+#[tool]
+fn odd_parameter(_value: Undescribed) {}
+
 fn main() {
     odd_error_tool().with_formatted_output().with_formatted_output();
 }
