@@ -50,14 +50,13 @@ pub(super) fn make_object(step: &mut Step<'_, '_>) {
     }
     let has_union = |keyword: &str| step.has(keyword) && (is_refused(&keyword) || !step.has("properties"));
     let must_wrap = has_union("anyOf") || has_union("oneOf") || step.has("enum") || step.has("const");
+    let is_object = step.is(Types::OBJECT) || (step.is(Types::ANY) && !step.has("items") && !step.has("prefixItems"));
     let is_untyped = step.is(Types::ANY) && crate::rewrite::implied(&step.node).is_none();
     if step.is(Types::NULL) {
         step.reshape(json!({"type": "object", "properties": {}, "additionalProperties": false}));
         step.plan.before.push(Box::new(Nothing));
         step.rewritten("null is sent as an object without properties");
-    } else if must_wrap
-        || !(step.is(Types::OBJECT) || (step.is(Types::ANY) && !step.has("items") && !step.has("prefixItems")))
-    {
+    } else if must_wrap || !is_object {
         let key = step.rewriter.fresh("input");
         let inner = std::mem::take(&mut step.node);
         step.node = into_node(
