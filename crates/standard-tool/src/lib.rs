@@ -137,7 +137,7 @@ pub mod __private {
             document::Document,
             object_root::ObjectRoot,
             shape::{Shape, Types},
-            walk::{ANNOTATIONS, remove, rename, subschemas, subschemas_mut},
+            walk::{ANNOTATIONS, keyword, remove, rename, subschemas, subschemas_mut},
         },
         set::unknown_tool,
     };

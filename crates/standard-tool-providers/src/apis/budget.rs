@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use standard_tool::__private::{Document, subschemas};
+use standard_tool::__private::{Document, keyword, subschemas};
 
 use crate::rewrite::{Rewritten, TooLarge, nodes};
 
@@ -55,14 +55,18 @@ impl Budget {
     }
 }
 
+fn keyword_of<'a>(node: &'a Value, name: &str) -> &'a Value {
+    node.as_object().and_then(|node| keyword(node, name)).unwrap_or(&Value::Null)
+}
+
 fn properties(node: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    node["properties"].as_object().into_iter().flatten()
+    keyword_of(node, "properties").as_object().into_iter().flatten()
 }
 
 /// How many parameters are optional, and how many are unions.
 fn count_parameters(document: &Document) -> (usize, usize) {
     nodes(document).into_iter().fold((0, 0), |(optionals, unions), node| {
-        let required = node["required"].as_array().map_or(0, Vec::len);
+        let required = keyword_of(node, "required").as_array().map_or(0, Vec::len);
         let is_union = |(_, field): &(&String, &Value)| field["anyOf"].is_array() || field["type"].is_array();
         (
             optionals + properties(node).count().saturating_sub(required),
@@ -74,7 +78,7 @@ fn count_parameters(document: &Document) -> (usize, usize) {
 fn check_size(document: &Document) -> Result<(), String> {
     let nodes = nodes(document);
     let length = |value: &Value| value.as_str().map_or_else(|| value.to_string().len(), |text| text.chars().count());
-    let enums: Vec<&Vec<Value>> = nodes.iter().filter_map(|node| node["enum"].as_array()).collect();
+    let enums: Vec<&Vec<Value>> = nodes.iter().filter_map(|node| keyword_of(node, "enum").as_array()).collect();
     let characters = |values: &&Vec<Value>| values.iter().map(length).sum::<usize>();
     let names = || nodes.iter().flat_map(|node| properties(node)).map(|(name, _)| name);
     let words = names().chain(document.definitions.keys()).map(|name| name.chars().count());
@@ -111,7 +115,8 @@ fn levels<'a>(
         return *levels;
     }
     known.insert(node, 0);
-    let below = subschemas(node).chain(node["$ref"].as_str().and_then(|reference| document.resolve(reference)));
+    let below =
+        subschemas(node).chain(keyword_of(node, "$ref").as_str().and_then(|reference| document.resolve(reference)));
     let deepest = below.map(|child| levels(document, child, known, depth + 1)).max().unwrap_or(0);
     let levels = deepest + usize::from(node.get("properties").is_some());
     known.insert(node, levels);

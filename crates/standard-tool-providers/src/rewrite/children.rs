@@ -28,7 +28,7 @@ const UNPLANNED: [&str; 13] = [
 
 pub(super) fn rewrite(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
     properties(step)?;
-    if step.node.get("additionalProperties").is_some_and(Value::is_object) {
+    if step.get("additionalProperties").is_some_and(Value::is_object) {
         step.plan.other_fields = single(step, "additionalProperties", step.site.inside("*"))?;
     }
     for (index, slot) in take(step, "prefixItems").map(|slots| into_list(Some(slots))).into_iter().flatten().enumerate()
@@ -38,7 +38,7 @@ pub(super) fn rewrite(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
         put_back(step, "prefixItems", slot);
         step.plan.slots.push(plan);
     }
-    if step.node.get("items").is_some_and(|items| *items != false) {
+    if step.get("items").is_some_and(|items| *items != false) {
         step.plan.items = single(step, "items", Site { under_items: true, ..step.site.inside("*") })?;
     }
     branches(step)?;
@@ -54,7 +54,10 @@ pub(super) fn rewrite(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
 
 /// Leaves the keyword in its place, so that the order stays.
 fn take(step: &mut Step<'_, '_>, keyword: &str) -> Option<Value> {
-    step.node.get_mut(keyword).map(|value| std::mem::replace(value, Value::Array(Vec::new())))
+    step.node
+        .iter_mut()
+        .find(|(name, _)| *name == keyword)
+        .map(|(_, value)| std::mem::replace(value, Value::Array(Vec::new())))
 }
 
 fn put_back(step: &mut Step<'_, '_>, keyword: &str, schema: Value) {

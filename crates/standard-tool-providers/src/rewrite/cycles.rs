@@ -6,6 +6,9 @@ use standard_tool::__private::Document;
 
 /// The references that lead back to themselves along `edges`. Those that lead to one another share a number.
 pub(super) fn find(document: &Document, edges: fn(&Value) -> Vec<&str>) -> HashMap<String, usize> {
+    if document.definitions.is_empty() && edges(&document.root).is_empty() {
+        return HashMap::new();
+    }
     let named = document.definitions.iter().map(|(name, schema)| (format!("#/$defs/{name}"), schema));
     let schemas: Vec<(String, &Value)> = named.chain([("#".to_owned(), &document.root)]).collect();
     let mut graph = DiGraph::<&str, ()>::new();

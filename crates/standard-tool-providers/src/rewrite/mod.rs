@@ -245,7 +245,7 @@ impl Part {
 
 /// People leave out `type` beside `properties` or `items`, and mean an object or an array.
 fn implied(node: &Node) -> Option<Types> {
-    let has_any = |keywords: &[&str]| keywords.iter().any(|keyword| node.contains_key(*keyword));
+    let has_any = |keywords: &[&str]| node.keys().any(|keyword| keywords.contains(&keyword.as_str()));
     let object = has_any(&["properties", "additionalProperties", "patternProperties"]).then_some(Types::OBJECT);
     object.or_else(|| has_any(&["items", "prefixItems"]).then_some(Types::ARRAY))
 }

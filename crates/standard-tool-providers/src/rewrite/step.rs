@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
-use standard_tool::__private::{ANNOTATIONS, Types, remove};
+use standard_tool::__private::{ANNOTATIONS, Types, keyword, remove};
 
 use super::{Rewriter, plan::Plan};
 use crate::FindingKind;
@@ -90,8 +90,12 @@ impl Step<'_, '_> {
         remove(&mut self.node, keyword)
     }
 
+    pub(super) fn get(&self, name: &str) -> Option<&Value> {
+        keyword(&self.node, name)
+    }
+
     pub(super) fn has(&self, keyword: &str) -> bool {
-        self.node.contains_key(keyword)
+        self.get(keyword).is_some()
     }
 
     pub(super) fn set(&mut self, keyword: &str, value: impl Into<Value>) {
@@ -126,7 +130,7 @@ impl Step<'_, '_> {
     }
 
     pub(super) fn properties(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.node.get("properties").and_then(Value::as_object).into_iter().flatten()
+        self.get("properties").and_then(Value::as_object).into_iter().flatten()
     }
 
     pub(super) fn properties_mut(&mut self) -> Option<&mut Node> {
@@ -152,8 +156,8 @@ pub(super) fn into_node(schema: Value) -> Node {
     if let Value::Object(node) = schema { node } else { Node::new() }
 }
 
-pub(super) fn list<'a>(node: &'a Node, keyword: &str) -> &'a [Value] {
-    node.get(keyword).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+pub(super) fn list<'a>(node: &'a Node, name: &str) -> &'a [Value] {
+    keyword(node, name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
 pub(super) fn into_list(value: Option<Value>) -> Vec<Value> {

@@ -60,6 +60,12 @@ impl Outline {
         Some(Self { root: notation.section("", &notation.whole.root), types })
     }
 
+    /// The [parameters](Self::parameters) alone, without the cost of outlining the named types.
+    pub fn signature(schema: &Value) -> String {
+        let notation = Notation::new(schema);
+        Self { root: notation.section("", &notation.whole.root), types: Vec::new() }.parameters()
+    }
+
     /// The parameters, such as `id: integer, note?: string`.
     pub fn parameters(&self) -> String {
         let Section { summary, fields } = &self.root;

@@ -32,7 +32,8 @@ impl DerivedSchema {
     /// The values that a `T` is written as.
     pub fn for_output<T: JsonSchema + ?Sized>() -> Self {
         let schema = generate::<T>(SchemaSettings::draft2020_12().for_serialize());
-        Self { raw: RawSchema::lazy(schema, Origin::Derived), read: None }
+        // A number that comes from a Rust type fits it, so its width needs no check.
+        Self { raw: RawSchema::lazy(schema, Origin::Written), read: None }
     }
 
     /// For a caller that goes on to read the value itself.

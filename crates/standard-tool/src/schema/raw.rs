@@ -39,8 +39,8 @@ pub struct RawSchema(Arc<Inner>);
 
 struct Inner {
     written: Value,
-    /// What is enforced, where that differs from what was written.
-    upgraded: Option<Value>,
+    /// The schema as draft 2020-12, unless it was written so. If it can't be converted, the written one is enforced.
+    upgraded: Option<Result<Value, String>>,
     origin: Origin,
     // A validator reads one representation, and each is compiled when it is first needed.
     for_trees: OnceLock<Result<Validator, SchemaError>>,
@@ -60,7 +60,7 @@ impl RawSchema {
     }
 
     pub(super) fn lazy(written: Value, origin: Origin) -> Self {
-        let upgraded = convert::upgraded(&written).and_then(Result::ok);
+        let upgraded = convert::upgraded(&written);
         let (for_trees, for_text, explainer) = Default::default();
         Self(Arc::new(Inner { written, upgraded, origin, for_trees, for_text, explainer }))
     }
@@ -99,7 +99,7 @@ impl RawSchema {
     }
 
     fn enforced(&self) -> &Value {
-        self.0.upgraded.as_ref().unwrap_or(&self.0.written)
+        self.0.upgraded.iter().flatten().next().unwrap_or(&self.0.written)
     }
 
     fn validator<'a, F: Representation>(
@@ -136,7 +136,7 @@ impl StandardSchema for RawSchema {
 impl StandardJsonSchema for RawSchema {
     fn input(&self, target: &Target) -> Result<Value, ConversionError> {
         match &self.0.upgraded {
-            Some(upgraded) if *target == Target::DRAFT_2020_12 => Ok(upgraded.clone()),
+            None | Some(Ok(_)) if *target == Target::DRAFT_2020_12 => Ok(self.enforced().clone()),
             _ => convert::to(target, &self.0.written),
         }
     }

@@ -16,7 +16,7 @@ use super::{
         upgrade::{Draft, upgrade},
     },
     document::Document,
-    walk::{Holds, holds, is_schema, subschemas},
+    walk::{Holds, holds, is_schema, keyword, subschemas},
 };
 
 const DEFAULT_BASE: &str = "https://schema.invalid/";
@@ -61,8 +61,9 @@ struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     fn index(&mut self, node: &'a Value, base: &Rc<str>) {
         let mut base = Rc::clone(base);
-        let text = |keyword: &str| node.get(keyword).and_then(Value::as_str);
-        let hidden = self.draft.ignores_reference_siblings() && node.get("$ref").is_some();
+        let own = |name: &str| keyword(node.as_object()?, name);
+        let text = |name: &str| own(name).and_then(Value::as_str);
+        let hidden = self.draft.ignores_reference_siblings() && own("$ref").is_some();
         if let Some((resource, anchor)) = text(self.draft.id()).filter(|_| !hidden).and_then(|id| join(&base, id)) {
             if resource != *base {
                 base = Rc::from(resource.as_str());
@@ -75,12 +76,14 @@ impl<'a> Resolver<'a> {
         for anchor in [text("$anchor"), text("$dynamicAnchor")].into_iter().flatten() {
             self.targets.insert(format!("{base}#{anchor}"), node);
         }
-        let recursive = (node.get("$recursiveAnchor") == Some(&Value::Bool(true))).then_some("");
+        let recursive = (own("$recursiveAnchor") == Some(&Value::Bool(true))).then_some("");
         if let Some(anchor) = text("$dynamicAnchor").or(recursive) {
             *self.dynamic_anchors.entry(anchor).or_default() += 1;
         }
         subschemas(node).for_each(|child| self.index(child, &base));
-        self.bases.insert(node, base);
+        if *base != *DEFAULT_BASE {
+            self.bases.insert(node, base);
+        }
     }
 
     fn copy(&mut self, node: &'a Value, outer: &Rc<str>) -> Value {

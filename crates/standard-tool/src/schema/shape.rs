@@ -6,7 +6,7 @@ use std::ops::{BitAnd, BitOr};
 
 use serde_json::{Map, Value};
 
-use super::document::Document;
+use super::{document::Document, walk::keyword};
 
 const MAX_DEPTH: usize = 48;
 const MAX_STEPS: usize = 4096;
@@ -54,15 +54,15 @@ impl Types {
     /// What one node's own `type`, `enum` and `const` allow.
     pub fn declared(node: &Map<String, Value>) -> Self {
         let named = |name: &Value| Self::NAMES.iter().find(|(known, _)| name == known).map_or(Self::ANY, |pair| pair.1);
-        let types = match node.get("type") {
+        let types = match keyword(node, "type") {
             Some(Value::Array(names)) => names.iter().map(named).collect(),
             Some(name) => named(name),
             None => Self::ANY,
         };
-        let listed = node.get("enum").and_then(Value::as_array);
+        let listed = keyword(node, "enum").and_then(Value::as_array);
         types
             & listed.map_or(Self::ANY, |values| values.iter().map(Self::of).collect())
-            & node.get("const").map_or(Self::ANY, Self::of)
+            & keyword(node, "const").map_or(Self::ANY, Self::of)
     }
 
     pub fn overlaps(self, other: Self) -> bool {
@@ -165,8 +165,8 @@ impl<'a> Shape<'a> {
     }
 
     /// The outermost value of a keyword.
-    pub fn get(&self, keyword: &str) -> Option<&'a Value> {
-        self.parts.iter().find_map(|part| part.get(keyword))
+    pub fn get(&self, name: &str) -> Option<&'a Value> {
+        self.parts.iter().find_map(|part| keyword(part, name))
     }
 
     /// The types that it allows.
@@ -183,13 +183,13 @@ impl<'a> Shape<'a> {
     /// The declared properties, each once.
     pub fn properties(&self) -> Vec<(&'a str, &'a Value)> {
         let mut seen = std::collections::HashSet::new();
-        let all = self.parts.iter().filter_map(|part| part.get("properties")?.as_object()).flatten();
+        let all = self.parts.iter().filter_map(|part| keyword(part, "properties")?.as_object()).flatten();
         all.map(|(name, schema)| (name.as_str(), schema)).filter(|(name, _)| seen.insert(*name)).collect()
     }
 
     /// The schema of a declared property. An inner one, such as a union's tag, says the most.
     pub fn property(&self, name: &str) -> Option<&'a Value> {
-        self.parts.iter().rev().find_map(|part| part.get("properties")?.get(name))
+        self.parts.iter().rev().find_map(|part| keyword(part, "properties")?.get(name))
     }
 
     /// The schema of an array's element.
@@ -199,7 +199,7 @@ impl<'a> Shape<'a> {
 
     /// The names of the required properties.
     pub fn required(&self) -> impl Iterator<Item = &'a str> {
-        self.parts.iter().filter_map(|part| part.get("required")?.as_array()).flatten().filter_map(Value::as_str)
+        self.parts.iter().filter_map(|part| keyword(part, "required")?.as_array()).flatten().filter_map(Value::as_str)
     }
 
     /// How much a value looks like this shape, on its top level alone. `None` if its type is another.

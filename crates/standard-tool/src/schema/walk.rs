@@ -70,16 +70,22 @@ pub fn subschemas_mut(schema: &mut Value) -> impl Iterator<Item = &mut Value> {
     found.into_iter().filter(|value| is_schema(value))
 }
 
+/// A keyword's value. A node has a handful of them, so a scan is several times quicker than hashing the name.
+pub fn keyword<'a>(node: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
+    node.iter().find_map(|(key, value)| (key == name).then_some(value))
+}
+
 /// Removes a key and keeps the order of the rest, which `Map::remove` doesn't under `preserve_order`.
 pub fn remove(map: &mut Map<String, Value>, key: &str) -> Option<Value> {
-    let value = map.get_mut(key)?.take();
+    let (_, value) = map.iter_mut().find(|(name, _)| *name == key)?;
+    let value = value.take();
     map.retain(|name, _| name != key);
     Some(value)
 }
 
 /// Renames a key in its place.
 pub fn rename(map: &mut Map<String, Value>, from: &str, to: &str) {
-    if map.contains_key(from) {
+    if keyword(map, from).is_some() {
         let entries = std::mem::take(map).into_iter();
         map.extend(entries.map(|(key, value)| (if key == from { to.to_owned() } else { key }, value)));
     }

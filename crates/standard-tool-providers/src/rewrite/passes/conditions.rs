@@ -43,7 +43,7 @@ fn declare_properties(step: &mut Step<'_, '_>, condition: &Value) {
     for (name, schema) in arms.flat_map(|arm| document.shapes(arm)).flat_map(|shape| shape.properties()) {
         crate::rewrite::step::push(&mut found, name, schema.clone());
     }
-    let is_closed = step.node.get("additionalProperties").is_some_and(|rest| *rest == false);
+    let is_closed = step.get("additionalProperties").is_some_and(|rest| *rest == false);
     let Some(properties) = step.properties_mut().filter(|_| !is_closed) else { return };
     for (name, forms) in found {
         properties.entry(name).or_insert(json!({"anyOf": forms}));

@@ -26,7 +26,7 @@ const LONGEST_SAMPLE: usize = 200;
 
 pub(super) fn filter(step: &mut Step<'_, '_>) {
     let support = step.rewriter.rules.keyword;
-    if step.node.get("format").and_then(Value::as_str).is_some_and(is_width) {
+    if step.get("format").and_then(Value::as_str).is_some_and(is_width) {
         step.take("format");
         step.rewritten("the integer's width is left out");
     }
@@ -68,7 +68,7 @@ fn is_width(format: &str) -> bool {
 fn make_bounds_inclusive(step: &mut Step<'_, '_>) {
     let support = step.rewriter.rules.keyword;
     for (exclusive, inclusive, inward) in [("exclusiveMinimum", "minimum", 1), ("exclusiveMaximum", "maximum", -1)] {
-        let Some(bound) = step.node.get(exclusive).cloned() else { continue };
+        let Some(bound) = step.get(exclusive).cloned() else { continue };
         if support(exclusive, &bound) == Support::Kept
             || support(inclusive, &bound) != Support::Kept
             || step.has(inclusive)

@@ -19,10 +19,7 @@ pub(super) fn simplify(step: &mut Step<'_, '_>) {
         Literals::Scalars => !value.is_array() && !value.is_object(),
         Literals::Strings => value.is_string() || value.is_null(),
     };
-    if step
-        .node
-        .get("const")
-        .is_some_and(|only| !rules.constants || !fits(only) || (step.has("enum") && !rules.composition))
+    if step.get("const").is_some_and(|only| !rules.constants || !fits(only) || (step.has("enum") && !rules.composition))
     {
         let only = step.take("const").unwrap_or_default();
         let is_listed = !step.has("enum") || list(&step.node, "enum").contains(&only);

@@ -31,7 +31,7 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
     fold_patterns(step);
     let has_fields = step.properties().next().is_some();
     // Silence means "anything" in an object without fields, and "nothing more" beside fields and at the root.
-    let values = match step.node.get("additionalProperties") {
+    let values = match step.get("additionalProperties") {
         None if !has_fields && !step.site.is_root() => Value::Bool(true),
         Some(values) if *values != false => values.clone(),
         _ => return,

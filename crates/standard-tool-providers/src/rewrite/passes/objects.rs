@@ -16,12 +16,12 @@ pub(super) fn declare_required(step: &mut Step<'_, '_>) {
 }
 
 pub(super) fn declare_all_required(step: &mut Step<'_, '_>) {
-    let is_missing = |name: &&str| step.node.get("properties").and_then(|properties| properties.get(name)).is_none();
+    let is_missing = |name: &&str| step.get("properties").and_then(|properties| properties.get(name)).is_none();
     let missing: Vec<String> = step.required().filter(is_missing).map(str::to_owned).collect();
     if missing.is_empty() {
         return;
     }
-    let schema = match step.node.get("additionalProperties") {
+    let schema = match step.get("additionalProperties") {
         Some(rest) if *rest == false || step.has("patternProperties") => {
             step.loosened(format!("{} must be given, but may not be allowed", quoted(&missing)));
             json!({})

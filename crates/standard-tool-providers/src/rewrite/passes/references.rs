@@ -17,7 +17,7 @@ pub(super) fn resolve(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
         || (step.site.is_root() && (step.has("$ref") || !step.has("type")))
         || (step.site.is_root() && rules.not_at_root.contains(&"allOf"));
     if !merges {
-        if let Some(reference) = step.node.get("$ref").and_then(Value::as_str).map(str::to_owned) {
+        if let Some(reference) = step.get("$ref").and_then(Value::as_str).map(str::to_owned) {
             keep(step, reference);
         }
         return Ok(());

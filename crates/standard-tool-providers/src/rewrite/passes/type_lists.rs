@@ -25,11 +25,10 @@ pub(super) fn split(step: &mut Step<'_, '_>) {
         step.node.retain(|keyword, _| names.iter().any(|name| applies_to(keyword, name)));
         // A list is left in the order that it was written in.
         if step
-            .node
             .get("type")
             .is_none_or(|written| written.as_array().map_or(1, Vec::len) != names.len() || names.len() == 1)
         {
-            let is_number = step.node.get("type").is_some_and(|written| written == "number");
+            let is_number = step.get("type").is_some_and(|written| written == "number");
             step.set("type", if is_number { "number".into() } else { spell(types) });
         }
         return;

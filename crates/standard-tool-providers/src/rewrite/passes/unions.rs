@@ -64,7 +64,7 @@ pub(super) fn restate_if_conditions(step: &mut Step<'_, '_>, keyword: &str) {
     if !step.has(keyword) || step.properties().next().is_none() {
         return;
     }
-    let is_declared = |name: &str| step.node.get("properties").and_then(|own| own.get(name)).is_some();
+    let is_declared = |name: &str| step.get("properties").and_then(|own| own.get(name)).is_some();
     let only_requires = |shape: &Shape<'_>| {
         shape.types().overlaps(Types::OBJECT) && shape.properties().is_empty() && shape.required().all(is_declared)
     };

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::schema::walk::{Holds, holds, remove};
+use crate::schema::walk::{Holds, holds, keyword, remove};
 
 /// Whether [`mend`] would change a node on account of this keyword.
 pub(super) fn is_slip(keyword: &str, value: &Value) -> bool {
@@ -30,18 +30,18 @@ fn is_idle(keyword: &str, value: &Value) -> bool {
 }
 
 fn has_repeat(names: &[Value]) -> bool {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = std::collections::HashSet::with_capacity(names.len());
     !names.iter().filter_map(Value::as_str).all(|name| seen.insert(name))
 }
 
 /// `written` is the node as it was, since its properties have been mended already.
 pub(crate) fn mend(node: &mut Map<String, Value>, written: &Map<String, Value>) {
     node.retain(|keyword, value| !is_idle(keyword, value));
-    if node.get("required").is_some_and(Value::is_boolean) {
+    if keyword(node, "required").is_some_and(Value::is_boolean) {
         remove(node, "required");
     }
     // Draft 3 marks a required property on the property itself.
-    let fields = written.get("properties").and_then(Value::as_object).into_iter().flatten();
+    let fields = keyword(written, "properties").and_then(Value::as_object).into_iter().flatten();
     for (name, _) in fields.filter(|(_, field)| field.get("required") == Some(&Value::Bool(true))) {
         if let Value::Array(names) = node.entry("required").or_insert(Value::Array(Vec::new())) {
             names.push(name.as_str().into());

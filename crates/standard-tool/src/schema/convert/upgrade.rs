@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     input::whole_number,
-    schema::walk::{ANNOTATIONS, remove, rename, subschemas},
+    schema::walk::{ANNOTATIONS, keyword, remove, rename, subschemas},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,7 +70,7 @@ fn has_old_spelling(node: &Value) -> bool {
 
 /// Respells one node.
 pub(crate) fn upgrade(node: &mut Map<String, Value>) {
-    if node.get("items").is_some_and(Value::is_array) {
+    if keyword(node, "items").is_some_and(Value::is_array) {
         rename(node, "items", "prefixItems");
         rename(node, "additionalItems", "items");
         if node.get("prefixItems").and_then(Value::as_array).is_some_and(Vec::is_empty) {
@@ -85,7 +85,7 @@ pub(crate) fn upgrade(node: &mut Map<String, Value>) {
         }
     }
     for (exclusive, inclusive) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
-        if node.get(exclusive).is_some_and(Value::is_boolean) && remove(node, exclusive) == Some(true.into()) {
+        if keyword(node, exclusive).is_some_and(Value::is_boolean) && remove(node, exclusive) == Some(true.into()) {
             rename(node, inclusive, exclusive);
         }
     }
