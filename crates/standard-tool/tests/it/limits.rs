@@ -99,6 +99,13 @@ fn reference_loops_and_long_chains_end() {
 }
 
 #[test]
+fn a_conversion_that_would_copy_a_branch_into_itself_is_refused() {
+    let closed = json!({"$ref": "#/$defs/a", "unevaluatedProperties": false});
+    let schema = RawSchema::new(json!({"items": closed, "$defs": {"a": {"oneOf": [{"properties": {"p": closed}}]}}}));
+    assert!(schema.unwrap().input(&Target::DRAFT_07).unwrap_err().to_string().contains("exceeds"));
+}
+
+#[test]
 fn a_costly_pattern_is_cut_short() {
     let hard = json!("a".repeat(5000) + "!").to_string();
     assert!(issues(&with_schema(json!({"pattern": "^(a+)+$"})), &hard)[0].starts_with("must match"));

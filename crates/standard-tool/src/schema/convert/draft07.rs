@@ -2,26 +2,27 @@
 
 use serde_json::{Map, Value, json};
 
-use super::unevaluated;
+use super::{Growth, unevaluated};
 use crate::schema::{
     document::Document,
     walk::{also, remove, rename, subschemas_mut},
 };
 
 pub(super) fn convert(document: Document) -> Result<Value, String> {
-    let mut converted = document.clone();
+    let (mut converted, mut growth) = (document.clone(), Growth::default());
     // The root gains `$schema` and `definitions`, so it can't be a lone reference either.
     if let Some(root) = converted.root.as_object_mut().filter(|root| root.len() == 1) {
         isolate_reference(root);
     }
     for schema in std::iter::once(&mut converted.root).chain(converted.definitions.values_mut()) {
-        respell(schema, &document)?;
+        respell(schema, &document, &mut growth, 0)?;
         Document::repoint(schema, &|reference| Some(reference.replacen("$defs", "definitions", 1)));
     }
     Ok(converted.into_schema("http://json-schema.org/draft-07/schema#", "definitions"))
 }
 
-fn respell(schema: &mut Value, document: &Document) -> Result<(), String> {
+fn respell(schema: &mut Value, document: &Document, growth: &mut Growth, depth: usize) -> Result<(), String> {
+    growth.count(depth)?;
     let Value::Object(node) = schema else { return Ok(()) };
     unevaluated::replace(node, document)?;
     simplify_contains(node)?;
@@ -40,7 +41,7 @@ fn respell(schema: &mut Value, document: &Document) -> Result<(), String> {
     if node.len() > 1 {
         isolate_reference(node);
     }
-    subschemas_mut(schema).try_for_each(|child| respell(child, document))
+    subschemas_mut(schema).try_for_each(|child| respell(child, document, growth, depth + 1))
 }
 
 /// Draft-07 ignores whatever stands beside a reference.

@@ -14,6 +14,25 @@ use crate::{ConversionError, Target};
 
 const DRAFT_2020_12: &str = "https://json-schema.org/draft/2020-12/schema";
 
+/// Ends a conversion whose copies of subschemas multiply, or never end.
+#[derive(Default)]
+struct Growth {
+    nodes: usize,
+}
+
+impl Growth {
+    const MAX_NODES: usize = 100_000;
+    const MAX_DEPTH: usize = 127;
+
+    fn count(&mut self, depth: usize) -> Result<(), String> {
+        self.nodes += 1;
+        if self.nodes > Self::MAX_NODES || depth > Self::MAX_DEPTH {
+            return Err(format!("once expanded it exceeds {} parts or {} levels", Self::MAX_NODES, Self::MAX_DEPTH));
+        }
+        Ok(())
+    }
+}
+
 pub(super) fn to(target: &Target, schema: &Value) -> Result<Value, ConversionError> {
     let converted = if *target == Target::DRAFT_2020_12 {
         upgraded(schema).unwrap_or_else(|| Ok(schema.clone()))

@@ -2,15 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{draft07::simplify_contains, unevaluated};
+use super::{Growth, draft07::simplify_contains, unevaluated};
 use crate::schema::{
     document::Document,
     shape::Types,
     walk::{ANNOTATIONS, also, remove, subschemas_mut},
 };
-
-const MAX_NODES: usize = 100_000;
-const MAX_DEPTH: usize = 127;
 
 const KEYWORDS: &str = "title description default example deprecated readOnly writeOnly nullable discriminator xml \
     externalDocs type format enum multipleOf minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength \
@@ -21,22 +18,19 @@ type Node = Map<String, Value>;
 
 pub(super) fn convert(document: &Document) -> Result<Value, String> {
     let mut schema = document.root.clone();
-    Converter { document, inside: vec!["#".to_owned()], nodes: 0 }.convert(&mut schema, 0)?;
+    Converter { document, inside: vec!["#".to_owned()], growth: Growth::default() }.convert(&mut schema, 0)?;
     Ok(schema)
 }
 
 struct Converter<'a> {
     document: &'a Document,
     inside: Vec<String>,
-    nodes: usize,
+    growth: Growth,
 }
 
 impl Converter<'_> {
     fn convert(&mut self, schema: &mut Value, depth: usize) -> Result<(), String> {
-        self.nodes += 1;
-        if self.nodes > MAX_NODES || depth > MAX_DEPTH {
-            return Err(format!("with its references expanded it exceeds {MAX_NODES} parts or {MAX_DEPTH} levels"));
-        }
+        self.growth.count(depth)?;
         let Value::Object(node) = schema else {
             *schema = if *schema == false { json!({"not": {}}) } else { json!({}) };
             return Ok(());
