@@ -18,6 +18,7 @@ pub fn log_to_stderr() {
     });
     // rmcp logs whole messages, and with them the arguments of calls.
     let filter = Targets::new().with_default(level).with_target("rmcp", LevelFilter::OFF);
-    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    // Another crate in the build can switch colour on, and a log is seldom a terminal.
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).with_ansi(false);
     _ = tracing_subscriber::registry().with(lines.with_filter(filter)).try_init();
 }
