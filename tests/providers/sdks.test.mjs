@@ -69,5 +69,5 @@ test("declarations and results type-check against the official SDKs", () => {
 
 test("that check refuses what the SDKs refuse", () => {
   const wrong = [satisfies(exported(hard, "openai-chat"), "Anthropic.Tool")];
-  assert.match(typeCheck("wrong", wrong).stdout, /error TS2353/);
+  assert.match(typeCheck("wrong", wrong).stdout, /error TS2322/);
 });
