@@ -172,7 +172,7 @@ fn real_tools_are_all_exported_with_their_property_names() {
             let bytes = std::fs::read(file.unwrap().path()).unwrap();
             let list: Value = serde_json::from_slice(&bytes).unwrap();
             let file = saved(bytes);
-            let output = command(&file, &["export", "--to"]).args(to.split(' ')).output().unwrap();
+            let output = command(&file, &["export"]).arg("--to").args(to.split(' ')).output().unwrap();
             let exported: Value = serde_json::from_slice(&output.stdout).unwrap();
             let (tools, declared) =
                 (list["tools"].as_array().unwrap(), exported[0].get("functionDeclarations").unwrap_or(&exported));
