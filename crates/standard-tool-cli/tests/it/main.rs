@@ -157,14 +157,27 @@ fn real_tools_are_all_exported_with_their_property_names() {
     let Some(corpus) = std::env::var_os("STANDARD_TOOL_CORPUS") else {
         return eprintln!("SKIPPED: the real tools need STANDARD_TOOL_CORPUS");
     };
-    fn names<'a>(schema: &'a Value, found: &mut std::collections::HashSet<&'a String>) {
-        found.extend(schema["properties"].as_object().into_iter().flat_map(|fields| fields.keys()));
-        let children = schema
-            .as_object()
-            .into_iter()
-            .flat_map(|node| node.values())
-            .chain(schema.as_array().into_iter().flatten());
-        children.for_each(|child| names(child, found));
+    /// A definition counts only if something refers to it.
+    fn names(root: &Value) -> std::collections::HashSet<&String> {
+        let (mut found, mut followed, mut pending) = (std::collections::HashSet::new(), Vec::new(), vec![root]);
+        while let Some(node) = pending.pop() {
+            pending.extend(node.as_array().into_iter().flatten());
+            for (keyword, value) in node.as_object().into_iter().flatten() {
+                match (keyword.as_str(), value) {
+                    ("$defs" | "definitions", _) => {}
+                    ("$ref", Value::String(to)) if !followed.contains(&to) => {
+                        followed.push(to);
+                        pending.extend(root.pointer(&to[1..]));
+                    }
+                    ("properties", Value::Object(fields)) => {
+                        found.extend(fields.keys());
+                        pending.extend(fields.values());
+                    }
+                    _ => pending.push(value),
+                }
+            }
+        }
+        found
     }
     for to in ["openai-responses --strict", "anthropic --strict", "gemini-openapi", "ollama"] {
         let (mut kept, mut all) = (0, 0);
@@ -178,9 +191,9 @@ fn real_tools_are_all_exported_with_their_property_names() {
                 (list["tools"].as_array().unwrap(), exported[0].get("functionDeclarations").unwrap_or(&exported));
             assert_eq!(declared.as_array().unwrap().len(), tools.len());
             for (index, tool) in tools.iter().enumerate() {
-                let (mut before, mut after) = Default::default();
-                names(&tool["inputSchema"], &mut before);
-                names(&declared[index], &mut after);
+                let places = ["/parameters", "/function/parameters", "/input_schema"];
+                let sent = places.iter().find_map(|place| declared[index].pointer(place)).unwrap_or(&Value::Null);
+                let (before, after) = (names(&tool["inputSchema"]), names(sent));
                 (kept, all) = (kept + before.intersection(&after).count(), all + before.len());
             }
         }
