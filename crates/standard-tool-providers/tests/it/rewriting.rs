@@ -106,6 +106,16 @@ fn an_encoding_never_poses_as_its_neighbour() {
 }
 
 #[test]
+fn a_branch_that_nothing_fits_is_dropped_and_makes_no_json_text() {
+    for never in [json!({"not": {}}), json!({"not": true}), json!(false)] {
+        let optional = json!({"anyOf": [{"anyOf": [never, {"type": "integer"}]}, {"type": "null"}]});
+        let case = case("openai-chat:strict", object(json!({"v": optional})));
+        assert_eq!(*case.field("v"), json!({"anyOf": [{"type": "integer"}, {"type": "null"}]}));
+        assert!(case.found(Loosened).is_empty());
+    }
+}
+
+#[test]
 fn a_clash_deep_in_a_union_is_reported() {
     let either = json!({"anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "array", "items": {"type": "object"}}]});
     assert_eq!(case("openai-chat:strict", object(json!({"v": either}))).found(Narrowed), ["v"]);

@@ -132,6 +132,10 @@ impl Document {
         let Value::Object(own) = node else {
             return if *node == false { Vec::new() } else { vec![Shape::default()] };
         };
+        // Zod writes this for `undefined`, as a branch of nearly every optional value.
+        if keyword(own, "not").is_some_and(|not| *not == true || not.as_object().is_some_and(Map::is_empty)) {
+            return Vec::new();
+        }
         let mut shapes = vec![Shape { parts: vec![own] }];
         let is_plain = !own.keys().any(|keyword| matches!(keyword.as_str(), "$ref" | "allOf" | "anyOf" | "oneOf"));
         if is_plain || open.len() == MAX_DEPTH || *steps == 0 || open.iter().any(|outer| std::ptr::eq(*outer, node)) {

@@ -22,6 +22,7 @@ pub(super) fn restate(step: &mut Step<'_, '_>) {
     for condition in conditions {
         if condition.get("not").is_some_and(|forbidden| *forbidden == true || *forbidden == json!({})) {
             step.is_impossible = true;
+            continue;
         }
         if step.is(Types::OBJECT) && step.properties().next().is_some() {
             declare_properties(step, &condition);
