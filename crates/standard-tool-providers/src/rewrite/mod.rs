@@ -225,7 +225,7 @@ impl<'d> Rewriter<'d> {
 }
 
 /// A rewritten subschema.
-#[expect(clippy::large_enum_variant, reason = "it is only returned, and nearly always as the large variant")]
+#[allow(clippy::large_enum_variant, reason = "it is only returned, and nearly always as the large variant")]
 enum Part {
     Schema(Value, Plan),
     Impossible,

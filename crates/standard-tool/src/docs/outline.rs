@@ -162,13 +162,16 @@ impl Notation {
         let mut seen = HashSet::new();
         let keywords = shapes.iter().flat_map(Shape::parts).flat_map(|part| part.iter());
         let limits = keywords.filter_map(|(keyword, value)| limit(keyword, value)).filter(|l| seen.insert(l.clone()));
+        let mut limits: Vec<String> = limits.collect();
+        // Lower bounds come first, whatever the order of the keys.
+        limits.sort_by_key(|limit| !limit.starts_with("at least") && !limit.starts_with("greater"));
         let default = shapes.first().and_then(|shape| shape.get("default"));
         let null_is_absent = !required && default.is_some_and(Value::is_null);
         Field {
             name,
             kind: self.of(schema, if null_is_absent { Types::NULL } else { Types::NONE }),
             required,
-            limits: limits.collect(),
+            limits,
             default: default.filter(|default| !default.is_null()).map(Value::to_string),
             description: describe(schema, &shapes),
             ..Field::default()
