@@ -30,6 +30,10 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
     let (least, most) = (count("minItems").unwrap_or(0), count("maxItems"));
     let mut slots = into_list(step.take("prefixItems"));
     slots.truncate(most.unwrap_or(usize::MAX));
+    // A null item holds a place, so it is never the same as an absent one, whatever its default.
+    for slot in slots.iter_mut().filter_map(Value::as_object_mut) {
+        slot.retain(|keyword, value| keyword != "default" || !value.is_null());
+    }
     let names: Vec<String> =
         (1..=slots.len()).map(|position| step.rewriter.fresh(&format!("item{position}"))).collect();
     let mut required: Vec<String> = names.iter().take(least).cloned().collect();
