@@ -6,8 +6,8 @@ mod generate;
 use libfuzzer_sys::arbitrary::Unstructured;
 use serde_json::Value;
 use standard_tool::{
-    BoxFuture, ConversionError, Error, Json, RawSchema, StandardJsonSchema, StandardSchema, Target, Tool, docs,
-    tool_set,
+    __private::Document, BoxFuture, ConversionError, Error, ErrorKind, Json, RawSchema, StandardJsonSchema,
+    StandardSchema, Target, Tool, docs, tool_set,
 };
 use standard_tool_providers::Provider;
 
@@ -43,8 +43,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let tools = tool_set![tool].unwrap();
     let bound = provider.clone().strict(strict).skip_refused(true).bind(&tools);
     docs::markdown(&tools);
+    let [copied, taken] = [Document::new(&schema), Document::take(schema.clone())].map(|d| (d.root, d.definitions));
+    assert_eq!(copied, taken, "{schema}");
 
     let (Ok(original), Ok(bound)) = (RawSchema::new(schema.clone()), bound) else { return };
+    if let Err(error) = original.check(&Value::Null) {
+        assert_eq!(error.kind(), ErrorKind::InvalidInput, "an accepted schema must compile: {schema}");
+    }
     drop([Target::DRAFT_07, Target::OPENAPI_3_0].map(|target| original.input(&target)));
     let places = ["/input_schema", "/function/parameters", "/parametersJsonSchema"];
     if let Some(declared) =

@@ -50,8 +50,7 @@ impl List {
             return print_json(&standard_tool_mcp::list::to_json(&source.tools).map_err(Failure::failed)?);
         }
         let entry = |tool: &Tool| {
-            let parameters =
-                tool.input_json_schema().ok().flatten().as_ref().map(Outline::signature).unwrap_or_default();
+            let parameters = tool.input_json_schema().ok().flatten().map(Outline::signature).unwrap_or_default();
             let summary = tool.definition().description().trim().split("\n\n").next().unwrap_or_default();
             let (parameters, summary) = (plain(&cut(&parameters)), plain(&cut(summary)));
             format!("{}({parameters}){}\n    {summary}\n", styled(BOLD, tool.name()), badges(tool))

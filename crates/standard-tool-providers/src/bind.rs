@@ -2,14 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::{Value, json};
-use standard_tool::{__private::Document, StandardTool, Tool, ToolSet};
+use standard_tool::{StandardTool, Tool, ToolSet};
 
 use crate::{
     BindError, Bound, Finding, FindingKind, Provider, Report,
-    apis::{Declaration, budget::Budget},
+    apis::{Declaration, Strict, budget::Budget},
     decode::Decoder,
-    rewrite::{Change, Rewritten, rewrite},
+    rewrite::{Change, Recipe, Rewritten, document_of, rewrite},
 };
 
 pub(crate) fn bind(provider: &Provider, tools: &ToolSet) -> Result<Bound, BindError> {
@@ -32,13 +31,13 @@ pub(crate) fn bind(provider: &Provider, tools: &ToolSet) -> Result<Bound, BindEr
             changes.push((String::new(), FindingKind::Rewritten, format!("the tool is sent as `{name}`")));
         }
         match fit(provider, tool, budget.as_mut(), &mut changes) {
-            Ok((mut rewritten, schema, strict)) => {
+            Ok((mut rewritten, strict)) => {
                 changes.append(&mut rewritten.changes);
-                let description = tool.definition().description();
+                decoders.push((name.to_owned(), Decoder::new(tool.clone(), rewritten.recipe, provider.repair)));
+                let (description, schema) = (tool.definition().description(), rewritten.into_schema());
                 let declaration = (api.declare)(Declaration { name, description, schema, strict });
                 positions.insert(tool.name().to_owned(), declarations.len());
                 declarations.push(declaration);
-                decoders.push((name.to_owned(), Decoder::new(tool.clone(), rewritten, provider.repair)));
             }
             Err(reason) if provider.skip_refused => changes = vec![(String::new(), FindingKind::Refused, reason)],
             Err(reason) => {
@@ -69,23 +68,20 @@ fn fit(
     tool: &Tool,
     budget: Option<&mut Budget>,
     changes: &mut Vec<Change>,
-) -> Result<(Rewritten, Value, bool), String> {
-    let schema = tool.input_json_schema().map_err(|error| error.to_string())?;
-    let document = Document::new(&schema.unwrap_or_else(|| json!({"type": "object"})));
+) -> Result<(Rewritten, bool), String> {
+    let document = document_of(tool).map_err(|error| error.to_string())?;
     if provider.strict {
         let reason = match provider.api.strict.as_ref().zip(budget) {
-            Some((strict, budget)) => match budget.fit(|as_null| rewrite(&document, &strict.rules, as_null)) {
-                Ok(rewritten) => {
-                    let schema = rewritten.schema(&strict.rules);
-                    return Ok((rewritten, schema, true));
+            Some((Strict { rules, .. }, budget)) => {
+                match budget.fit(&document, |as_null| rewrite(&document, Recipe { rules, as_null })) {
+                    Ok(rewritten) => return Ok((rewritten, true)),
+                    Err(reason) => reason,
                 }
-                Err(reason) => reason,
-            },
+            }
             None => format!("{} has no strict mode", provider.name()),
         };
         changes.push((String::new(), FindingKind::NotStrict, reason));
     }
-    let rewritten = rewrite(&document, &provider.api.rules, 0).map_err(|too_large| too_large.to_string())?;
-    let schema = rewritten.schema(&provider.api.rules);
-    Ok((rewritten, schema, false))
+    let rewritten = rewrite(&document, Recipe { rules: &provider.api.rules, as_null: 0 });
+    Ok((rewritten.map_err(|too_large| too_large.to_string())?, false))
 }

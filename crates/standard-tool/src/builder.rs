@@ -1,6 +1,6 @@
 //! [`Builder`], and the types that track where each of its schemas comes from.
 
-use std::{future::ready, marker::PhantomData, sync::Arc};
+use std::{future::ready, marker::PhantomData};
 
 use futures_util::{FutureExt, future::Either};
 use schemars::JsonSchema;
@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use crate::{
     BoxError, Context, Definition, DerivedSchema, Error, IntoOutput, Json, Meta, Schema, Tool, media,
-    pipeline::Pipeline, rejection, typed,
+    pipeline::{Check, Pipeline},
+    rejection, typed,
 };
 
 /// A tool that lacks only its handler. [`Tool::builder`] starts one.
@@ -90,12 +91,13 @@ impl<A, B> Builder<A, B> {
         Fut: Future<Output = Result<O, BoxError>> + Send + 'static,
     {
         let mut definition = self.definition;
-        let mut check = definition.input_schema().cloned();
+        let (mut input, mut output) = (Check::of(definition.input_schema()), Check::of(definition.output_schema()));
         if let Some(schema) = A::derive() {
-            check = Some(Arc::new(schema.without_reading()));
+            input = Check::InPlace(schema.raw());
             definition = definition.with_input_schema(schema);
         }
         if let Some(schema) = B::derive() {
+            output = Check::InPlace(schema.raw());
             definition = definition.with_output_schema(schema);
         }
         let run = move |input: Json, context: Context| match typed::read(&input) {
@@ -105,7 +107,7 @@ impl<A, B> Builder<A, B> {
             })),
             Err(issue) => Either::Right(ready(Err(Error::invalid_input([issue])))),
         };
-        Tool::wrap(Pipeline::new(definition, check, run))
+        Tool::wrap(Pipeline { definition, input, output, run })
     }
 }
 

@@ -53,7 +53,7 @@ pub(crate) fn admit<I, O>(tool: &Tool<I, O>, input: Json, context: &Context) -> 
 fn takes_null<I, O>(tool: &Tool<I, O>) -> bool {
     let Ok(schema) = tool.input_json_schema() else { return false };
     schema.is_none_or(|schema| {
-        let document = Document::new(&schema);
+        let document = Document::take(schema);
         let types = document.types(&document.root);
         types != Types::ANY && types.overlaps(Types::NULL)
     })

@@ -1,18 +1,26 @@
 use std::sync::Arc;
 
-use crate::{BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, Schema, StandardTool};
+use crate::{BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, RawSchema, Schema, StandardTool};
 
 /// Validates, runs, and validates again.
 pub(crate) struct Pipeline<F> {
-    definition: Definition,
-    /// The definition's input schema, less any check that `run` makes anyway.
-    check: Option<Arc<dyn Schema>>,
-    run: F,
+    pub(crate) definition: Definition,
+    pub(crate) input: Check,
+    pub(crate) output: Check,
+    pub(crate) run: F,
 }
 
-impl<F> Pipeline<F> {
-    pub(crate) fn new(definition: Definition, check: Option<Arc<dyn Schema>>, run: F) -> Self {
-        Self { definition, check, run }
+/// How one side is validated.
+pub(crate) enum Check {
+    Nothing,
+    /// A derived schema, which neither waits nor transforms. `run` does the part that needs the Rust type.
+    InPlace(RawSchema),
+    With(Arc<dyn Schema>),
+}
+
+impl Check {
+    pub(crate) fn of(schema: Option<&Arc<dyn Schema>>) -> Self {
+        schema.cloned().map_or(Self::Nothing, Self::With)
     }
 }
 
@@ -27,13 +35,21 @@ where
 
     fn execute(&self, mut input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>> {
         Box::pin(async move {
-            if let Some(schema) = &self.check {
-                input = schema.validate(input).await?;
+            match &self.input {
+                Check::Nothing => {}
+                Check::InPlace(schema) => schema.check_json(&input)?,
+                Check::With(schema) => input = schema.validate(input).await?,
             }
             let mut output = self.run.clone()(input, context).await?;
-            let Some(schema) = self.definition.output_schema() else { return Ok(output) };
-            let validated = schema.validate(output.take_json()).await.map_err(blame_output)?;
-            Ok(output.with_json(validated))
+            match &self.output {
+                Check::Nothing => {}
+                Check::InPlace(schema) => schema.check_json(output.json()).map_err(blame_output)?,
+                Check::With(schema) => {
+                    let validated = schema.validate(output.take_json()).await.map_err(blame_output)?;
+                    output = output.with_json(validated);
+                }
+            }
+            Ok(output)
         })
     }
 }

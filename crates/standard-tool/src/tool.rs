@@ -8,7 +8,7 @@ use crate::{
     BoxFuture, Context, ConversionError, Definition, Error, ErrorKind, InputLimit, Json, Output, StandardTool,
     builder::Builder,
     input::admit,
-    pipeline::Pipeline,
+    pipeline::{Check, Pipeline},
     schema, typed,
     wrappers::{Renamed, Timeout},
 };
@@ -58,8 +58,8 @@ impl Tool {
         F: FnOnce(Json, Context) -> Fut + Clone + Send + Sync + 'static,
         Fut: Future<Output = Result<Output, Error>> + Send + 'static,
     {
-        let check = definition.input_schema().cloned();
-        Self::wrap(Pipeline::new(definition, check, run))
+        let (input, output) = (Check::of(definition.input_schema()), Check::of(definition.output_schema()));
+        Self::wrap(Pipeline { definition, input, output, run })
     }
 }
 

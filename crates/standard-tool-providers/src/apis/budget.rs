@@ -1,9 +1,9 @@
 //! The limits of strict mode: on each schema for OpenAI, and on the whole request for Claude.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
-use standard_tool::__private::{Document, keyword, subschemas};
+use standard_tool::__private::{Document, Types, keyword, subschemas};
 
 use crate::rewrite::{Rewritten, TooLarge, nodes};
 
@@ -28,7 +28,11 @@ impl Budget {
 
     /// Rewrites a tool within the limits, or says which one it is past. `rewrite` takes the number of optional
     /// properties to spell as nullable.
-    pub(crate) fn fit(&mut self, rewrite: impl Fn(usize) -> Result<Rewritten, TooLarge>) -> Result<Rewritten, String> {
+    pub(crate) fn fit(
+        &mut self,
+        written: &Document,
+        rewrite: impl Fn(usize) -> Result<Rewritten, TooLarge>,
+    ) -> Result<Rewritten, String> {
         let rewrite = |as_null| rewrite(as_null).map_err(|too_large| too_large.to_string());
         let Self::PerRequest { tools, optionals, unions } = self else {
             return rewrite(0).and_then(|rewritten| check_size(&rewritten.declared).map(|()| rewritten));
@@ -36,19 +40,24 @@ impl Budget {
         if *tools == 0 {
             return Err(format!("a request may have {TOOLS} strict tools, and earlier ones have taken them"));
         }
+        let room = format!(
+            "the request has room left for {optionals} of {OPTIONALS} optional and {unions} of {UNIONS} union parameters"
+        );
+        let least = surely_optional(written);
+        if least > *optionals + *unions {
+            return Err(format!("it has {least} or more optional parameters, and {room}"));
+        }
         let mut rewritten = rewrite(0)?;
         let needed = count_parameters(&rewritten.declared);
         let mut used = needed;
         // An optional parameter past the limit can be spent as a union instead.
-        if let excess @ 1..=UNIONS = needed.0.saturating_sub(*optionals) {
+        let excess = needed.0.saturating_sub(*optionals);
+        if (1..=*unions).contains(&excess) {
             rewritten = rewrite(excess)?;
             used = count_parameters(&rewritten.declared);
         }
         if used.0 > *optionals || used.1 > *unions {
-            return Err(format!(
-                "it has {} optional and {} union parameters, and the request has room left for {optionals} of {OPTIONALS} and {unions} of {UNIONS}",
-                needed.0, needed.1
-            ));
+            return Err(format!("it has {} optional and {} union parameters, and {room}", needed.0, needed.1));
         }
         (*tools, *optionals, *unions) = (*tools - 1, *optionals - used.0, *unions - used.1);
         Ok(rewritten)
@@ -61,6 +70,15 @@ fn keyword_of<'a>(node: &'a Value, name: &str) -> &'a Value {
 
 fn properties(node: &Value) -> impl Iterator<Item = (&String, &Value)> {
     keyword_of(node, "properties").as_object().into_iter().flatten()
+}
+
+/// The optional parameters that are plain to see, which spares rewriting a tool that can't fit.
+fn surely_optional(document: &Document) -> usize {
+    let [shape] = &document.shapes(&document.root)[..] else { return 0 };
+    let required: HashSet<&str> = shape.required().collect();
+    let counts = |(name, schema): &(&str, &Value)| !required.contains(name) && document.types(schema) != Types::NONE;
+    let is_simple = shape.parts().len() == 1 && shape.types() == Types::OBJECT && shape.literals().is_none();
+    if is_simple { shape.properties().into_iter().filter(counts).count() } else { 0 }
 }
 
 /// How many parameters are optional, and how many are unions.

@@ -10,20 +10,21 @@ use standard_tool::{
     __private::Document, Context, Error, ErrorKind, Issue, Json, Output, RawSchema, StandardTool, Tool,
 };
 
-use crate::rewrite::Rewritten;
+use crate::rewrite::{Recipe, Rewritten, document_of, rewrite};
 
 pub(crate) struct Decoder {
     pub(crate) tool: Tool,
-    rewritten: Rewritten,
+    recipe: Recipe,
     repair: bool,
-    /// Most tools of a large set are never called, so this waits for the first call.
-    original: OnceLock<Option<Original>>,
+    /// Most tools of a large set are never called, so only the recipe is kept, and the first call follows it again.
+    schemas: OnceLock<Result<Box<Schemas>, String>>,
 }
 
-struct Original {
-    document: Document,
-    /// `None` for a JSON Schema that doesn't compile, which leaves the verdict to the tool's own schema.
-    schema: Option<RawSchema>,
+struct Schemas {
+    rewritten: Rewritten,
+    original: Document,
+    /// `None` without a JSON Schema that compiles, which leaves the verdict to the tool's own schema.
+    validator: Option<RawSchema>,
 }
 
 /// Arguments that have passed the original JSON Schema.
@@ -35,8 +36,8 @@ pub(crate) struct Decoded {
 }
 
 impl Decoder {
-    pub(crate) fn new(tool: Tool, rewritten: Rewritten, repair: bool) -> Self {
-        Self { tool, rewritten, repair, original: OnceLock::new() }
+    pub(crate) fn new(tool: Tool, recipe: Recipe, repair: bool) -> Self {
+        Self { tool, recipe, repair, schemas: OnceLock::new() }
     }
 
     pub(crate) fn decode(self: &Arc<Self>, sent: Json) -> Result<Decoded, Error> {
@@ -45,35 +46,40 @@ impl Decoder {
         if arguments.is_null() {
             arguments = Map::new().into();
         }
+        let Schemas { rewritten, original, validator } = self.schemas()?;
         if self.repair {
-            coerce::repair(&self.rewritten.declared, &mut arguments);
+            coerce::repair(&rewritten.declared, &mut arguments);
         }
-        let sent = (!self.rewritten.plans.is_empty()).then(|| arguments.clone());
-        let mut arguments = undo::decode(&self.rewritten, arguments).map_err(|issue| Error::invalid_input([issue]))?;
-        if let Some(Original { document, schema }) = self.original() {
-            let verdict = coerce::exact_integers(document, &mut arguments);
-            let verdict = verdict.and_then(|()| schema.as_ref().map_or(Ok(()), |schema| schema.check(&arguments)));
-            verdict.map_err(|error| self.as_the_model_saw(error, sent.as_ref()))?;
-        }
+        let sent = (!rewritten.plans.is_empty()).then(|| arguments.clone());
+        let mut arguments = undo::decode(rewritten, arguments).map_err(|issue| Error::invalid_input([issue]))?;
+        let verdict = coerce::exact_integers(original, &mut arguments);
+        let verdict = verdict.and_then(|()| validator.as_ref().map_or(Ok(()), |schema| schema.check(&arguments)));
+        verdict.map_err(|error| self.as_the_model_saw(error, sent.as_ref()))?;
         Ok(Decoded { decoder: Arc::clone(self), arguments, sent })
     }
 
-    fn original(&self) -> Option<&Original> {
-        let read = |schema: Value| Original { document: Document::new(&schema), schema: RawSchema::new(schema).ok() };
-        self.original.get_or_init(|| self.tool.input_json_schema().ok()?.map(read)).as_ref()
+    fn schemas(&self) -> Result<&Schemas, Error> {
+        let read = || {
+            let original = document_of(&self.tool).map_err(|error| error.to_string())?;
+            let rewritten = rewrite(&original, self.recipe).map_err(|too_large| too_large.to_string())?;
+            let validator = self.tool.input_json_schema().ok().flatten().and_then(|schema| RawSchema::new(schema).ok());
+            Ok(Box::new(Schemas { rewritten, original, validator }))
+        };
+        self.schemas.get_or_init(read).as_deref().map_err(|reason| {
+            Error::new(ErrorKind::Internal, format!("the tool's schema has changed since it was declared: {reason}"))
+        })
     }
 
     /// Gives an error's fields the names and places that they had in `sent`.
     fn as_the_model_saw(&self, error: Error, sent: Option<&Value>) -> Error {
-        let (Some(sent), ErrorKind::InvalidInput) = (sent, error.kind()) else { return error };
+        let (Some(sent), ErrorKind::InvalidInput, Ok(Schemas { rewritten, .. })) = (sent, error.kind(), self.schemas())
+        else {
+            return error;
+        };
         let translate = |issue: &Issue| {
             let pieces =
-                issue.message().split('`').map(|piece| self.rewritten.keys.get(piece).map_or(piece, String::as_str));
-            Issue::new(pieces.collect::<Vec<_>>().join("`")).with_path(undo::locate(
-                &self.rewritten,
-                issue.path(),
-                sent,
-            ))
+                issue.message().split('`').map(|piece| rewritten.keys.get(piece).map_or(piece, String::as_str));
+            Issue::new(pieces.collect::<Vec<_>>().join("`")).with_path(undo::locate(rewritten, issue.path(), sent))
         };
         let issues: Vec<Issue> = error.issues().iter().map(translate).collect();
         error.with_issues(issues)

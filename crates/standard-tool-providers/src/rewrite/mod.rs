@@ -17,7 +17,10 @@ mod step;
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde_json::{Map, Value};
-use standard_tool::__private::{Document, Shape, Types, size, subschemas};
+use standard_tool::{
+    __private::{Document, Shape, Types, size, subschemas},
+    ConversionError, Tool,
+};
 
 use self::{
     overlap::{Comparison, Silence},
@@ -57,27 +60,40 @@ pub(crate) struct Rewritten {
     /// From each forbidden key to its stand-in.
     pub(crate) keys: HashMap<String, String>,
     pub(crate) changes: Vec<Change>,
+    pub(crate) recipe: Recipe,
+}
+
+/// All that a rewrite depends on, beside the schema.
+#[derive(Clone, Copy)]
+pub(crate) struct Recipe {
+    pub(crate) rules: &'static Rules,
+    /// How many optional properties must be spelled as required and nullable, to fit a limit.
+    pub(crate) as_null: usize,
 }
 
 impl Rewritten {
     /// The schema as it is sent.
-    pub(crate) fn schema(&self, rules: &Rules) -> Value {
-        let mut schema = self.declared.root.clone();
-        if let (false, Some(root)) = (self.declared.definitions.is_empty(), schema.as_object_mut()) {
-            root.insert("$defs".to_owned(), self.declared.definitions.clone().into());
+    pub(crate) fn into_schema(self) -> Value {
+        let Document { root: mut schema, definitions, .. } = self.declared;
+        if let (false, Some(root)) = (definitions.is_empty(), schema.as_object_mut()) {
+            root.insert("$defs".to_owned(), definitions.into());
         }
-        if rules.openapi {
+        if self.recipe.rules.openapi {
             openapi::respell(&mut schema);
         }
         schema
     }
 }
 
-/// `as_null` is how many optional properties must be spelled as required and nullable, to fit a limit.
-pub(crate) fn rewrite(document: &Document, rules: &Rules, as_null: usize) -> Result<Rewritten, TooLarge> {
+/// The tool's input schema, as it is rewritten.
+pub(crate) fn document_of(tool: &Tool) -> Result<Document, ConversionError> {
+    Ok(Document::take(tool.input_json_schema()?.unwrap_or_else(|| serde_json::json!({"type": "object"}))))
+}
+
+pub(crate) fn rewrite(document: &Document, recipe: Recipe) -> Result<Rewritten, TooLarge> {
     let document = &*passes::root::detach(document);
     let cycles = cycles::find(document, Document::references);
-    let attempt = |cuts_early, room| Rewriter::new(document, rules, &cycles, as_null, cuts_early, room).run();
+    let attempt = |cuts_early, room| Rewriter::new(document, recipe, &cycles, cuts_early, room).run(recipe);
     if cycles.is_empty() {
         return attempt(false, MAX_GROWTH);
     }
@@ -110,9 +126,8 @@ struct Rewriter<'d> {
 impl<'d> Rewriter<'d> {
     fn new(
         document: &'d Document,
-        rules: &Rules,
+        Recipe { rules, as_null }: Recipe,
         cycles: &'d HashMap<String, usize>,
-        as_null: usize,
         cuts_early: bool,
         room: usize,
     ) -> Self {
@@ -141,7 +156,7 @@ impl<'d> Rewriter<'d> {
         }
     }
 
-    fn run(mut self) -> Result<Rewritten, TooLarge> {
+    fn run(mut self, recipe: Recipe) -> Result<Rewritten, TooLarge> {
         for reason in &self.document.unresolved {
             self.report("", FindingKind::Loosened, format!("{reason}, so any value is declared there"));
         }
@@ -157,7 +172,7 @@ impl<'d> Rewriter<'d> {
             plans.clear();
         }
         let declared = Document { root, definitions, unresolved: Vec::new() };
-        let mut rewritten = Rewritten { declared, plans, keys: self.keys, changes: self.changes };
+        let mut rewritten = Rewritten { declared, plans, keys: self.keys, changes: self.changes, recipe };
         if self.rules.references == References::Escapable {
             passes::escapes::add(&mut rewritten);
         }

@@ -12,7 +12,7 @@ use standard_tool::{__private::Document, Context, RawSchema, Tool};
 use crate::{
     FindingKind, apis,
     decode::{Decoder, undo},
-    rewrite::{Rewritten, plan::Plan, rewrite},
+    rewrite::{Recipe, Rewritten, plan::Plan, rewrite},
 };
 
 /// What a perfect model would send.
@@ -47,7 +47,7 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
         let rng = &mut Rng::with_seed(seed);
         let schema = generate::document(rng);
         let original = RawSchema::new(schema.clone()).unwrap();
-        let document = Document::new(&schema);
+        let document = Document::take(schema.clone());
         // A root that is silent on its fields stands for a tool without parameters.
         if schema == true || document.root == json!({"type": "object"}) || document.root == json!({}) {
             continue;
@@ -59,8 +59,8 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
             .iter()
             .flat_map(|api| [Some((api.name, &api.rules)), api.strict.as_ref().map(|s| (api.name, &s.rules))]);
         for (mode, (name, rules)) in modes.flatten().enumerate() {
-            let rewritten =
-                rewrite(&document, rules, rng.usize(..3)).unwrap_or_else(|limit| panic!("seed {seed}: {limit}"));
+            let recipe = Recipe { rules, as_null: rng.usize(..3) };
+            let rewritten = rewrite(&document, recipe).unwrap_or_else(|limit| panic!("seed {seed}: {limit}"));
             if rewritten.changes.iter().any(|(_, kind, _)| *kind == FindingKind::Narrowed) {
                 narrowed += values.len();
                 continue;
@@ -73,7 +73,7 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                 .iter()
                 .map(|v| root.map_or(Some(v.clone()), |plan| encode(&rewritten, plan, v.clone())))
                 .collect();
-            let decoder = Arc::new(Decoder::new(tool.erase(), rewritten, true));
+            let decoder = Arc::new(Decoder::new(tool.erase(), recipe, true));
             for (value, sent) in values.iter().zip(sent) {
                 trips += 1;
                 let back = sent.clone().ok_or("it can't be encoded".to_owned()).and_then(|sent| {

@@ -89,3 +89,13 @@ fn the_original_form_is_accepted_too() {
     let sent = json!({"map": {"a": 1}, "free": {"b": 2}});
     assert_eq!(case.decode(sent.clone()), Ok(sent));
 }
+
+#[test]
+fn a_null_item_keeps_its_place_in_a_tuple() {
+    let slots = json!([{"type": ["integer", "null"], "default": null}, {"type": "string"}]);
+    let schema = object(json!({"pair": {"type": "array", "prefixItems": slots, "items": false}}));
+    let case = case("anthropic:strict", schema.clone());
+    assert_eq!(case.decode(json!({"pair": {"item1": null, "item2": "a"}})), Ok(json!({"pair": [null, "a"]})));
+    assert_eq!(case.field("pair")["properties"]["item1"]["type"], json!(["integer", "null"]));
+    assert_eq!(crate::case("openai-chat:strict", schema).found(crate::FindingKind::Narrowed), ["pair.item1"]);
+}

@@ -15,14 +15,20 @@ pub(super) struct Notation {
     pub(super) whole: Document,
     /// The definitions that are written in place. The others are only named, which also ends every recursion.
     pub(super) inline: Document,
+    /// Only the names and types of the top level are wanted.
+    pub(super) is_brief: bool,
 }
 
 impl Notation {
-    pub(super) fn new(schema: &Value) -> Self {
-        let whole = Document::new(schema);
+    pub(super) fn new(schema: Value) -> Self {
+        let whole = Document::take(schema);
         let simple = whole.definitions.iter().filter(|(_, schema)| is_simple(schema));
         let definitions = simple.map(|(name, schema)| (name.clone(), schema.clone())).collect();
-        Self { inline: Document { root: Value::Bool(true), definitions, unresolved: Vec::new() }, whole }
+        Self {
+            inline: Document { root: Value::Bool(true), definitions, unresolved: Vec::new() },
+            whole,
+            is_brief: false,
+        }
     }
 
     /// The type of a node. `hidden` types are left out, unless nothing else remains.

@@ -53,16 +53,16 @@ pub struct Field {
 impl Outline {
     /// Outlines a side's schema, if it has one that can be written.
     pub fn new(schema: Result<Option<Value>, ConversionError>) -> Option<Self> {
-        let notation = Notation::new(&schema.ok()??);
+        let notation = Notation::new(schema.ok()??);
         let named =
             notation.whole.definitions.iter().filter(|(name, _)| !notation.inline.definitions.contains_key(*name));
         let types = named.map(|(name, schema)| notation.section(name, schema)).collect();
         Some(Self { root: notation.section("", &notation.whole.root), types })
     }
 
-    /// The [parameters](Self::parameters) alone, without the cost of outlining the named types.
-    pub fn signature(schema: &Value) -> String {
-        let notation = Notation::new(schema);
+    /// The [parameters](Self::parameters) alone, without the cost of the named types, nested fields and notes.
+    pub fn signature(schema: Value) -> String {
+        let notation = Notation { is_brief: true, ..Notation::new(schema) };
         Self { root: notation.section("", &notation.whole.root), types: Vec::new() }.parameters()
     }
 
@@ -101,6 +101,9 @@ impl Notation {
     }
 
     fn add_fields(&self, shapes: &[Shape<'_>], prefix: &str, outer: Option<&str>, fields: &mut Vec<Field>) {
+        if self.is_brief && !prefix.is_empty() {
+            return;
+        }
         let objects: Vec<_> = shapes.iter().filter(|shape| shape.get("properties").is_some()).collect();
         let mut shared = HashSet::new();
         for (index, shape) in objects.iter().enumerate() {
@@ -160,7 +163,7 @@ impl Notation {
     fn field(&self, name: String, schema: &Value, required: bool) -> Field {
         let shapes = self.inline.shapes(schema);
         let mut seen = HashSet::new();
-        let keywords = shapes.iter().flat_map(Shape::parts).flat_map(|part| part.iter());
+        let keywords = shapes.iter().filter(|_| !self.is_brief).flat_map(Shape::parts).flat_map(|part| part.iter());
         let limits = keywords.filter_map(|(keyword, value)| limit(keyword, value)).filter(|l| seen.insert(l.clone()));
         let mut limits: Vec<String> = limits.collect();
         // Lower bounds come first, whatever the order of the keys.

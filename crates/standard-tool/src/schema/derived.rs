@@ -36,9 +36,9 @@ impl DerivedSchema {
         Self { raw: RawSchema::lazy(schema, Origin::Written), read: None }
     }
 
-    /// For a caller that goes on to read the value itself.
-    pub(crate) fn without_reading(&self) -> Self {
-        Self { raw: self.raw.clone(), read: None }
+    /// The JSON Schema alone, for a caller that reads or wrote the value itself.
+    pub(crate) fn raw(&self) -> RawSchema {
+        self.raw.clone()
     }
 }
 

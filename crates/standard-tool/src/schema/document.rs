@@ -1,6 +1,6 @@
 use serde_json::{Map, Value};
 
-use super::{references, walk::subschemas, walk::subschemas_mut};
+use super::{plain, references, walk::subschemas, walk::subschemas_mut};
 
 /// A schema of any draft, made easy to read: its keywords are 2020-12, and every reference is `#` or `#/$defs/Name`.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,11 @@ impl Document {
     /// Reads a schema.
     pub fn new(schema: &Value) -> Self {
         references::localize(schema)
+    }
+
+    /// Reads a schema that the caller has no more use for, which is usually quicker.
+    pub fn take(schema: Value) -> Self {
+        if plain::is_plain(&schema) { plain::into_document(schema) } else { Self::new(&schema) }
     }
 
     /// The target of a reference.

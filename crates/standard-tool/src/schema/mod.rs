@@ -5,6 +5,7 @@ mod derived;
 pub(crate) mod document;
 pub(crate) mod explain;
 pub(crate) mod object_root;
+mod plain;
 mod raw;
 mod references;
 pub(crate) mod shape;

@@ -6,13 +6,14 @@ use std::{
 
 use jsonschema::{
     Validator,
-    json::{Json as Representation, JsonText, SerdeJson},
+    json::{Json as Representation, JsonText},
 };
 use serde_json::Value;
 
 use super::{
     convert,
     explain::{Explainer, phrases::cut_at},
+    plain,
     validator::{Origin, compile},
 };
 use crate::{
@@ -49,13 +50,15 @@ struct Inner {
 }
 
 impl RawSchema {
-    /// Compiles a schema, or says where it is broken.
+    /// Reads a schema, or says where it is broken.
     pub fn new(schema: Value) -> Result<Self, SchemaError> {
         if size(&schema, MAX_DEPTH).is_none() {
             return Err(SchemaError(format!("it is nested more than {MAX_DEPTH} levels deep")));
         }
         let schema = Self::lazy(schema, Origin::Written);
-        schema.validator::<SerdeJson>(&schema.0.for_trees)?;
+        if !plain::will_compile(schema.enforced()) {
+            schema.for_trees().map_err(Clone::clone)?;
+        }
         Ok(schema)
     }
 
@@ -70,7 +73,7 @@ impl RawSchema {
         if let Some(flaw) = flaw(value, MAX_DEPTH) {
             return Err(Error::invalid_input([Issue::new(flaw)]));
         }
-        let validator = self.validator(&self.0.for_trees).map_err(broken)?;
+        let validator = self.for_trees().map_err(broken)?;
         if validator.is_valid(value) {
             return Ok(());
         }
@@ -80,15 +83,14 @@ impl RawSchema {
 
     /// The verdict alone, which is cheaper than a refusal with its issues.
     pub fn is_valid(&self, value: &Value) -> bool {
-        flaw(value, MAX_DEPTH).is_none()
-            && self.validator(&self.0.for_trees).is_ok_and(|validator| validator.is_valid(value))
+        flaw(value, MAX_DEPTH).is_none() && self.for_trees().is_ok_and(|validator| validator.is_valid(value))
     }
 
-    pub(super) fn check_json(&self, json: &Json) -> Result<(), Error> {
+    pub(crate) fn check_json(&self, json: &Json) -> Result<(), Error> {
         if let Some(tree) = json.as_value() {
             return self.check(tree);
         }
-        let validator = self.validator(&self.0.for_text).map_err(broken)?;
+        let validator = self.for_text().map_err(broken)?;
         let text = json.as_text().unwrap_or_default();
         let is_valid = JsonText::parse(text.as_bytes()).is_ok_and(|text| validator.is_valid(text.root()));
         if is_valid && !may_hold_private_key(text) {
@@ -102,24 +104,34 @@ impl RawSchema {
         self.0.upgraded.iter().flatten().next().unwrap_or(&self.0.written)
     }
 
-    fn validator<'a, F: Representation>(
-        &self,
-        slot: &'a OnceLock<Result<Validator<F>, SchemaError>>,
-    ) -> Result<&'a Validator<F>, SchemaError> {
-        let compiled = slot.get_or_init(|| {
-            compile(self.enforced(), self.0.origin).map_err(|error| {
-                let reason = cut_at(&error.to_string(), 300);
-                SchemaError(match error.instance_path().as_str() {
-                    "" => reason,
-                    place => format!("at {place}: {reason}"),
-                })
+    fn for_trees(&self) -> Result<&Validator, &SchemaError> {
+        self.0.for_trees.get_or_init(|| self.compile(self.enforced())).as_ref()
+    }
+
+    /// It gives only verdicts, so its schema may be spelt for speed.
+    fn for_text(&self) -> Result<&Validator<JsonText>, &SchemaError> {
+        let compile = || {
+            let mut schema = self.enforced().clone();
+            if plain::is_plain(&schema) {
+                plain::fuse(&mut schema);
+            }
+            self.compile(&schema)
+        };
+        self.0.for_text.get_or_init(compile).as_ref()
+    }
+
+    fn compile<F: Representation>(&self, schema: &Value) -> Result<Validator<F>, SchemaError> {
+        compile(schema, self.0.origin).map_err(|error| {
+            let reason = cut_at(&error.to_string(), 300);
+            SchemaError(match error.instance_path().as_str() {
+                "" => reason,
+                place => format!("at {place}: {reason}"),
             })
-        });
-        compiled.as_ref().map_err(Clone::clone)
+        })
     }
 }
 
-fn broken(error: SchemaError) -> Error {
+fn broken(error: &SchemaError) -> Error {
     Error::new(ErrorKind::Internal, format!("the tool has an {error}"))
 }
 
@@ -166,8 +178,8 @@ const PRIVATE_KEY: &str = "$serde_json::private::";
 /// `5`. Text that passes as it is written must then pass as a tree too. The key may be spelt with escapes.
 fn may_hold_private_key(text: &str) -> bool {
     let escapes_ascii = |rest: &str| rest.starts_with(['2', '3', '4', '5', '6', '7']);
-    text.contains('$') && text.contains(PRIVATE_KEY)
-        || text.contains('\\') && text.split("\\u00").skip(1).any(escapes_ascii)
+    memchr::memchr2(b'$', b'\\', text.as_bytes()).is_some()
+        && (text.contains(PRIVATE_KEY) || text.split("\\u00").skip(1).any(escapes_ascii))
 }
 
 impl fmt::Debug for RawSchema {

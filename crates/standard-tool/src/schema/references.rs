@@ -161,13 +161,17 @@ impl<'a> Resolver<'a> {
     /// The last step of the path, in characters that need no escaping in a reference.
     fn fresh_name(&mut self, path: &str) -> String {
         let last = path.rsplit('/').find(|step| !step.is_empty()).unwrap_or("Definition");
-        let mut name = last.replace(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c), "_");
+        let mut name = last.replace(|c: char| !is_name_character(c), "_");
         while self.taken.contains(&name) {
             name = format!("{name}_{}", self.taken.len());
         }
         self.taken.insert(name.clone());
         name
     }
+}
+
+pub(super) fn is_name_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 
 /// The absolute URI of the resource that a reference names, and its decoded fragment.

@@ -156,3 +156,46 @@ fn a_derived_schema_also_refuses_what_only_the_type_can() {
     let error = block_on(DerivedSchema::for_input::<Host>().validate(json!({"address": "x"}).into())).unwrap_err();
     assert_eq!((error.kind(), error.issues()[0].path()), (ErrorKind::InvalidInput, &["address".into()][..]));
 }
+
+#[test]
+fn a_schema_that_is_accepted_also_runs() {
+    let broken = [
+        json!({"pattern": "("}),
+        json!({"patternProperties": {"(": true}}),
+        json!({"propertyNames": {"pattern": "["}}),
+        json!({"$ref": "#/$defs/A", "$defs": {"A": {"items": {"pattern": "("}}}}),
+        json!({"$ref": "#/$defs/Missing"}),
+        json!({"multipleOf": 0}),
+    ];
+    let odd = [
+        json!({"pattern": "(a{1000}){1000}{1000}"}),
+        json!({"$ref": "#"}),
+        json!({"minLength": 1e30, "maxItems": u64::MAX, "multipleOf": 1e-320}),
+        json!({"contentEncoding": "base65", "contentMediaType": "?", "format": "?"}),
+    ];
+    // Twice, since what is known about a pattern is remembered.
+    for _ in 0..2 {
+        for schema in &broken {
+            assert!(RawSchema::new(schema.clone()).is_err(), "{schema}");
+        }
+        for schema in &odd {
+            assert!(RawSchema::new(schema.clone()).unwrap().check(&json!(null)).is_ok(), "{schema}");
+        }
+    }
+}
+
+#[test]
+fn text_is_held_to_every_required_field() {
+    let fields = json!({"a": {"type": "integer"}, "b": true, "c": true});
+    for beside in
+        [json!({}), json!({"allOf": [{"maxProperties": 4}]}), json!({"additionalProperties": {"type": "null"}})]
+    {
+        let mut schema = beside;
+        (schema["properties"], schema["required"]) = (fields.clone(), json!(["a", "b", "c"]));
+        let builder = Tool::builder("t", "t").input_schema(RawSchema::new(schema).unwrap());
+        let tool = builder.handler(|input: Value, _: Context| async { Ok(input) });
+        assert!(run(&tool, r#"{"a": 1, "b": 2, "c": 3, "d": null}"#).is_ok());
+        assert_eq!(crate::issues(&tool, r#"{"a": 1, "b": 2, "b": 3}"#), ["c: is required"]);
+        assert_eq!(crate::issues(&tool, r#"{"a": "1", "b": 2, "c": 3}"#).len(), 1);
+    }
+}

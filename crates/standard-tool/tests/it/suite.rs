@@ -1,8 +1,12 @@
 //! The JSON Schema Test Suite, from the folder that `STANDARD_TOOL_CORPUS` names.
 
+use futures_executor::block_on;
 use jsonschema::Draft;
 use serde_json::{Value, json};
-use standard_tool::{__private::subschemas_mut, RawSchema, StandardJsonSchema, Target};
+use standard_tool::{
+    __private::{Document, subschemas_mut},
+    Json, RawSchema, StandardJsonSchema, StandardSchema, Target,
+};
 
 fn groups() -> Vec<Value> {
     let Some(corpus) = std::env::var_os("STANDARD_TOOL_CORPUS") else {
@@ -60,6 +64,9 @@ fn a_converted_schema_gives_the_original_verdicts_or_is_refused() {
             if verdict.is_ok() != test["valid"] || verdict.is_err_and(|error| error.issues().is_empty()) {
                 wrong.push(format!("as written: {}: {}", group["description"], test["description"]));
             }
+            if block_on(schema.validate(Json::from_text(test["data"].to_string()))).is_ok() != test["valid"] {
+                wrong.push(format!("as text: {}: {}", group["description"], test["description"]));
+            }
         }
         for (index, (target, draft)) in targets.iter().enumerate() {
             let Ok(mut result) = schema.input(target) else { continue };
@@ -81,4 +88,19 @@ fn a_converted_schema_gives_the_original_verdicts_or_is_refused() {
     println!("{loaded} schemas; converted to 2020-12, draft-07, openapi-3.0: {converted:?}");
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     assert!(converted.iter().all(|count| count * 10 >= loaded * 7), "refusing everything is no way to pass");
+}
+
+#[test]
+fn a_schema_reads_the_same_taken_as_copied() {
+    let own = [
+        json!({"properties": {"a": {"$ref": "#/$defs/A"}}, "$defs": {"Unused": {}, "B": {"$ref": "#"}, "A": {"items": {"$ref": "#/$defs/B"}}}}),
+        json!({"$ref": "#/$defs/a b", "$defs": {"a b": {"minItems": 2.0, "additionalItems": false}}}),
+        json!({"$ref": "#/$defs/A/$defs/B", "$defs": {"A": {"$defs": {"B": true}}}}),
+        json!({"$ref": "#/$defs/Missing"}),
+    ];
+    for schema in groups().into_iter().map(|group| group["schema"].clone()).chain(own) {
+        let [copied, taken] = [Document::new(&schema), Document::take(schema.clone())]
+            .map(|read| (read.root, read.definitions, read.unresolved));
+        assert_eq!(copied, taken, "{schema}");
+    }
 }

@@ -14,6 +14,9 @@ pub(super) fn restate(step: &mut Step<'_, '_>) {
     if !step.rewriter.rules.composition {
         step.take("contentSchema");
         for group in GROUPS {
+            if !group.iter().any(|keyword| step.has(keyword)) {
+                continue;
+            }
             let condition: Value = group.iter().filter_map(|keyword| Some((*keyword, step.take(keyword)?))).collect();
             // The first keyword gives the others their effect.
             conditions.extend(condition.get(group[0]).is_some().then_some(condition));

@@ -12,7 +12,7 @@ use self::upgrade::Draft;
 use super::document::Document;
 use crate::{ConversionError, Target};
 
-const DRAFT_2020_12: &str = "https://json-schema.org/draft/2020-12/schema";
+pub(super) const DRAFT_2020_12: &str = "https://json-schema.org/draft/2020-12/schema";
 
 /// Ends a conversion whose copies of subschemas multiply, or never end.
 #[derive(Default)]

@@ -59,13 +59,22 @@ pub(super) fn is_needed(schema: &Value) -> bool {
 }
 
 fn has_old_spelling(node: &Value) -> bool {
-    let is_old = |(keyword, value): (&String, &Value)| match keyword.as_str() {
+    node.as_object().is_some_and(|node| node.iter().any(|(keyword, value)| is_old(keyword, value)))
+        || subschemas(node).any(has_old_spelling)
+}
+
+fn is_old(keyword: &str, value: &Value) -> bool {
+    match keyword {
         "items" => value.is_array(),
         "exclusiveMinimum" | "exclusiveMaximum" => value.is_boolean(),
         "dependencies" => true,
         _ => super::slips::is_slip(keyword, value),
-    };
-    node.as_object().is_some_and(|node| node.iter().any(is_old)) || subschemas(node).any(has_old_spelling)
+    }
+}
+
+/// Whether mending or upgrading may change a node on account of this keyword.
+pub(crate) fn is_respelled(keyword: &str, value: &Value) -> bool {
+    is_old(keyword, value) || keyword == "additionalItems" || (value.is_f64() && is_count(keyword))
 }
 
 /// Respells one node.
