@@ -103,6 +103,10 @@ pub(crate) fn fits(rewritten: &Rewritten, branch: &Branch, value: &Value) -> boo
 
 /// A model keeps to the fields that it is shown, so one that a branch doesn't declare points to another branch.
 fn close(schema: &mut Value) {
+    // A listed object is shown whole, whatever fields stand beside the list.
+    if schema.get("enum").or(schema.get("const")).is_some() {
+        return;
+    }
     let has_fields = schema.get("properties").and_then(Value::as_object).is_some_and(|fields| !fields.is_empty());
     if let (true, Some(node)) = (has_fields, schema.as_object_mut()) {
         node.entry("additionalProperties").or_insert(false.into());

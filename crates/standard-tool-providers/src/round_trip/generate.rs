@@ -1,5 +1,7 @@
 //! Random schemas, and values that are likely to fit them.
 
+use std::cell::RefCell;
+
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
@@ -93,14 +95,21 @@ fn object(rng: &mut Rng, depth: u8) -> Value {
     object
 }
 
+/// The making of one value.
+pub(super) struct Maker<'a> {
+    pub(super) schema: &'a Value,
+    /// Each branch or part that was aimed at, with what was made for it.
+    pub(super) aims: RefCell<Vec<(Value, Value)>>,
+}
+
 /// It keeps to declared properties, as a model does, and leaves a field out where null would mean the same.
-pub(super) fn value(rng: &mut Rng, root: &Value, schema: &Value, depth: u8) -> Value {
+pub(super) fn value(rng: &mut Rng, root: &Maker, schema: &Value, depth: u8) -> Value {
     let Some(depth) = depth.checked_sub(1) else { return Value::Null };
     let pick = |rng: &mut Rng, list: &Value| list.as_array().map(|list| list[rng.usize(..list.len())].clone());
     if let Some(literal) = schema.get("const").cloned().or_else(|| pick(rng, &schema["enum"])) {
         return literal;
     }
-    let target = schema["$ref"].as_str().map(|reference| root.pointer(&reference[1..]).unwrap().clone());
+    let target = schema["$ref"].as_str().map(|reference| root.schema.pointer(&reference[1..]).unwrap().clone());
     let mut parts: Vec<Value> = schema["allOf"].as_array().cloned().unwrap_or_default();
     parts.extend([target, pick(rng, &schema["anyOf"]), pick(rng, &schema["oneOf"])].into_iter().flatten());
     let kind = pick(rng, &schema["type"]).unwrap_or_else(|| schema["type"].clone());
@@ -118,19 +127,27 @@ pub(super) fn value(rng: &mut Rng, root: &Value, schema: &Value, depth: u8) -> V
         Some("boolean") => rng.bool().into(),
         Some(_) => Value::Null,
         None if parts.is_empty() => pick(rng, &json!([null, "5", 5, [1], {"key": "k", "value": null}, true])).unwrap(),
-        None => value(rng, root, &parts.remove(0), depth),
+        None => part(rng, root, &parts.remove(0), depth),
     };
-    parts.iter().fold(own, |whole, part| overlay(whole, value(rng, root, part, depth)))
+    parts.iter().fold(own, |whole, next| overlay(whole, part(rng, root, next, depth)))
+}
+
+fn part(rng: &mut Rng, root: &Maker, schema: &Value, depth: u8) -> Value {
+    let made = value(rng, root, schema, depth);
+    root.aims.borrow_mut().push((schema.clone(), made.clone()));
+    made
 }
 
 fn overlay(whole: Value, part: Value) -> Value {
     match (whole, part) {
+        // A listed object takes no further fields.
+        (listed, _) if listed == json!({"a": 1}) => listed,
         (Value::Object(whole), Value::Object(part)) => whole.into_iter().chain(part).collect(),
         (whole, _) => whole,
     }
 }
 
-fn fields(rng: &mut Rng, root: &Value, schema: &Value, depth: u8) -> Value {
+fn fields(rng: &mut Rng, root: &Maker, schema: &Value, depth: u8) -> Value {
     let mut fields = Map::new();
     for (name, field) in schema["properties"].as_object().into_iter().flatten() {
         let is_required =

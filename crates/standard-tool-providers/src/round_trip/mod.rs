@@ -52,8 +52,12 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
         if schema == true || document.root == json!({"type": "object"}) || document.root == json!({}) {
             continue;
         }
-        let values = (0..12).map(|_| generate::value(rng, &schema, &schema, 9));
-        let values: Vec<Value> = values.filter(|value| original.is_valid(value)).take(4).collect();
+        let values = (0..12).map(|_| {
+            let maker = generate::Maker { schema: &schema, aims: Default::default() };
+            (generate::value(rng, &maker, &schema, 9), maker.aims.take())
+        });
+        let values: Vec<_> = values.filter(|(value, _)| original.is_valid(value)).take(4).collect();
+        let misses = |(part, made): &(Value, Value)| !RawSchema::new(document.standalone(part)).unwrap().is_valid(made);
         let tool = Tool::builder("t", "t").input_schema(original).handler(|_: Value, _: Context| async { Ok(()) });
         let modes = apis::ALL
             .iter()
@@ -71,10 +75,14 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
             let root = rewritten.plans.get("#");
             let sent: Vec<_> = values
                 .iter()
-                .map(|v| root.map_or(Some(v.clone()), |plan| encode(&rewritten, plan, v.clone())))
+                .map(|(v, _)| root.map_or(Some(v.clone()), |plan| encode(&rewritten, plan, v.clone())))
                 .collect();
             let decoder = Arc::new(Decoder::new(tool.erase(), recipe, true));
-            for (value, sent) in values.iter().zip(sent) {
+            for ((value, aims), sent) in values.iter().zip(sent) {
+                // It is valid by luck, as the undeclared fields of another branch, and no model is shown those.
+                if sent.is_none() && aims.iter().any(misses) {
+                    continue;
+                }
                 trips += 1;
                 let back = sent.clone().ok_or("it can't be encoded".to_owned()).and_then(|sent| {
                     validator.check(&sent).map_err(|error| format!("the declared schema says {error}"))?;
@@ -83,18 +91,16 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                 if back.as_ref() != Ok(value) {
                     let sent = sent.unwrap_or_default();
                     let original = document.standalone(&document.root);
-                    failures.push(format!("seed {seed}, {name} ({mode})\n{original}\n{declared}\nvalue {value}\nsent {sent}\nback {back:?}\n"));
+                    failures.push((seed, format!("seed {seed}, {name} ({mode})\n{original}\n{declared}\nvalue {value}\nsent {sent}\nback {back:?}\n")));
                 }
             }
         }
     }
-    failures.sort_by_key(String::len);
     println!("{trips} trips, and {narrowed} skipped as narrowed");
-    assert!(
-        failures.is_empty(),
-        "{} of {trips} failed, the shortest being:\n{}",
-        failures.len(),
-        failures[..failures.len().min(1)].concat()
-    );
+    let failed = failures.len();
+    failures.sort_by_key(|(seed, text)| (*seed, text.len()));
+    failures.dedup_by_key(|(seed, _)| *seed);
+    let shown: Vec<String> = failures.into_iter().map(|(_, text)| text).take(20).collect();
+    assert!(failed == 0, "{failed} of {trips} failed; the shortest of each seed:\n{}", shown.join("\n"));
     assert!(trips > 20 * seeds as usize && narrowed * 5 < trips, "too few trips are tried");
 }

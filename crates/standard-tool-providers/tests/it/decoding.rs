@@ -99,3 +99,30 @@ fn a_null_item_keeps_its_place_in_a_tuple() {
     assert_eq!(case.field("pair")["properties"]["item1"]["type"], json!(["integer", "null"]));
     assert_eq!(crate::case("openai-chat:strict", schema).found(crate::FindingKind::Narrowed), ["pair.item1"]);
 }
+
+#[test]
+fn a_root_with_fields_keeps_the_alternatives_that_are_no_objects() {
+    let schema = json!({"properties": {"a": {"type": "string"}}, "anyOf": [{"type": "integer"}, {"required": ["a"]}]});
+    for target in crate::targets() {
+        assert_eq!(case(&target, schema.clone()).decode(json!({"input": 2})), Ok(json!(2)), "{target}");
+    }
+}
+
+#[test]
+fn a_listed_object_belongs_to_the_branch_that_lists_it() {
+    let listed = json!({"enum": [{"x_y": 1}], "properties": {"z": {"type": "string"}}});
+    let other = json!({"type": "object", "properties": {"x y": {"type": "string"}}});
+    let case = case("bedrock", object(json!({"u": {"anyOf": [other, listed]}})));
+    assert_eq!(case.decode(json!({"u": {"x_y": 1}})), Ok(json!({"u": {"x_y": 1}})));
+}
+
+#[test]
+fn a_listed_value_fits_what_is_declared_beside_it() {
+    let tuple = json!({"enum": [[1]], "type": "array", "prefixItems": [{"type": "integer"}], "items": false});
+    let fields = json!({"enum": [{"x y": 1}], "properties": {"x y": {"type": "integer"}}, "required": ["x y"]});
+    for (target, schema) in [("ollama", tuple), ("bedrock", fields)] {
+        let (case, listed) = (case(target, object(json!({"a": schema}))), json!({"a": schema["enum"][0]}));
+        assert!(standard_tool::RawSchema::new(case.schema().clone()).unwrap().is_valid(&listed), "{}", case.schema());
+        assert_eq!(case.decode(listed.clone()), Ok(listed));
+    }
+}

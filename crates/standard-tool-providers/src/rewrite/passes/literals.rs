@@ -9,6 +9,8 @@ use crate::rewrite::{
     step::{Step, into_list, is_annotation, list, spell},
 };
 
+const LEFT_OUT: &str = "the constraints beside `enum` are left out, and enforced on the call";
+
 pub(super) fn simplify(step: &mut Step<'_, '_>) {
     if !step.has("const") && !step.has("enum") {
         return;
@@ -35,7 +37,7 @@ pub(super) fn simplify(step: &mut Step<'_, '_>) {
     }
     let values = list(&step.node, "enum");
     if values.iter().all(fits) {
-        return;
+        return drop_encoded_structure(step);
     }
     if step.site.rivals.overlaps(Types::STRING) && !types.overlaps(Types::OBJECT | Types::ARRAY) {
         // As strings they could be taken for a neighbour's.
@@ -49,7 +51,7 @@ pub(super) fn simplify(step: &mut Step<'_, '_>) {
         .keys()
         .any(|keyword| !is_annotation(keyword) && !["type", "enum", "format"].contains(&keyword.as_str()))
     {
-        step.loosened("the constraints beside `enum` are left out, and enforced on the call");
+        step.loosened(LEFT_OUT);
     }
     let values = into_list(step.take("enum"));
     // `1` and `"1"` need telling apart, and then every string is quoted.
@@ -61,6 +63,19 @@ pub(super) fn simplify(step: &mut Step<'_, '_>) {
     step.reshape(json!({"type": spell(Types::STRING | (types & Types::NULL)), "enum": texts}));
     step.rewritten("the listed values are sent as strings");
     step.plan.before.push(Box::new(AsStrings(texts.into_iter().zip(values).collect())));
+}
+
+/// A listed array or object is sent as it is, so a tuple or fields that would be encoded can't stand beside the list.
+fn drop_encoded_structure(step: &mut Step<'_, '_>) {
+    if !Types::declared(&step.node).overlaps(Types::OBJECT | Types::ARRAY) {
+        return;
+    }
+    let has_tuple = !step.rewriter.rules.tuples && step.has("prefixItems");
+    let has_keys = !step.rewriter.keys.is_empty() && (step.has("properties") || step.has("required"));
+    if has_tuple || has_keys {
+        step.node.retain(|keyword, _| is_annotation(keyword) || ["type", "enum", "const"].contains(&keyword.as_str()));
+        step.loosened(LEFT_OUT);
+    }
 }
 
 /// Each text, with the value that it stands for.

@@ -12,7 +12,7 @@ use super::unions;
 use crate::rewrite::{
     plan::Inverse,
     rules::Objects,
-    step::{Step, into_node},
+    step::{Step, into_node, list},
 };
 
 const COMBINATORS: [&str; 7] = ["$ref", "allOf", "anyOf", "oneOf", "not", "enum", "const"];
@@ -48,7 +48,12 @@ pub(super) fn make_object(step: &mut Step<'_, '_>) {
     for keyword in ["anyOf", "oneOf"].into_iter().filter(is_refused) {
         unions::restate_if_conditions(step, keyword);
     }
-    let has_union = |keyword: &str| step.has(keyword) && (is_refused(&keyword) || !step.has("properties"));
+    let is_no_object = |branch: &Value| {
+        step.rewriter.document.shapes(branch).iter().any(|shape| !shape.types().overlaps(Types::OBJECT))
+    };
+    let is_mixed = |keyword: &str| !step.is(Types::OBJECT) && list(&step.node, keyword).iter().any(is_no_object);
+    let has_union =
+        |keyword: &str| step.has(keyword) && (is_refused(&keyword) || !step.has("properties") || is_mixed(keyword));
     let must_wrap = has_union("anyOf") || has_union("oneOf") || step.has("enum") || step.has("const");
     let is_object = step.is(Types::OBJECT) || (step.is(Types::ANY) && !step.has("items") && !step.has("prefixItems"));
     let is_untyped = step.is(Types::ANY) && crate::rewrite::implied(&step.node).is_none();
