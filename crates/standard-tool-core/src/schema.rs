@@ -20,6 +20,8 @@ pub trait StandardSchema: Send + Sync {
 ///
 /// The two sides differ for a schema that transforms: one that reads `"42"` and gives `42` has a string input side
 /// and an integer output side. Refuse a target that you don't know with [`ConversionError::unknown_target`].
+///
+/// A consumer may ask more than once, so the answer for a target must always be the same.
 pub trait StandardJsonSchema: Send + Sync {
     /// The values that validation accepts.
     fn input(&self, target: &Target) -> Result<Value, ConversionError>;
