@@ -52,6 +52,13 @@ fn a_malformed_keyword_costs_only_itself() {
 }
 
 #[test]
+fn a_loosely_written_pattern_of_names_is_enforced() {
+    let schema = json!({"type": "object", "patternProperties": {"^{x}": {"type": "string"}}});
+    let schema = standard_tool::RawSchema::new(converted("3.1.0", schema)).unwrap();
+    assert!(schema.is_valid(&json!({"{x}": "a"})) && !schema.is_valid(&json!({"{x}": 1})));
+}
+
+#[test]
 fn capitals_and_quoted_numbers_are_read_as_they_were_meant() {
     let schema = json!({"type": ["Integer", null], "maximum": "10", "maxItems": "2"});
     assert_eq!(converted("3.1.0", schema), json!({"type": ["integer", "null"], "maximum": 10, "maxItems": 2}));

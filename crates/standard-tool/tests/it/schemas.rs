@@ -104,6 +104,8 @@ fn each_draft_is_enforced() {
 
 #[test]
 fn a_slip_with_one_meaning_is_mended() {
+    let three_spellings =
+        json!({"patternProperties": {"^{": {"minimum": 1}, r"^\{": {"maximum": 5}, r"\A{": {"multipleOf": 3}}});
     let cases = [
         (
             json!({"type": "string", "description": null, "examples": "a", "enum": null, "items": null}),
@@ -118,6 +120,10 @@ fn a_slip_with_one_meaning_is_mended() {
         ),
         (json!({"pattern": r"^[\w-.]{2,3}$"}), json!("a-."), json!("a,")),
         (json!({"pattern": r"\A{{\p{L}+}}\Z"}), json!("{{é}}"), json!("{é}")),
+        (json!({"patternProperties": {r"\A{x}": {"type": "string"}}}), json!({"{x}": "a"}), json!({"{x}": 1})),
+        (three_spellings.clone(), json!({"{": 3}), json!({"{": 0})),
+        (three_spellings.clone(), json!({"{": 3}), json!({"{": 6})),
+        (three_spellings, json!({"{": 3}), json!({"{": 2})),
     ];
     for (written, good, bad) in cases {
         let schema = RawSchema::new(written.clone()).unwrap();
@@ -127,6 +133,16 @@ fn a_slip_with_one_meaning_is_mended() {
     let sound =
         json!({"pattern": r"^\{[{\w-]{1,}\u{41}\\A\}$", "const": null, "properties": {"required": true, "title": {}}});
     assert_eq!(RawSchema::new(sound.clone()).unwrap().input(&Target::DRAFT_2020_12).unwrap(), sound);
+}
+
+#[test]
+fn a_keyword_set_to_null_is_mended_when_it_is_the_only_slip() {
+    let keywords = "items prefixItems additionalItems contains properties patternProperties additionalProperties \
+        dependencies anyOf not required enum format pattern minimum maxLength title examples deprecated";
+    for keyword in keywords.split(' ') {
+        let schema = RawSchema::new(json!({"type": "array", keyword: null})).expect(keyword);
+        assert!(schema.is_valid(&json!([1])) && !schema.is_valid(&json!(1)), "{keyword}");
+    }
 }
 
 #[test]

@@ -1,14 +1,15 @@
 //! Mends what published schemas often get wrong, where it can mean only one thing. No valid schema is changed.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json, map::Entry};
 
-use crate::schema::walk::{Holds, holds, keyword, remove};
+use crate::schema::walk::{Holds, also, holds, keyword, remove};
 
 /// Whether [`mend`] would change a node on account of this keyword.
 pub(super) fn is_slip(keyword: &str, value: &Value) -> bool {
     match (keyword, value) {
         ("required" | "type", Value::Array(names)) => has_repeat(names),
         ("pattern", Value::String(pattern)) => strict_pattern(pattern) != *pattern,
+        ("patternProperties", Value::Object(named)) => named.keys().any(|pattern| strict_pattern(pattern) != *pattern),
         ("required", Value::Bool(_)) => true,
         // Generators write a node's own pointer here.
         ("$id", Value::String(id)) => id.starts_with("#/"),
@@ -54,7 +55,24 @@ pub(crate) fn mend(node: &mut Map<String, Value>, written: &Map<String, Value>) 
                 names.retain(|name| seen.insert(name.to_string()));
             }
             ("pattern", Value::String(pattern)) => *pattern = strict_pattern(pattern),
+            ("patternProperties", Value::Object(named)) => mend_patterns(named),
             _ => {}
+        }
+    }
+}
+
+/// Two spellings may turn out to be one pattern, and then both of their schemas hold.
+fn mend_patterns(named: &mut Map<String, Value>) {
+    for (pattern, schema) in std::mem::take(named) {
+        match named.entry(strict_pattern(&pattern)) {
+            Entry::Vacant(entry) => drop(entry.insert(schema)),
+            Entry::Occupied(mut entry) => match entry.get_mut() {
+                // A flat list, so that many spellings can't nest deeply.
+                Value::Object(node) if node.len() == 1 && node.get("allOf").is_some_and(Value::is_array) => {
+                    also(node, schema);
+                }
+                first => *first = json!({"allOf": [first.take(), schema]}),
+            },
         }
     }
 }

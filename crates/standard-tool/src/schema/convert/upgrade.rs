@@ -64,10 +64,10 @@ fn has_old_spelling(node: &Value) -> bool {
 }
 
 fn is_old(keyword: &str, value: &Value) -> bool {
-    match keyword {
-        "items" => value.is_array(),
-        "exclusiveMinimum" | "exclusiveMaximum" => value.is_boolean(),
-        "dependencies" => true,
+    match (keyword, value) {
+        ("items", Value::Array(_))
+        | ("exclusiveMinimum" | "exclusiveMaximum", Value::Bool(_))
+        | ("dependencies", _) => true,
         _ => super::slips::is_slip(keyword, value),
     }
 }
