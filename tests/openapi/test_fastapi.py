@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import os
+import re
 import socket
 import subprocess
 import tempfile
@@ -11,10 +12,11 @@ import threading
 import unittest
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 from urllib.request import urlopen
 
 import uvicorn
-from library import KEY, app
+from library import KEY, Shelved, app, books
 from mcp import Client, StdioServerParameters
 
 BINARY = str(Path(os.environ["BIN"], "standard-tool"))
@@ -39,6 +41,37 @@ def setUpModule() -> None:
 
 def run(*words: str, source: list[str] = SOURCE) -> subprocess.CompletedProcess[str]:
     return subprocess.run([BINARY, *source, *words], capture_output=True, text=True, env=ENVIRONMENT, timeout=60)
+
+
+class Manual(unittest.TestCase):
+    """The shell samples of two pages, with the app's address and the binaries that are built already."""
+
+    def started(self, page: str) -> list[subprocess.Popen[str]]:
+        text = Path(os.environ["ROOT"], "docs", page).read_text()
+        text = text.replace("http://127.0.0.1:8000", URL).replace("cargo run -p orders --", "orders")
+        lines = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).splitlines()
+        return [self.start(line) for line in lines]
+
+    def start(self, line: str) -> subprocess.Popen[str]:
+        env = {**ENVIRONMENT, "PATH": os.environ["BIN"] + os.pathsep + os.environ["PATH"]}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        process = self.enterContext(subprocess.Popen(["bash", "-c", f"exec {line}"], cwd=folder.name, env=env, **pipes))
+        self.addCleanup(process.kill)
+        return process
+
+    def test_openapi(self) -> None:
+        self.enterContext(patch.dict(books, {1: Shelved(id=1, branch="main", **EMMA)}))
+        for process, wanted in zip(self.started("openapi.md"), ["get_book", "Jane Austen"], strict=True):
+            self.assertIn(wanted, process.communicate(timeout=60)[0])
+            self.assertEqual(process.returncode, 0)
+
+    def test_form(self) -> None:
+        orders, library = self.started("form.md")
+        for process in (orders, library):
+            notice = process.stdout.readline()
+            self.assertIn("serving the form at http://127.0.0.1:", notice)
+            with urlopen(notice.split()[-1], timeout=60) as page:
+                self.assertEqual(page.headers.get_content_type(), "text/html")
 
 
 class CommandLine(unittest.TestCase):
