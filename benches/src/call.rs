@@ -59,47 +59,79 @@ fn serde() -> Batch {
 fn standard_tool() -> Result<Batch, BoxError> {
     let tools = tools()?;
     Ok(in_process(async move |text| {
-        Ok(tools.execute(NAME, Json::from_text(text), Context::new()).await?.into_json().into_text())
+        Ok(tools
+            .execute(NAME, Json::from_text(text), Context::new())
+            .await?
+            .into_json()
+            .into_text())
     }))
 }
 
 fn rmcp() -> Batch {
     // A request's context needs a peer, which only a running service has. Nothing is ever sent to it.
     let server = Rmcp::new();
-    let peer = serve_directly(server.clone(), tokio::io::duplex(1).0, None).peer().clone();
+    let peer = serve_directly(server.clone(), tokio::io::duplex(1).0, None)
+        .peer()
+        .clone();
     let context = RequestContext::new(RequestId::Number(1), peer);
     in_process(async move |text| {
         let request = CallToolRequestParams::new(NAME).with_arguments(serde_json::from_str(text)?);
-        let CallToolResponse::Complete(result) = server.call_tool(request, context.clone()).await? else {
+        let CallToolResponse::Complete(result) = server.call_tool(request, context.clone()).await?
+        else {
             return Err("rmcp gave no result".into());
         };
         // The router has already written the result as text.
-        Ok(result.content.first().and_then(|block| block.as_text()).ok_or("rmcp gave no text")?.text.clone())
+        Ok(result
+            .content
+            .first()
+            .and_then(|block| block.as_text())
+            .ok_or("rmcp gave no text")?
+            .text
+            .clone())
     })
 }
 
 fn rig() -> Batch {
     let tools = rig_agent::tool::ToolSet::from_tools(vec![Rig]);
-    in_process(async move |text| Ok(tools.execute(NAME, text, &mut ToolContext::new()).await.into_result()?.render()))
+    in_process(async move |text| {
+        Ok(tools
+            .execute(NAME, text, &mut ToolContext::new())
+            .await
+            .into_result()?
+            .render())
+    })
 }
 
 /// Node times its own batches, and waits on its standard input while the others run. It ends when that closes.
 fn zod() -> Result<Batch, BoxError> {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/zod/tool.mjs");
-    let node = Command::new("node").arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let node = Command::new("node")
+        .arg(script)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
     let (mut requests, replies) = node.stdin.zip(node.stdout).ok_or("node has no pipes")?;
     let mut replies = BufReader::new(replies).lines();
     Ok(Box::new(move |arguments, calls| {
         requests.write_all(format!("{}\n", json!([arguments, calls])).as_bytes())?;
-        Ok(serde_json::from_str(&replies.next().ok_or("node has ended")??)?)
+        Ok(serde_json::from_str(
+            &replies.next().ok_or("node has ended")??,
+        )?)
     }))
 }
 
 pub(crate) fn measure() -> Result<Vec<Figure>, BoxError> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let _entered = runtime.enter();
-    let mut candidates =
-        [("serde", serde()), ("standard-tool", standard_tool()?), ("rmcp", rmcp()), ("rig", rig()), ("zod", zod()?)];
+    let mut candidates = [
+        ("serde", serde()),
+        ("standard-tool", standard_tool()?),
+        ("rmcp", rmcp()),
+        ("rig", rig()),
+        ("zod", zod()?),
+    ];
 
     let mut figures = Vec::new();
     for (size, arguments) in arguments() {
@@ -107,7 +139,9 @@ pub(crate) fn measure() -> Result<Vec<Figure>, BoxError> {
         let mut runs = Vec::new();
         for (candidate, batch) in &mut candidates {
             if serde_json::from_str::<Value>(&batch(&arguments, 1)?.1)? != expected {
-                return Err(format!("{candidate} gives another result for the {size} arguments").into());
+                return Err(
+                    format!("{candidate} gives another result for the {size} arguments").into(),
+                );
             }
             runs.push((warm_up(batch, &arguments)?, Vec::new()));
         }
@@ -117,7 +151,11 @@ pub(crate) fn measure() -> Result<Vec<Figure>, BoxError> {
             }
         }
         for ((candidate, _), (_, samples)) in candidates.iter().zip(runs) {
-            figures.push(Figure { candidate, size, ns: quantile(samples, 0.25).round() as u64 });
+            figures.push(Figure {
+                candidate,
+                size,
+                ns: quantile(samples, 0.25).round() as u64,
+            });
         }
     }
     Ok(figures)
@@ -137,17 +175,44 @@ fn warm_up(batch: &mut Batch, arguments: &str) -> Result<u32, BoxError> {
 
 /// Runs only `standard-tool`, for a profiler.
 pub(crate) fn repeat(size: &str, calls: u32) -> Result<(), BoxError> {
-    let (_, arguments) = arguments().into_iter().find(|(name, _)| *name == size).ok_or("no such size")?;
+    let (_, arguments) = arguments()
+        .into_iter()
+        .find(|(name, _)| *name == size)
+        .ok_or("no such size")?;
     standard_tool()?(&arguments, calls).map(drop)
 }
 
 pub(crate) fn markdown(figures: &[Figure]) -> String {
-    let of = |name| figures.iter().filter(move |figure| figure.candidate == name).map(|figure| figure.ns as f64);
+    let of = |name| {
+        figures
+            .iter()
+            .filter(move |figure| figure.candidate == name)
+            .map(|figure| figure.ns as f64)
+    };
     let row = |label: String, cells: Vec<String>| [vec![label], cells].concat();
-    let times = ["serde", "standard-tool", "rmcp", "rig", "zod"]
-        .map(|name| row(format!("`{name}`, µs"), of(name).map(|ns| format!("{:.2}", ns / 1e3)).collect()));
-    let ratios = [("standard-tool", "serde"), ("standard-tool", "rmcp"), ("zod", "standard-tool")]
-        .map(|(a, b)| row(format!("`{a}` ÷ `{b}`"), of(a).zip(of(b)).map(|(a, b)| format!("{:.2}", a / b)).collect()));
+    let times = ["serde", "standard-tool", "rmcp", "rig", "zod"].map(|name| {
+        row(
+            format!("`{name}`, µs"),
+            of(name).map(|ns| format!("{:.2}", ns / 1e3)).collect(),
+        )
+    });
+    let ratios = [
+        ("standard-tool", "serde"),
+        ("standard-tool", "rmcp"),
+        ("zod", "standard-tool"),
+    ]
+    .map(|(a, b)| {
+        row(
+            format!("`{a}` ÷ `{b}`"),
+            of(a)
+                .zip(of(b))
+                .map(|(a, b)| format!("{:.2}", a / b))
+                .collect(),
+        )
+    });
     let sizes = arguments().map(|(size, text)| format!("{size}, {} B", text.len()));
-    table(&row("Arguments".to_owned(), sizes.into()), times.into_iter().chain(ratios))
+    table(
+        &row("Arguments".to_owned(), sizes.into()),
+        times.into_iter().chain(ratios),
+    )
 }

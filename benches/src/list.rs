@@ -20,12 +20,22 @@ pub(crate) fn markdown(program: &Path) -> Result<String, BoxError> {
     let mut samples = Vec::new();
     for _ in 0..RUNS {
         let started = Instant::now();
-        let run = Command::new(program).arg("--from").arg(&file).arg("list").output()?;
+        let run = Command::new(program)
+            .arg("--from")
+            .arg(&file)
+            .arg("list")
+            .output()?;
         samples.push(started.elapsed().as_secs_f64() * 1e3);
-        if !run.status.success() || !String::from_utf8(run.stdout)?.contains(&format!("tool_{}", TOOLS - 1)) {
+        if !run.status.success()
+            || !String::from_utf8(run.stdout)?.contains(&format!("tool_{}", TOOLS - 1))
+        {
             return Err(format!("`list` failed: {}", String::from_utf8_lossy(&run.stderr)).into());
         }
     }
-    let row = vec![TOOLS.to_string(), (saved.len() / 1000).to_string(), format!("{:.1}", median(samples))];
+    let row = vec![
+        TOOLS.to_string(),
+        (saved.len() / 1000).to_string(),
+        format!("{:.1}", median(samples)),
+    ];
     Ok(table(&["Tools", "File, KB", "`list`, ms"], [row]))
 }

@@ -17,7 +17,9 @@ fn main() -> Result<(), BoxError> {
         ["--json"] => serde_json::to_string_pretty(&call::measure()?)?,
         ["--repeat", size, calls] => return call::repeat(size, calls.parse()?),
         ["--bind"] => bind::markdown()?,
-        ["--bind-once", provider, count] => serde_json::to_string(&bind::once(provider, count.parse()?)?)?,
+        ["--bind-once", provider, count] => {
+            serde_json::to_string(&bind::once(provider, count.parse()?)?)?
+        }
         ["--http"] => http::markdown()?,
         ["--list", program] => list::markdown(program.as_ref())?,
         _ => return Err("run this through scripts/bench".into()),

@@ -10,7 +10,9 @@ use rmcp::{
         tool::ToolCallContext,
         wrapper::Parameters,
     },
-    model::{CallToolRequestParams, CallToolResponse, JsonObject, ServerCapabilities, ServerConfig, Tool},
+    model::{
+        CallToolRequestParams, CallToolResponse, JsonObject, ServerCapabilities, ServerConfig, Tool,
+    },
     service::RequestContext,
 };
 
@@ -24,7 +26,10 @@ impl Rmcp {
     pub(crate) fn new() -> Self {
         let tool = Tool::new(NAME, DESCRIPTION, JsonObject::new()).with_input_schema::<Query>();
         let handler = |Parameters(query): Parameters<Query>| Json(search(query));
-        Self(Arc::new(ToolRouter::new().with_route(ToolRoute::new(tool.with_output_schema::<Found>(), handler))))
+        Self(Arc::new(ToolRouter::new().with_route(ToolRoute::new(
+            tool.with_output_schema::<Found>(),
+            handler,
+        ))))
     }
 }
 
@@ -42,7 +47,9 @@ impl ServerHandler for Rmcp {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        self.0.call(ToolCallContext::new(self, request, context)).await
+        self.0
+            .call(ToolCallContext::new(self, request, context))
+            .await
     }
 }
 

@@ -70,20 +70,34 @@ struct Order {
 
 /// Does little, but its result depends on every field, so that comparing results shows that each was read.
 pub(crate) fn search(query: Query) -> Found {
-    let per_item = |item: &Item| item.quantity as usize + item.sku.len() + item.note.as_ref().map_or(0, String::len);
-    let matches = query.text.len() + query.tags.len() + query.items.iter().map(per_item).sum::<usize>();
+    let per_item = |item: &Item| {
+        item.quantity as usize + item.sku.len() + item.note.as_ref().map_or(0, String::len)
+    };
+    let matches =
+        query.text.len() + query.tags.len() + query.items.iter().map(per_item).sum::<usize>();
     let order = |index| Order {
         id: query.limit.unwrap_or(10) + index,
-        customer: query.customer.clone().unwrap_or_else(|| "cus_00000000".to_owned()),
+        customer: query
+            .customer
+            .clone()
+            .unwrap_or_else(|| "cus_00000000".to_owned()),
         status: query.status.unwrap_or(Status::Pending),
-        total: query.total.as_ref().map_or(0.0, |range| range.max - range.min) + 19.25,
+        total: query
+            .total
+            .as_ref()
+            .map_or(0.0, |range| range.max - range.min)
+            + 19.25,
         matches: matches as u32 + u32::from(query.archived == Some(true)),
     };
-    Found { orders: (0..5).map(order).collect() }
+    Found {
+        orders: (0..5).map(order).collect(),
+    }
 }
 
 pub(crate) fn tools() -> Result<ToolSet, BoxError> {
-    Ok(tool_set![Tool::builder(NAME, DESCRIPTION).handler(|query: Query, _| async { Ok(search(query)) })]?)
+    Ok(tool_set![
+        Tool::builder(NAME, DESCRIPTION).handler(|query: Query, _| async { Ok(search(query)) })
+    ]?)
 }
 
 /// The arguments of each size, as JSON text.
@@ -101,13 +115,19 @@ pub(crate) fn arguments() -> [(&'static str, String); 3] {
             "archived": true,
         })
     };
-    [("small", json!({"text": "keyboard", "limit": 25})), ("medium", full(3)), ("large", full(1250))]
-        .map(|(size, arguments)| (size, arguments.to_string()))
+    [
+        ("small", json!({"text": "keyboard", "limit": 25})),
+        ("medium", full(3)),
+        ("large", full(1250)),
+    ]
+    .map(|(size, arguments)| (size, arguments.to_string()))
 }
 
 /// This many tools like the one above, each with a name and schemas of its own.
 pub(crate) fn many_tools(count: usize) -> Result<ToolSet, BoxError> {
-    let tool =
-        |n| Tool::builder(format!("tool_{n}"), DESCRIPTION).handler(|query: Query, _| async { Ok(search(query)) });
+    let tool = |n| {
+        Tool::builder(format!("tool_{n}"), DESCRIPTION)
+            .handler(|query: Query, _| async { Ok(search(query)) })
+    };
     Ok(ToolSet::from_tools((0..count).map(tool))?)
 }

@@ -10,19 +10,36 @@ use standard_tool_providers::Provider;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (for_values, for_schema) = bytes.split_at(bytes.len() / 3);
-    let (mut for_values, mut for_schema) = (Unstructured::new(for_values), Unstructured::new(for_schema));
+    let (mut for_values, mut for_schema) =
+        (Unstructured::new(for_values), Unstructured::new(for_schema));
     let providers: Vec<Provider> = Provider::all().collect();
-    let Ok(provider) = for_schema.choose(&providers) else { return };
-    let Some(schema) = generate::document(&mut for_schema).ok().and_then(|schema| RawSchema::new(schema).ok()) else {
+    let Ok(provider) = for_schema.choose(&providers) else {
         return;
     };
-    let tool = Tool::builder("t", "t").input_schema(schema.clone()).handler(|_: Value, _| async { Ok(()) });
-    let Ok(bound) = provider.clone().strict(true).bind(&tool_set![tool].unwrap()) else { return };
+    let Some(schema) = generate::document(&mut for_schema)
+        .ok()
+        .and_then(|schema| RawSchema::new(schema).ok())
+    else {
+        return;
+    };
+    let tool = Tool::builder("t", "t")
+        .input_schema(schema.clone())
+        .handler(|_: Value, _| async { Ok(()) });
+    let Ok(bound) = provider
+        .clone()
+        .strict(true)
+        .bind(&tool_set![tool].unwrap())
+    else {
+        return;
+    };
     while let (false, Ok(sent)) = (for_values.is_empty(), generate::value(&mut for_values, 4)) {
         match bound.call(None, "t", sent.clone().into()).arguments() {
             Ok(arguments) => assert!(schema.is_valid(arguments), "{schema:?} {sent}"),
             Err(error) => {
-                assert!(error.kind() == ErrorKind::InvalidInput && !error.issues().is_empty(), "{schema:?} {sent}")
+                assert!(
+                    error.kind() == ErrorKind::InvalidInput && !error.issues().is_empty(),
+                    "{schema:?} {sent}"
+                )
             }
         }
     }

@@ -10,10 +10,16 @@ use standard_tool::RawSchema;
 use standard_tool_openapi::OpenApi;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Ok(import) = OpenApi::from_text(text).and_then(|api| api.check_output(true).import()) else { return };
+    let Ok(import) = OpenApi::from_text(text).and_then(|api| api.check_output(true).import())
+    else {
+        return;
+    };
     for tool in import.tools().iter() {
         assert!((1..=64).contains(&tool.name().len()), "{}", tool.name());
-        for schema in [tool.input_json_schema(), tool.output_json_schema()].into_iter().flat_map(Result::unwrap) {
+        for schema in [tool.input_json_schema(), tool.output_json_schema()]
+            .into_iter()
+            .flat_map(Result::unwrap)
+        {
             if let Err(error) = RawSchema::new(schema.clone()) {
                 panic!("{error} in {schema}");
             }

@@ -6,8 +6,8 @@ mod generate;
 use libfuzzer_sys::arbitrary::Unstructured;
 use serde_json::Value;
 use standard_tool::{
-    __private::Document, BoxFuture, ConversionError, Error, ErrorKind, Json, RawSchema, StandardJsonSchema,
-    StandardSchema, Target, Tool, docs, tool_set,
+    __private::Document, BoxFuture, ConversionError, Error, ErrorKind, Json, RawSchema,
+    StandardJsonSchema, StandardSchema, Target, Tool, docs, tool_set,
 };
 use standard_tool_providers::Provider;
 
@@ -37,27 +37,52 @@ impl StandardJsonSchema for Unchecked {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut bytes = Unstructured::new(bytes);
     let providers: Vec<Provider> = Provider::all().collect();
-    let (Ok(provider), Ok(strict)) = (bytes.choose(&providers), bytes.arbitrary()) else { return };
-    let Ok(schema) = generate::document(&mut bytes) else { return };
-    let tool = Tool::builder("t", "t").input_schema(Unchecked(schema.clone())).handler(|_: Value, _| async { Ok(()) });
+    let (Ok(provider), Ok(strict)) = (bytes.choose(&providers), bytes.arbitrary()) else {
+        return;
+    };
+    let Ok(schema) = generate::document(&mut bytes) else {
+        return;
+    };
+    let tool = Tool::builder("t", "t")
+        .input_schema(Unchecked(schema.clone()))
+        .handler(|_: Value, _| async { Ok(()) });
     let tools = tool_set![tool].unwrap();
-    let bound = provider.clone().strict(strict).skip_refused(true).bind(&tools);
+    let bound = provider
+        .clone()
+        .strict(strict)
+        .skip_refused(true)
+        .bind(&tools);
     docs::markdown(&tools);
-    let [copied, taken] = [Document::new(&schema), Document::take(schema.clone())].map(|d| (d.root, d.definitions));
+    let [copied, taken] =
+        [Document::new(&schema), Document::take(schema.clone())].map(|d| (d.root, d.definitions));
     assert_eq!(copied, taken, "{schema}");
 
-    let (Ok(original), Ok(bound)) = (RawSchema::new(schema.clone()), bound) else { return };
+    let (Ok(original), Ok(bound)) = (RawSchema::new(schema.clone()), bound) else {
+        return;
+    };
     if let Err(error) = original.check(&Value::Null) {
-        assert_eq!(error.kind(), ErrorKind::InvalidInput, "an accepted schema must compile: {schema}");
+        assert_eq!(
+            error.kind(),
+            ErrorKind::InvalidInput,
+            "an accepted schema must compile: {schema}"
+        );
     }
     drop([Target::DRAFT_07, Target::OPENAPI_3_0].map(|target| original.input(&target)));
-    let places = ["/input_schema", "/function/parameters", "/parametersJsonSchema"];
-    if let Some(declared) =
-        bound.declaration("t").and_then(|entry| places.iter().find_map(|place| entry.pointer(place)))
+    let places = [
+        "/input_schema",
+        "/function/parameters",
+        "/parametersJsonSchema",
+    ];
+    if let Some(declared) = bound
+        .declaration("t")
+        .and_then(|entry| places.iter().find_map(|place| entry.pointer(place)))
     {
         assert_eq!(declared["type"], "object", "{schema}");
         if let Err(error) = RawSchema::new(declared.clone()) {
-            panic!("{}, strict {strict}: {error}\n{schema}\n{declared}", provider.name());
+            panic!(
+                "{}, strict {strict}: {error}\n{schema}\n{declared}",
+                provider.name()
+            );
         }
     }
 });

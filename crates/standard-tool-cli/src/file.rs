@@ -16,22 +16,27 @@ pub(crate) fn load(path: &str, flags: &Flags) -> Result<Source, Failure> {
             return openapi::load(path, api, flags);
         }
     }
-    let json: Value =
-        serde_json::from_str(&text).map_err(|error| Failure::usage(format!("{path} is not JSON: {error}")))?;
+    let json: Value = serde_json::from_str(&text)
+        .map_err(|error| Failure::usage(format!("{path} is not JSON: {error}")))?;
     if json.get("openapi").or(json.get("swagger")).is_some() {
         return openapi::load(path, OpenApi::from_value(json), flags);
     }
     openapi::refuse_flags(flags)?;
     if !headers::read(flags)?.is_empty() {
-        return Err(Failure::usage("--header is for a remote source, and a saved list is never called"));
+        return Err(Failure::usage(
+            "--header is for a remote source, and a saved list is never called",
+        ));
     }
     saved_list(path, json)
 }
 
 fn saved_list(path: &str, json: Value) -> Result<Source, Failure> {
-    let list = standard_tool_mcp::list::from_json(json).map_err(|error| Failure::usage(format!("{path}: {error}")))?;
+    let list = standard_tool_mcp::list::from_json(json)
+        .map_err(|error| Failure::usage(format!("{path}: {error}")))?;
     Ok(list
         .skipped()
         .iter()
-        .fold(Source::new(list.tools().clone()), |source, tool| source.skipped(tool.name(), tool.reason())))
+        .fold(Source::new(list.tools().clone()), |source, tool| {
+            source.skipped(tool.name(), tool.reason())
+        }))
 }

@@ -4,15 +4,21 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use standard_tool_commands::{Failure, Flags};
 
 pub(crate) fn read(flags: &Flags) -> Result<HeaderMap, Failure> {
-    flags.get_all("header").map(|header| parse(header).map_err(Failure::usage)).collect()
+    flags
+        .get_all("header")
+        .map(|header| parse(header).map_err(Failure::usage))
+        .collect()
 }
 
 fn parse(header: &str) -> Result<(HeaderName, HeaderValue), String> {
-    let parts = header.split_once(':').and_then(|(name, value)| Some((HeaderName::try_from(name.trim()).ok()?, value)));
+    let parts = header
+        .split_once(':')
+        .and_then(|(name, value)| Some((HeaderName::try_from(name.trim()).ok()?, value)));
     let (name, value) = parts.ok_or("write a header as --header 'Name: value'")?;
     let value = expand(value).map_err(|problem| format!("--header {name}: {problem}"))?;
-    let mut value = HeaderValue::try_from(value.trim())
-        .map_err(|_| format!("--header {name}: the value has a line break or another control character"))?;
+    let mut value = HeaderValue::try_from(value.trim()).map_err(|_| {
+        format!("--header {name}: the value has a line break or another control character")
+    })?;
     value.set_sensitive(true);
     Ok((name, value))
 }
@@ -22,7 +28,11 @@ pub(crate) fn expand(template: &str) -> Result<String, String> {
     let start = pieces.next().unwrap_or_default().to_owned();
     pieces.try_fold(start, |done, piece| {
         let (variable, rest) = piece.split_once('}').ok_or("`${` has no `}`")?;
-        let value = std::env::var(variable).ok().filter(|value| !value.is_empty());
-        Ok(done + &value.ok_or_else(|| format!("the environment variable {variable} is not set"))? + rest)
+        let value = std::env::var(variable)
+            .ok()
+            .filter(|value| !value.is_empty());
+        Ok(done
+            + &value.ok_or_else(|| format!("the environment variable {variable} is not set"))?
+            + rest)
     })
 }

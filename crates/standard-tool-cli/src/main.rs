@@ -27,8 +27,10 @@ fn main() -> ExitCode {
 }
 
 async fn load(flags: Flags) -> Result<Source, Failure> {
-    let given: Vec<(&str, &str)> =
-        SOURCES.into_iter().flat_map(|source| flags.get_all(source).map(move |value| (source, value))).collect();
+    let given: Vec<(&str, &str)> = SOURCES
+        .into_iter()
+        .flat_map(|source| flags.get_all(source).map(move |value| (source, value)))
+        .collect();
     if given.iter().any(|(source, _)| *source != "from") {
         openapi::refuse_flags(&flags)?;
     }
@@ -36,6 +38,8 @@ async fn load(flags: Flags) -> Result<Source, Failure> {
         [("from", path)] => file::load(path, &flags),
         [("mcp-command", line)] => mcp::command(line, &flags).await,
         [("mcp-url", url)] => mcp::url(url, &flags).await,
-        _ => Err(Failure::usage("name exactly one source: --from FILE, --mcp-command CMD or --mcp-url URL")),
+        _ => Err(Failure::usage(
+            "name exactly one source: --from FILE, --mcp-command CMD or --mcp-url URL",
+        )),
     }
 }

@@ -28,8 +28,16 @@ pub struct Commands {
 impl Commands {
     /// A command line with this name, which is also the name of its MCP server.
     pub fn new(name: impl Into<String>) -> Self {
-        let identity = Identity { name: name.into(), ..Identity::default() };
-        Self { identity, flags: Vec::new(), args: None, context: None }
+        let identity = Identity {
+            name: name.into(),
+            ..Identity::default()
+        };
+        Self {
+            identity,
+            flags: Vec::new(),
+            args: None,
+            context: None,
+        }
     }
 
     /// Sets what `--version` and the MCP server report.
@@ -96,8 +104,12 @@ impl Commands {
         S: Into<Source>,
     {
         let outcome = thread::scope(|scope| {
-            let main = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, || self.start(load));
-            main.map_err(Failure::failed)?.join().unwrap_or_else(|_| Err(Failure::failed("the command panicked")))
+            let main = thread::Builder::new()
+                .stack_size(STACK_SIZE)
+                .spawn_scoped(scope, || self.start(load));
+            main.map_err(Failure::failed)?
+                .join()
+                .unwrap_or_else(|_| Err(Failure::failed("the command panicked")))
         });
         outcome.unwrap_or_else(|failure| {
             terminal::error(&failure);
@@ -111,9 +123,13 @@ impl Commands {
         S: Into<Source>,
     {
         let mut parser = grammar::parser(&self.identity, &self.flags);
-        let args = self.args.unwrap_or_else(|| std::env::args_os().skip(1).collect());
+        let args = self
+            .args
+            .unwrap_or_else(|| std::env::args_os().skip(1).collect());
         let line = std::iter::once(OsString::from(&self.identity.name)).chain(args);
-        let parsed = parser.try_get_matches_from_mut(line).and_then(|m| Ok((Command::from_arg_matches(&m)?, m)));
+        let parsed = parser
+            .try_get_matches_from_mut(line)
+            .and_then(|m| Ok((Command::from_arg_matches(&m)?, m)));
         let (command, matches) = match parsed {
             Ok(parsed) => parsed,
             Err(message) => {
@@ -126,12 +142,18 @@ impl Commands {
             clap_complete::generate(shell, &mut parser, &self.identity.name, &mut script);
             return terminal::print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS);
         }
-        let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_SIZE).enable_all().build();
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .thread_stack_size(STACK_SIZE)
+            .enable_all()
+            .build();
         let runtime = runtime.map_err(Failure::failed)?;
         let outcome = runtime.block_on(async {
             let mut source: Source = load(Flags::read(&self.flags, &matches)).await?.into();
             source.context = self.context.unwrap_or(source.context);
-            let cleanup = source.cleanup.take().and_then(|cleanup| cleanup.into_inner().ok());
+            let cleanup = source
+                .cleanup
+                .take()
+                .and_then(|cleanup| cleanup.into_inner().ok());
             let outcome = match select::apply(&matches, &mut source) {
                 Ok(()) => execute(command, source, self.identity, cleanup.is_some()).await,
                 Err(failure) => Err(failure),
@@ -147,7 +169,12 @@ impl Commands {
     }
 }
 
-async fn execute(command: Command, source: Source, identity: Identity, has_cleanup: bool) -> Result<ExitCode, Failure> {
+async fn execute(
+    command: Command,
+    source: Source,
+    identity: Identity,
+    has_cleanup: bool,
+) -> Result<ExitCode, Failure> {
     for (name, reason) in source.skipped.iter().filter(|_| !command.names_one_tool()) {
         terminal::warn(format!("skipped `{name}`: {reason}"));
     }
@@ -164,7 +191,8 @@ async fn execute(command: Command, source: Source, identity: Identity, has_clean
 async fn interrupted() -> std::io::Result<u8> {
     #[cfg(unix)]
     {
-        let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+        let mut terminate =
+            tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
         tokio::select! {
             _ = terminate.recv() => Ok(143),
             interrupt = tokio::signal::ctrl_c() => interrupt.map(|()| 130),

@@ -30,7 +30,11 @@ pub(crate) struct Call {
 impl Call {
     pub(crate) async fn run(&self, source: &Source) -> Result<(), Failure> {
         let tool = source.find(&self.tool)?;
-        let text = match self.input.as_deref().map(|input| (input, input.strip_prefix('@'))) {
+        let text = match self
+            .input
+            .as_deref()
+            .map(|input| (input, input.strip_prefix('@')))
+        {
             Some(("-", _)) => files::read_stdin().await?,
             Some((_, Some(path))) => files::read_file(path).map_err(Failure::usage)?,
             Some((text, None)) => text.to_owned(),
@@ -39,14 +43,21 @@ impl Call {
         let input = if self.pairs.is_empty() {
             Json::from_text(text)
         } else {
-            let parsed = if text.trim().is_empty() { Ok(Value::Null) } else { Json::from_text(text).into_value() };
+            let parsed = if text.trim().is_empty() {
+                Ok(Value::Null)
+            } else {
+                Json::from_text(text).into_value()
+            };
             let mut input = parsed.map_err(Failure::usage)?;
             let schema = tool.input_json_schema().ok().flatten();
             pairs::apply(&self.pairs, schema.as_ref(), &mut input).map_err(Failure::usage)?;
             input.into()
         };
         let context = source.context.clone().on_progress(show_progress);
-        let output = tool.execute(input, context).await.map_err(|error| Failure::of_call(&error))?;
+        let output = tool
+            .execute(input, context)
+            .await
+            .map_err(|error| Failure::of_call(&error))?;
         if self.full {
             return terminal::print_json(&in_full(&output));
         }
@@ -61,16 +72,27 @@ impl Call {
 }
 
 fn show_progress(progress: Progress) {
-    let total = progress.total().map(|total| format!(" of {total}")).unwrap_or_default();
-    terminal::note(format!("{}{total} {}", progress.done(), progress.message().unwrap_or("done")));
+    let total = progress
+        .total()
+        .map(|total| format!(" of {total}"))
+        .unwrap_or_default();
+    terminal::note(format!(
+        "{}{total} {}",
+        progress.done(),
+        progress.message().unwrap_or("done")
+    ));
 }
 
 fn in_full(output: &Output) -> Value {
     let media = |item: &Attachment| {
-        let data = (item.text().is_none() && !item.bytes().is_empty()).then(|| BASE64_STANDARD.encode(item.bytes()));
+        let data = (item.text().is_none() && !item.bytes().is_empty())
+            .then(|| BASE64_STANDARD.encode(item.bytes()));
         json!({"mimeType": item.mime_type(), "uri": item.uri(), "name": item.name(), "text": item.text(), "data": data})
     };
-    let metadata: Map<_, _> = output.metadata().map(|(key, value)| (key.to_owned(), value.clone())).collect();
+    let metadata: Map<_, _> = output
+        .metadata()
+        .map(|(key, value)| (key.to_owned(), value.clone()))
+        .collect();
     let media: Vec<Value> = output.media().iter().map(media).collect();
     json!({"value": output.to_value(), "text": output.text(), "media": media, "metadata": metadata})
 }

@@ -45,14 +45,17 @@ struct Column {
 
 impl Check {
     pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
-        let all = Provider::all().map(|provider| (self.strict && provider.supports_strict(), provider));
+        let all =
+            Provider::all().map(|provider| (self.strict && provider.supports_strict(), provider));
         let chosen: Vec<_> = if self.to.is_empty() {
             all.collect()
         } else {
             self.to.iter().map(|to| (self.strict, to.clone())).collect()
         };
-        let columns: Vec<Column> =
-            chosen.into_iter().map(|(strict, provider)| Column::new(provider.strict(strict), source)).collect();
+        let columns: Vec<Column> = chosen
+            .into_iter()
+            .map(|(strict, provider)| Column::new(provider.strict(strict), source))
+            .collect();
         let rows = || columns.iter().flat_map(|column| &column.rows);
         if self.json {
             let finding = |row: &Row| json!({"provider": row.provider, "tool": row.tool, "path": row.path, "kind": row.kind, "message": row.message});
@@ -61,7 +64,11 @@ impl Check {
             terminal::print(&(table(source, &columns) + &findings(rows(), columns.len())))?;
         }
         fail_if_refused(
-            rows().filter(|row| row.kind == FindingKind::Refused).map(|row| &row.tool).collect::<HashSet<_>>().len(),
+            rows()
+                .filter(|row| row.kind == FindingKind::Refused)
+                .map(|row| &row.tool)
+                .collect::<HashSet<_>>()
+                .len(),
         )
     }
 }
@@ -76,16 +83,32 @@ impl Column {
             kind: FindingKind::Refused,
             message: message.to_owned(),
         };
-        let mut rows: Vec<Row> = source.skipped.iter().map(|(tool, reason)| refuse(tool, reason)).collect();
+        let mut rows: Vec<Row> = source
+            .skipped
+            .iter()
+            .map(|(tool, reason)| refuse(tool, reason))
+            .collect();
         // A set that is too large is still worth checking tool by tool.
         let bound = provider.bind(&source.tools).or_else(|too_many| {
-            let past_the_limit = source.tools.iter().skip(provider.max_tools().unwrap_or(usize::MAX));
+            let past_the_limit = source
+                .tools
+                .iter()
+                .skip(provider.max_tools().unwrap_or(usize::MAX));
             rows.extend(past_the_limit.map(|tool| refuse(tool.name(), &too_many.to_string())));
             provider.clone().tool_limit(usize::MAX).bind(&source.tools)
         });
         let Ok(bound) = bound else {
-            rows.extend(source.tools.iter().map(|tool| refuse(tool.name(), "no tool of the set can be declared")));
-            return Self { provider: name, sizes: HashMap::new(), rows };
+            rows.extend(
+                source
+                    .tools
+                    .iter()
+                    .map(|tool| refuse(tool.name(), "no tool of the set can be declared")),
+            );
+            return Self {
+                provider: name,
+                sizes: HashMap::new(),
+                rows,
+            };
         };
         rows.extend(bound.report().iter().map(|found| Row {
             path: found.path().to_owned(),
@@ -93,7 +116,15 @@ impl Column {
             ..refuse(found.tool(), found.message())
         }));
         let size = |name: &str| Some((name.to_owned(), bound.declaration(name)?.to_string().len()));
-        Self { provider: name, sizes: source.tools.iter().filter_map(|tool| size(tool.name())).collect(), rows }
+        Self {
+            provider: name,
+            sizes: source
+                .tools
+                .iter()
+                .filter_map(|tool| size(tool.name()))
+                .collect(),
+            rows,
+        }
     }
 }
 
@@ -110,28 +141,64 @@ fn style(kind: FindingKind) -> Style {
 fn table(source: &Source, columns: &[Column]) -> String {
     let mut worst = HashMap::new();
     for row in columns.iter().flat_map(|column| &column.rows) {
-        let kind = worst.entry((row.provider, row.tool.as_str())).or_insert(row.kind);
+        let kind = worst
+            .entry((row.provider, row.tool.as_str()))
+            .or_insert(row.kind);
         *kind = row.kind.max(*kind);
     }
-    let names = source.tools.iter().map(|tool| tool.name()).chain(source.skipped.iter().map(|(name, _)| name.as_str()));
-    let width = names.clone().map(|name| name.chars().count()).max().unwrap_or(0).clamp(4, 48);
+    let names = source
+        .tools
+        .iter()
+        .map(|tool| tool.name())
+        .chain(source.skipped.iter().map(|(name, _)| name.as_str()));
+    let width = names
+        .clone()
+        .map(|name| name.chars().count())
+        .max()
+        .unwrap_or(0)
+        .clamp(4, 48);
     let cell = |style: Style, text: &str, width: usize| {
-        format!("{}{:pad$}  ", styled(style, text), "", pad = width.saturating_sub(text.chars().count()))
+        format!(
+            "{}{:pad$}  ",
+            styled(style, text),
+            "",
+            pad = width.saturating_sub(text.chars().count())
+        )
     };
     let line = |style: Style, name: &str, size: &str, cells: Vec<(Style, &str)>| {
         let cells = cells
             .into_iter()
             .zip(columns)
             .map(|((style, text), column)| cell(style, text, column.provider.len().max(10)));
-        format!("{}{size:>7}  {}", cell(style, name, width), cells.collect::<String>()).trim_end().to_owned() + "\n"
+        format!(
+            "{}{size:>7}  {}",
+            cell(style, name, width),
+            cells.collect::<String>()
+        )
+        .trim_end()
+        .to_owned()
+            + "\n"
     };
-    let mut text = line(BOLD, "tool", "bytes", columns.iter().map(|column| (BOLD, column.provider)).collect());
+    let mut text = line(
+        BOLD,
+        "tool",
+        "bytes",
+        columns
+            .iter()
+            .map(|column| (BOLD, column.provider))
+            .collect(),
+    );
     let mut total = 0;
     for name in names {
-        let size = columns.iter().filter_map(|column| column.sizes.get(name)).max();
+        let size = columns
+            .iter()
+            .filter_map(|column| column.sizes.get(name))
+            .max();
         total += size.unwrap_or(&0);
         let verdict = |column: &Column| {
-            worst.get(&(column.provider, name)).map_or((DIM, "ok"), |kind| (style(*kind), kind.as_str()))
+            worst
+                .get(&(column.provider, name))
+                .map_or((DIM, "ok"), |kind| (style(*kind), kind.as_str()))
         };
         text += &line(
             Style::new(),
@@ -148,7 +215,12 @@ fn findings<'a>(rows: impl Iterator<Item = &'a Row>, provider_count: usize) -> S
     let mut grouped = BTreeMap::<_, Vec<&str>>::new();
     for row in rows {
         grouped
-            .entry((std::cmp::Reverse(row.kind), &row.tool, &row.path, &row.message))
+            .entry((
+                std::cmp::Reverse(row.kind),
+                &row.tool,
+                &row.path,
+                &row.message,
+            ))
             .or_default()
             .push(row.provider);
     }
@@ -156,12 +228,22 @@ fn findings<'a>(rows: impl Iterator<Item = &'a Row>, provider_count: usize) -> S
     let mut heading = None;
     for ((std::cmp::Reverse(kind), tool, path, message), providers) in grouped {
         if heading.replace(kind) != Some(kind) {
-            text += &format!("\n{}: {}\n", styled(style(kind).bold(), kind.as_str()), meaning(kind));
+            text += &format!(
+                "\n{}: {}\n",
+                styled(style(kind).bold(), kind.as_str()),
+                meaning(kind)
+            );
         }
-        let providers =
-            if provider_count > 1 { styled(DIM, &format!("({})", providers.join(", "))) } else { String::new() };
-        let line =
-            format!("  {}: {} {providers}", styled(BOLD, &format!("{tool} {path}")), styled(Style::new(), message));
+        let providers = if provider_count > 1 {
+            styled(DIM, &format!("({})", providers.join(", ")))
+        } else {
+            String::new()
+        };
+        let line = format!(
+            "  {}: {} {providers}",
+            styled(BOLD, &format!("{tool} {path}")),
+            styled(Style::new(), message)
+        );
         text += &(line.trim_end().to_owned() + "\n");
     }
     text

@@ -29,10 +29,23 @@ impl Exposure {
         let token = match env::var(TOKEN_VARIABLE) {
             Err(VarError::NotPresent) => None,
             Ok(token) if !token.trim().is_empty() => Some(token.trim().to_owned()),
-            _ => return Err(Failure::usage(format!("{TOKEN_VARIABLE} is set, but holds no token"))),
+            _ => {
+                return Err(Failure::usage(format!(
+                    "{TOKEN_VARIABLE} is set, but holds no token"
+                )));
+            }
         };
-        let Self { allow_host: hosts, allow_origin: origins, allow_unauthenticated } = self;
-        Ok(Guard { hosts, origins, token, allow_unauthenticated })
+        let Self {
+            allow_host: hosts,
+            allow_origin: origins,
+            allow_unauthenticated,
+        } = self;
+        Ok(Guard {
+            hosts,
+            origins,
+            token,
+            allow_unauthenticated,
+        })
     }
 }
 
@@ -46,9 +59,9 @@ pub(crate) fn address(text: &str) -> String {
 
 pub(crate) fn failure(error: ServerError) -> Failure {
     match error.kind() {
-        ServerErrorKind::Unprotected => {
-            Failure::usage(format!("{error} (set {TOKEN_VARIABLE}, or pass --allow-unauthenticated)"))
-        }
+        ServerErrorKind::Unprotected => Failure::usage(format!(
+            "{error} (set {TOKEN_VARIABLE}, or pass --allow-unauthenticated)"
+        )),
         ServerErrorKind::InvalidConfig => Failure::usage(error),
         _ => Failure::failed(error),
     }

@@ -14,17 +14,26 @@ pub struct Failure {
 impl Failure {
     /// The command line or its input is wrong: status 2.
     pub fn usage(message: impl fmt::Display) -> Self {
-        Self { status: 2, message: message.to_string() }
+        Self {
+            status: 2,
+            message: message.to_string(),
+        }
     }
 
     /// The tools can't be reached: status 3.
     pub fn unavailable(message: impl fmt::Display) -> Self {
-        Self { status: 3, message: message.to_string() }
+        Self {
+            status: 3,
+            message: message.to_string(),
+        }
     }
 
     /// A tool failed or was refused: status 1.
     pub(crate) fn failed(message: impl fmt::Display) -> Self {
-        Self { status: 1, message: message.to_string() }
+        Self {
+            status: 1,
+            message: message.to_string(),
+        }
     }
 
     /// A call's error. Whoever runs a command is the operator, so the causes are shown.
@@ -39,8 +48,15 @@ impl Failure {
 }
 
 fn with_causes(error: &dyn std::error::Error) -> String {
-    let causes = std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string);
-    causes.fold(error.to_string(), |all, cause| if all.contains(&cause) { all } else { format!("{all}: {cause}") })
+    let causes =
+        std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string);
+    causes.fold(error.to_string(), |all, cause| {
+        if all.contains(&cause) {
+            all
+        } else {
+            format!("{all}: {cause}")
+        }
+    })
 }
 
 impl<E: Into<BoxError>> From<E> for Failure {

@@ -16,16 +16,29 @@ pub struct Flag {
 impl Flag {
     /// `--name`, without a value.
     pub fn switch(name: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { name: name.into().trim_start_matches('-').to_owned(), help: help.into(), value_name: None }
+        Self {
+            name: name.into().trim_start_matches('-').to_owned(),
+            help: help.into(),
+            value_name: None,
+        }
     }
 
     /// `--name VALUE`, which may be repeated.
-    pub fn option(name: impl Into<String>, value_name: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { value_name: Some(value_name.into()), ..Self::switch(name, help) }
+    pub fn option(
+        name: impl Into<String>,
+        value_name: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        Self {
+            value_name: Some(value_name.into()),
+            ..Self::switch(name, help)
+        }
     }
 
     pub(crate) fn arg(&self) -> Arg {
-        let arg = Arg::new(format!("own:{}", self.name)).long(&self.name).help(&self.help);
+        let arg = Arg::new(format!("own:{}", self.name))
+            .long(&self.name)
+            .help(&self.help);
         match &self.value_name {
             Some(value_name) => arg.value_name(value_name).action(ArgAction::Append),
             None => arg.action(ArgAction::SetTrue),
@@ -60,7 +73,9 @@ impl Flags {
             let id = format!("own:{}", flag.name);
             if flag.value_name.is_some() {
                 let values = values_at_both_levels(matches, &id);
-                flags.0.extend((!values.is_empty()).then(|| (flag.name.clone(), values)));
+                flags
+                    .0
+                    .extend((!values.is_empty()).then(|| (flag.name.clone(), values)));
             } else if is_set_at_either_level(matches, &id) {
                 flags.0.insert(flag.name.clone(), Vec::new());
             }
@@ -71,7 +86,11 @@ impl Flags {
 
 /// clap's global options let the values after a command replace those before it, so each level has its own copy.
 pub(crate) fn values_at_both_levels(matches: &ArgMatches, id: &str) -> Vec<String> {
-    levels(matches).filter_map(|level| level.try_get_many::<String>(id).ok()?).flatten().cloned().collect()
+    levels(matches)
+        .filter_map(|level| level.try_get_many::<String>(id).ok()?)
+        .flatten()
+        .cloned()
+        .collect()
 }
 
 pub(crate) fn is_set_at_either_level(matches: &ArgMatches, id: &str) -> bool {

@@ -74,7 +74,12 @@ impl Command {
 pub(crate) fn parser(identity: &Identity, own: &[Flag]) -> clap::Command {
     let mut parser = Command::augment_subcommands(clap::Command::new(&identity.name))
         .bin_name(&identity.name)
-        .about(identity.about.clone().unwrap_or_else(|| "Read, call and serve a set of tools".to_owned()))
+        .about(
+            identity
+                .about
+                .clone()
+                .unwrap_or_else(|| "Read, call and serve a set of tools".to_owned()),
+        )
         .after_help(EXIT_STATUS)
         .subcommand_required(true)
         .arg_required_else_help(true);
@@ -83,11 +88,17 @@ pub(crate) fn parser(identity: &Identity, own: &[Flag]) -> clap::Command {
     }
     let add_shared = |command: clap::Command| {
         // The program's own flag wins a name. The built-in one moves aside, to `--tool-NAME`.
-        let yield_name = |arg: Arg| match arg.get_long().filter(|long| own.iter().any(|flag| flag.name == *long)) {
+        let yield_name = |arg: Arg| match arg
+            .get_long()
+            .filter(|long| own.iter().any(|flag| flag.name == *long))
+        {
             Some(long) => arg.clone().long(format!("tool-{long}")),
             None => arg,
         };
-        command.args(select::args()).mut_args(yield_name).args(own.iter().map(Flag::arg))
+        command
+            .args(select::args())
+            .mut_args(yield_name)
+            .args(own.iter().map(Flag::arg))
     };
     add_shared(parser).mut_subcommands(add_shared)
 }

@@ -10,7 +10,8 @@ use standard_tool_providers::{Bound, FindingKind, Provider};
 use crate::{Failure, Source, files, terminal};
 
 pub(crate) fn provider_parser() -> impl TypedValueParser<Value = Provider> {
-    PossibleValuesParser::new(Provider::all().map(|provider| provider.name())).try_map(|name| name.parse())
+    PossibleValuesParser::new(Provider::all().map(|provider| provider.name()))
+        .try_map(|name| name.parse())
 }
 
 #[derive(Debug, Args)]
@@ -57,12 +58,29 @@ impl Export {
     pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
         let bound = self.to.bind(source, true)?;
         terminal::print_json(bound.declarations())?;
-        let count = |kind| bound.report().iter().filter(|finding| finding.kind() == kind).count();
-        bound.report().iter().filter(|finding| finding.kind() == FindingKind::Refused).for_each(terminal::warn);
-        let losses = [FindingKind::Narrowed, FindingKind::NotStrict].into_iter().filter(|kind| count(*kind) > 0);
-        let losses: Vec<String> = losses.map(|kind| format!("{} {kind}", count(kind))).collect();
+        let count = |kind| {
+            bound
+                .report()
+                .iter()
+                .filter(|finding| finding.kind() == kind)
+                .count()
+        };
+        bound
+            .report()
+            .iter()
+            .filter(|finding| finding.kind() == FindingKind::Refused)
+            .for_each(terminal::warn);
+        let losses = [FindingKind::Narrowed, FindingKind::NotStrict]
+            .into_iter()
+            .filter(|kind| count(*kind) > 0);
+        let losses: Vec<String> = losses
+            .map(|kind| format!("{} {kind}", count(kind)))
+            .collect();
         if !losses.is_empty() {
-            terminal::note(format!("the report has {}; `check` shows it", losses.join(" and ")));
+            terminal::note(format!(
+                "the report has {}; `check` shows it",
+                losses.join(" and ")
+            ));
         }
         fail_if_refused(count(FindingKind::Refused) + source.skipped.len())
     }
@@ -71,26 +89,39 @@ impl Export {
 pub(crate) fn fail_if_refused(count: usize) -> Result<(), Failure> {
     match count {
         0 => Ok(()),
-        1 => Err(Failure::failed("1 tool was refused; --exclude leaves it out")),
-        _ => Err(Failure::failed(format!("{count} tools were refused; --exclude leaves them out"))),
+        1 => Err(Failure::failed(
+            "1 tool was refused; --exclude leaves it out",
+        )),
+        _ => Err(Failure::failed(format!(
+            "{count} tools were refused; --exclude leaves them out"
+        ))),
     }
 }
 
 impl Answer {
     pub(crate) async fn run(&self, source: &Source) -> Result<(), Failure> {
         let bound = self.to.bind(source, !self.no_repair)?;
-        let response: Value = serde_json::from_str(&files::read_stdin().await?)
-            .map_err(|error| Failure::usage(format!("standard input is not one JSON response: {error}")))?;
+        let response: Value =
+            serde_json::from_str(&files::read_stdin().await?).map_err(|error| {
+                Failure::usage(format!("standard input is not one JSON response: {error}"))
+            })?;
         if !self.dry_run {
-            let items = bound.answer(&response, source.context.clone()).await.map_err(Failure::usage)?;
+            let items = bound
+                .answer(&response, source.context.clone())
+                .await
+                .map_err(Failure::usage)?;
             return terminal::print_json(&items.into());
         }
         let mut items = Vec::new();
         for call in bound.calls(&response).map_err(Failure::usage)? {
             let call = call.validate().await;
             items.push(match call.arguments() {
-                Ok(arguments) => json!({"id": call.id(), "tool": call.tool(), "arguments": arguments}),
-                Err(error) => json!({"id": call.id(), "tool": call.tool(), "error": error.to_string()}),
+                Ok(arguments) => {
+                    json!({"id": call.id(), "tool": call.tool(), "arguments": arguments})
+                }
+                Err(error) => {
+                    json!({"id": call.id(), "tool": call.tool(), "error": error.to_string()})
+                }
             });
         }
         terminal::print_json(&items.into())

@@ -47,13 +47,30 @@ enum Format {
 impl List {
     pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
         if self.json {
-            return print_json(&standard_tool_mcp::list::to_json(&source.tools).map_err(Failure::failed)?);
+            return print_json(
+                &standard_tool_mcp::list::to_json(&source.tools).map_err(Failure::failed)?,
+            );
         }
         let entry = |tool: &Tool| {
-            let parameters = tool.input_json_schema().ok().flatten().map(Outline::signature).unwrap_or_default();
-            let summary = tool.definition().description().trim().split("\n\n").next().unwrap_or_default();
+            let parameters = tool
+                .input_json_schema()
+                .ok()
+                .flatten()
+                .map(Outline::signature)
+                .unwrap_or_default();
+            let summary = tool
+                .definition()
+                .description()
+                .trim()
+                .split("\n\n")
+                .next()
+                .unwrap_or_default();
             let (parameters, summary) = (plain(&cut(&parameters)), plain(&cut(summary)));
-            format!("{}({parameters}){}\n    {summary}\n", styled(BOLD, tool.name()), badges(tool))
+            format!(
+                "{}({parameters}){}\n    {summary}\n",
+                styled(BOLD, tool.name()),
+                badges(tool)
+            )
         };
         print(&source.tools.iter().map(entry).collect::<String>())
     }
@@ -62,21 +79,44 @@ impl List {
 impl Show {
     pub(crate) fn run(&self, source: &Source, identity: &Identity) -> Result<(), Failure> {
         let tool = source.find(&self.tool)?;
-        let title = tool.definition().title().map(|title| format!(": {}", plain(title))).unwrap_or_default();
+        let title = tool
+            .definition()
+            .title()
+            .map(|title| format!(": {}", plain(title)))
+            .unwrap_or_default();
         let mut page = format!("{}{title}{}\n", styled(BOLD, tool.name()), badges(tool));
         page += &indented(tool.definition().description(), 2);
-        for (heading, schema) in [("Input", tool.input_json_schema()), ("Result", tool.output_json_schema())] {
+        for (heading, schema) in [
+            ("Input", tool.input_json_schema()),
+            ("Result", tool.output_json_schema()),
+        ] {
             match Outline::new(schema) {
                 Some(Outline { root, types }) => {
                     page += &section(heading, &root);
-                    page.extend(types.iter().map(|named| section(&named.summary.name, named)));
+                    page.extend(
+                        types
+                            .iter()
+                            .map(|named| section(&named.summary.name, named)),
+                    );
                 }
                 None => page += &format!("\n{}\n  not described\n", styled(BOLD, heading)),
             }
         }
-        let call = [identity.name.clone(), "call".to_owned(), shell_words::quote(tool.name()).into_owned()];
-        let example = call.into_iter().chain(example::arguments(tool)).collect::<Vec<_>>().join(" ");
-        print(&format!("{page}\n{}\n  {}\n", styled(BOLD, "Example"), inert(&example)))
+        let call = [
+            identity.name.clone(),
+            "call".to_owned(),
+            shell_words::quote(tool.name()).into_owned(),
+        ];
+        let example = call
+            .into_iter()
+            .chain(example::arguments(tool))
+            .collect::<Vec<_>>()
+            .join(" ");
+        print(&format!(
+            "{page}\n{}\n  {}\n",
+            styled(BOLD, "Example"),
+            inert(&example)
+        ))
     }
 }
 
@@ -90,11 +130,28 @@ impl Docs {
 }
 
 fn section(heading: &str, Section { summary, fields }: &Section) -> String {
-    let kind = if summary.kind == "object" { String::new() } else { format!(": {}", plain(&summary.kind)) };
-    let none = if summary.kind == "object" && fields.is_empty() { "  no fields\n" } else { "" };
-    let head = format!("\n{}{kind}{}\n{}", styled(BOLD, heading), notes(summary), indented(&summary.description, 2));
+    let kind = if summary.kind == "object" {
+        String::new()
+    } else {
+        format!(": {}", plain(&summary.kind))
+    };
+    let none = if summary.kind == "object" && fields.is_empty() {
+        "  no fields\n"
+    } else {
+        ""
+    };
+    let head = format!(
+        "\n{}{kind}{}\n{}",
+        styled(BOLD, heading),
+        notes(summary),
+        indented(&summary.description, 2)
+    );
     fields.iter().fold(head + none, |text, field| {
-        let (label, kind, description) = (plain(&field.label()), plain(&field.kind), indented(&field.description, 6));
+        let (label, kind, description) = (
+            plain(&field.label()),
+            plain(&field.kind),
+            indented(&field.description, 6),
+        );
         text + &format!("  {label}: {kind}{}\n{description}", notes(field))
     })
 }
@@ -107,7 +164,9 @@ fn notes(field: &Field) -> String {
 }
 
 fn badges(tool: &Tool) -> String {
-    hints(tool.definition().meta()).map(|hint| format!(" {}", styled(DIM, &format!("[{hint}]")))).collect()
+    hints(tool.definition().meta())
+        .map(|hint| format!(" {}", styled(DIM, &format!("[{hint}]"))))
+        .collect()
 }
 
 fn plain(text: &str) -> String {
@@ -115,9 +174,14 @@ fn plain(text: &str) -> String {
 }
 
 fn indented(text: &str, margin: usize) -> String {
-    inert(text.trim()).lines().map(|line| format!("{:margin$}{line}\n", "")).collect()
+    inert(text.trim())
+        .lines()
+        .map(|line| format!("{:margin$}{line}\n", ""))
+        .collect()
 }
 
 fn cut(text: &str) -> String {
-    text.char_indices().nth(LONGEST_LINE).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(LONGEST_LINE)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

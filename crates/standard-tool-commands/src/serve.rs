@@ -31,12 +31,20 @@ pub(crate) struct Serve {
 impl Serve {
     pub(crate) async fn run(self, source: Source, identity: Identity) -> Result<(), Failure> {
         logging::log_to_stderr();
-        let mut server = Server::new(source.tools).context(source.context).name(identity.name);
+        let mut server = Server::new(source.tools)
+            .context(source.context)
+            .name(identity.name);
         server = identity.version.into_iter().fold(server, Server::version);
-        server = self.instructions.or(source.instructions).into_iter().fold(server, Server::instructions);
+        server = self
+            .instructions
+            .or(source.instructions)
+            .into_iter()
+            .fold(server, Server::instructions);
         let Some(address) = self.http else {
             if stdin().is_terminal() {
-                terminal::note("waiting for an MCP client on standard input; --http PORT serves over HTTP instead");
+                terminal::note(
+                    "waiting for an MCP client on standard input; --http PORT serves over HTTP instead",
+                );
             }
             return server.serve_stdio().await.map_err(exposure::failure);
         };
@@ -46,7 +54,10 @@ impl Serve {
         server = guard.origins.into_iter().fold(server, Server::allow_origin);
         server = guard.token.into_iter().fold(server, Server::bearer_token);
         server = server.allow_unauthenticated(guard.allow_unauthenticated);
-        let server = server.bind(exposure::address(&address)).await.map_err(exposure::failure)?;
+        let server = server
+            .bind(exposure::address(&address))
+            .await
+            .map_err(exposure::failure)?;
         terminal::note(format!("serving MCP at http://{}/mcp", server.local_addr()));
         server.serve().await.map_err(exposure::failure)
     }

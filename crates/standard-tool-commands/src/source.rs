@@ -18,7 +18,13 @@ pub struct Source {
 impl Source {
     /// These tools, with an empty context.
     pub fn new(tools: ToolSet) -> Self {
-        Self { tools, context: Context::new(), instructions: None, skipped: Vec::new(), cleanup: None }
+        Self {
+            tools,
+            context: Context::new(),
+            instructions: None,
+            skipped: Vec::new(),
+            cleanup: None,
+        }
     }
 
     /// Sets the context that every call starts from.
@@ -46,9 +52,13 @@ impl Source {
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<&Tool, Failure> {
-        self.tools.find(name).map_err(|error| match self.skipped.iter().find(|(skipped, _)| skipped == name) {
-            Some((_, reason)) => Failure::failed(format!("`{name}` could not be loaded: {reason}")),
-            None => Failure::usage(error),
+        self.tools.find(name).map_err(|error| {
+            match self.skipped.iter().find(|(skipped, _)| skipped == name) {
+                Some((_, reason)) => {
+                    Failure::failed(format!("`{name}` could not be loaded: {reason}"))
+                }
+                None => Failure::usage(error),
+            }
         })
     }
 }
@@ -61,6 +71,9 @@ impl From<ToolSet> for Source {
 
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Source").field("tools", &self.tools).field("context", &self.context).finish_non_exhaustive()
+        f.debug_struct("Source")
+            .field("tools", &self.tools)
+            .field("context", &self.context)
+            .finish_non_exhaustive()
     }
 }

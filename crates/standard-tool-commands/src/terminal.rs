@@ -18,28 +18,41 @@ pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
 /// Control characters, and the marks that reorder a line.
 fn is_active(c: char) -> bool {
-    (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The text with each active character spelled as in JSON, so JSON text keeps its meaning.
 pub(crate) fn inert(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.replace("\r\n", "\n").chars() {
-        if is_active(c) { safe.push_str(&format!("\\u{:04x}", u32::from(c))) } else { safe.push(c) }
+        if is_active(c) {
+            safe.push_str(&format!("\\u{:04x}", u32::from(c)))
+        } else {
+            safe.push(c)
+        }
     }
     safe
 }
 
 /// Someone else's text, on one line and in a style.
 pub(crate) fn styled(style: Style, text: &str) -> String {
-    format!("{style}{}{style:#}", inert(&text.split_whitespace().collect::<Vec<_>>().join(" ")))
+    format!(
+        "{style}{}{style:#}",
+        inert(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+    )
 }
 
 /// Prints text whose foreign parts are already inert. Styles reach a terminal only. A closed pipe is no failure.
 pub(crate) fn print(text: &str) -> Result<(), Failure> {
     let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::failed(format!("cannot print: {error}"))),
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::failed(format!("cannot print: {error}")))
+        }
         _ => Ok(()),
     }
 }
@@ -62,5 +75,9 @@ pub(crate) fn error(message: impl Display) {
 
 fn say(style: Style, label: &str, message: &dyn Display) {
     // There is nowhere left to report a failure of standard error.
-    _ = writeln!(anstream::stderr().lock(), "{style}{label}:{style:#} {}", inert(&message.to_string()));
+    _ = writeln!(
+        anstream::stderr().lock(),
+        "{style}{label}:{style:#} {}",
+        inert(&message.to_string())
+    );
 }

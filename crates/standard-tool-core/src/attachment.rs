@@ -35,7 +35,14 @@ pub enum AttachmentKind {
 
 impl Attachment {
     fn new(kind: AttachmentKind, body: Body, uri: Option<String>) -> Self {
-        Self { kind, body, mime_type: None, uri, name: None, metadata: Map::new() }
+        Self {
+            kind,
+            body,
+            mime_type: None,
+            uri,
+            name: None,
+            metadata: Map::new(),
+        }
     }
 
     /// An image, from its raw bytes (not Base64) and a type such as `image/png`.
@@ -50,17 +57,29 @@ impl Attachment {
 
     /// A binary resource, such as a PDF.
     pub fn resource(uri: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self::new(AttachmentKind::Resource, Body::Bytes(bytes.into()), Some(uri.into()))
+        Self::new(
+            AttachmentKind::Resource,
+            Body::Bytes(bytes.into()),
+            Some(uri.into()),
+        )
     }
 
     /// A resource that is text, such as a source file.
     pub fn text_resource(uri: impl Into<String>, text: impl Into<String>) -> Self {
-        Self::new(AttachmentKind::Resource, Body::Text(text.into()), Some(uri.into()))
+        Self::new(
+            AttachmentKind::Resource,
+            Body::Text(text.into()),
+            Some(uri.into()),
+        )
     }
 
     /// A link to something that the reader can fetch.
     pub fn link(uri: impl Into<String>) -> Self {
-        Self::new(AttachmentKind::Link, Body::Bytes(Vec::new()), Some(uri.into()))
+        Self::new(
+            AttachmentKind::Link,
+            Body::Bytes(Vec::new()),
+            Some(uri.into()),
+        )
     }
 
     /// Sets the media type.
@@ -122,7 +141,9 @@ impl Attachment {
 
     /// The keys and values of the metadata.
     pub fn metadata(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.metadata.iter().map(|(key, value)| (key.as_str(), value))
+        self.metadata
+            .iter()
+            .map(|(key, value)| (key.as_str(), value))
     }
 }
 

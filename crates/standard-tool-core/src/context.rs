@@ -50,19 +50,29 @@ impl Context {
     pub fn insert<T: Send + Sync + 'static>(&mut self, value: T) {
         let entries = Arc::make_mut(self.0.get_or_insert_default());
         entries.retain(|entry| entry.id != TypeId::of::<T>());
-        entries.push(Entry { id: TypeId::of::<T>(), name: type_name::<T>(), value: Arc::new(value) });
+        entries.push(Entry {
+            id: TypeId::of::<T>(),
+            name: type_name::<T>(),
+            value: Arc::new(value),
+        });
     }
 
     /// The value of this type, if there is one.
     pub fn get<T: Send + Sync + 'static>(&self) -> Option<&T> {
-        self.entries().find(|entry| entry.id == TypeId::of::<T>())?.value.downcast_ref()
+        self.entries()
+            .find(|entry| entry.id == TypeId::of::<T>())?
+            .value
+            .downcast_ref()
     }
 
     /// The value of this type, or an internal error that names the type.
     pub fn require<T: Send + Sync + 'static>(&self) -> Result<&T, Error> {
         self.get().ok_or_else(|| {
             let name = type_name::<T>();
-            Error::new(ErrorKind::Internal, format!("the call's context has no `{name}`; the host must supply one"))
+            Error::new(
+                ErrorKind::Internal,
+                format!("the call's context has no `{name}`; the host must supply one"),
+            )
         })
     }
 
@@ -88,7 +98,9 @@ impl Context {
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Context ")?;
-        f.debug_set().entries(self.entries().map(|entry| entry.name)).finish()
+        f.debug_set()
+            .entries(self.entries().map(|entry| entry.name))
+            .finish()
     }
 }
 
@@ -103,7 +115,11 @@ pub struct Progress {
 impl Progress {
     /// This much is done, in any unit. It should grow with each report.
     pub fn new(done: f64) -> Self {
-        Self { done, total: None, message: None }
+        Self {
+            done,
+            total: None,
+            message: None,
+        }
     }
 
     /// Sets how much there is to do in all.

@@ -112,8 +112,14 @@ impl fmt::Debug for Definition {
             .field("name", &self.name)
             .field("title", &self.title)
             .field("description", &self.description)
-            .field("input_schema", &self.input_schema().map(|schema| schema.vendor()))
-            .field("output_schema", &self.output_schema().map(|schema| schema.vendor()))
+            .field(
+                "input_schema",
+                &self.input_schema().map(|schema| schema.vendor()),
+            )
+            .field(
+                "output_schema",
+                &self.output_schema().map(|schema| schema.vendor()),
+            )
             .field("meta", &self.meta)
             .finish()
     }

@@ -64,7 +64,13 @@ impl ErrorKind {
 impl Error {
     /// An error with a message that the caller may read.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Inner { kind, message: message.into(), issues: Vec::new(), data: None, source: None }))
+        Self(Box::new(Inner {
+            kind,
+            message: message.into(),
+            issues: Vec::new(),
+            data: None,
+            source: None,
+        }))
     }
 
     /// The input was refused: `input validation failed: city: …`.

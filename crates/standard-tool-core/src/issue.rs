@@ -16,7 +16,10 @@ pub struct Issue {
 impl Issue {
     /// An issue with the value as a whole.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), path: Vec::new() }
+        Self {
+            message: message.into(),
+            path: Vec::new(),
+        }
     }
 
     /// Sets the place of the issue.
@@ -41,10 +44,16 @@ impl fmt::Display for Issue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, segment) in self.path.iter().enumerate() {
             match segment {
-                PathSegment::Key(key) if key.chars().nth(LONGEST_KEY).is_some() => write!(f, "{key:.LONGEST_KEY$}…")?,
+                PathSegment::Key(key) if key.chars().nth(LONGEST_KEY).is_some() => {
+                    write!(f, "{key:.LONGEST_KEY$}…")?
+                }
                 _ => write!(f, "{segment}")?,
             }
-            f.write_str(if index + 1 == self.path.len() { ": " } else { "." })?;
+            f.write_str(if index + 1 == self.path.len() {
+                ": "
+            } else {
+                "."
+            })?;
         }
         f.write_str(&self.message)
     }

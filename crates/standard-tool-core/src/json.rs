@@ -58,8 +58,9 @@ impl Json {
     /// The value as a tree, parsed if need be. Text that is not JSON is an invalid-input error.
     pub fn into_value(self) -> Result<Value, Error> {
         match self.0 {
-            Repr::Text(text) => serde_json::from_str(&text)
-                .map_err(|error| Error::invalid_input([Issue::new(format!("not valid JSON: {error}"))])),
+            Repr::Text(text) => serde_json::from_str(&text).map_err(|error| {
+                Error::invalid_input([Issue::new(format!("not valid JSON: {error}"))])
+            }),
             Repr::Tree(value) => Ok(value),
         }
     }

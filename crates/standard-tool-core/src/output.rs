@@ -20,7 +20,10 @@ struct Extras {
 impl Output {
     /// A result that is a value alone.
     pub fn new(json: impl Into<Json>) -> Self {
-        Self { json: json.into(), extras: None }
+        Self {
+            json: json.into(),
+            extras: None,
+        }
     }
 
     /// Replaces the value, and keeps the rest.
@@ -47,7 +50,10 @@ impl Output {
     /// Sets one key of the metadata, which is for the host and is not shown to a model.
     #[must_use]
     pub fn with_metadata(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
-        self.extras.get_or_insert_default().metadata.insert(key.into(), value.into());
+        self.extras
+            .get_or_insert_default()
+            .metadata
+            .insert(key.into(), value.into());
         self
     }
 
@@ -88,7 +94,10 @@ impl Output {
 
     /// The keys and values of the metadata.
     pub fn metadata(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.extras.iter().flat_map(|extras| &extras.metadata).map(|(key, value)| (key.as_str(), value))
+        self.extras
+            .iter()
+            .flat_map(|extras| &extras.metadata)
+            .map(|(key, value)| (key.as_str(), value))
     }
 }
 

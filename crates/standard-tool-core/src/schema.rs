@@ -100,7 +100,10 @@ pub struct ConversionError {
 impl ConversionError {
     /// The target can't express the schema, for this reason.
     pub fn new(target: &Target, reason: impl Into<String>) -> Self {
-        Self { target: target.clone(), reason: reason.into() }
+        Self {
+            target: target.clone(),
+            reason: reason.into(),
+        }
     }
 
     /// The schema doesn't know the target.
@@ -116,7 +119,11 @@ impl ConversionError {
 
 impl fmt::Display for ConversionError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "cannot write the schema as {}: {}", self.target, self.reason)
+        write!(
+            f,
+            "cannot write the schema as {}: {}",
+            self.target, self.reason
+        )
     }
 }
 

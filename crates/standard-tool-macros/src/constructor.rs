@@ -3,8 +3,8 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{
-    Attribute, Error, Ident, Meta, ReceiverKind, Result, ReturnType, Safety, Signature, Type, Visibility,
-    ext::IdentExt, spanned::Spanned,
+    Attribute, Error, Ident, Meta, ReceiverKind, Result, ReturnType, Safety, Signature, Type,
+    Visibility, ext::IdentExt, spanned::Spanned,
 };
 
 use crate::{options::Options, parameters};
@@ -24,7 +24,11 @@ pub(crate) fn generate(
     let function = &signature.ident;
     let [input, context, this, returned] =
         ["input", "context", "this", "returned"].map(|n| Ident::new(n, Span::mixed_site()));
-    let parameters::Parameters { fields, whole, arguments } = parameters::read(signature, &input, &context)?;
+    let parameters::Parameters {
+        fields,
+        whole,
+        arguments,
+    } = parameters::read(signature, &input, &context)?;
 
     let input_struct = whole.is_none().then(|| {
         quote! {
@@ -62,11 +66,19 @@ pub(crate) fn generate(
     }
     let handler = quote_spanned!(span=> handler);
 
-    let tool_name = options.name.as_ref().map_or_else(|| function.unraw().to_string(), syn::LitStr::value);
+    let tool_name = options
+        .name
+        .as_ref()
+        .map_or_else(|| function.unraw().to_string(), syn::LitStr::value);
     let description = description(options, attributes, function)?;
     let title = options.title.iter();
-    let meta = options.meta.iter().map(|(key, value)| quote!(.with(#key, #value)));
-    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let meta = options
+        .meta
+        .iter()
+        .map(|(key, value)| quote!(.with(#key, #value)));
+    let conditions = attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("cfg"));
     let constructor = name(function);
     let doc = format!("`{}` as a tool.", function.unraw());
     Ok(quote! {
@@ -85,11 +97,17 @@ pub(crate) fn generate(
     })
 }
 
-fn description(options: &Options, attributes: &[Attribute], function: &Ident) -> Result<TokenStream> {
-    let docs = attributes.iter().filter_map(|attribute| match &attribute.meta {
-        Meta::NameValue(doc) if doc.path.is_ident("doc") => Some(&doc.value),
-        _ => None,
-    });
+fn description(
+    options: &Options,
+    attributes: &[Attribute],
+    function: &Ident,
+) -> Result<TokenStream> {
+    let docs = attributes
+        .iter()
+        .filter_map(|attribute| match &attribute.meta {
+            Meta::NameValue(doc) if doc.path.is_ident("doc") => Some(&doc.value),
+            _ => None,
+        });
     let docs: Vec<_> = docs.collect();
     match &options.description {
         Some(description) => Ok(quote!(#description)),
@@ -103,10 +121,16 @@ fn description(options: &Options, attributes: &[Attribute], function: &Ident) ->
 
 fn check(options: &Options, signature: &Signature) -> Result<()> {
     if let (Some(span), Some(_)) = (options.blocking, signature.asyncness) {
-        return Err(Error::new(span, "`blocking` is for a sync function; remove either it or `async`"));
+        return Err(Error::new(
+            span,
+            "`blocking` is for a sync function; remove either it or `async`",
+        ));
     }
     if let Safety::Unsafe(keyword) = &signature.safety {
-        return Err(Error::new_spanned(keyword, "a model can't uphold a safety contract; make the function safe"));
+        return Err(Error::new_spanned(
+            keyword,
+            "a model can't uphold a safety contract; make the function safe",
+        ));
     }
     if signature.generics.lifetimes().count() != signature.generics.params.len() {
         let message = "a schema needs concrete types; wrap this function in a tool that names them";
@@ -119,10 +143,12 @@ fn check(options: &Options, signature: &Signature) -> Result<()> {
         return Err(Error::new_spanned(ty, message));
     }
     match signature.receiver() {
-        Some(receiver) if !matches!(receiver.kind, ReceiverKind::Reference(_, _, None)) => Err(Error::new_spanned(
-            receiver,
-            "calls may run at the same time; write `&self`, and keep what changes in a `Mutex`",
-        )),
+        Some(receiver) if !matches!(receiver.kind, ReceiverKind::Reference(_, _, None)) => {
+            Err(Error::new_spanned(
+                receiver,
+                "calls may run at the same time; write `&self`, and keep what changes in a `Mutex`",
+            ))
+        }
         _ => Ok(()),
     }
 }

@@ -14,16 +14,21 @@ use syn::{Error, ItemFn, ItemImpl};
 #[proc_macro_attribute]
 pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     let Ok(mut function) = syn::parse::<ItemFn>(item.clone()) else {
-        return misplaced(item, "`#[tool]` goes on a function with a body; for an impl block, write `#[tools]`");
+        return misplaced(
+            item,
+            "`#[tool]` goes on a function with a body; for an impl block, write `#[tools]`",
+        );
     };
     let written = function.sig.clone();
     parameters::strip(&mut function.sig);
     let constructor = match written.receiver() {
-        Some(receiver) => {
-            Err(Error::new_spanned(receiver, "to make a tool of a method, add `#[tools]` to its impl block"))
-        }
-        None => syn::parse(options)
-            .and_then(|options| constructor::generate(&options, &function.attrs, &function.vis, &written, false)),
+        Some(receiver) => Err(Error::new_spanned(
+            receiver,
+            "to make a tool of a method, add `#[tools]` to its impl block",
+        )),
+        None => syn::parse(options).and_then(|options| {
+            constructor::generate(&options, &function.attrs, &function.vis, &written, false)
+        }),
     };
     // The function is kept after a mistake, so that its callers report nothing more.
     let constructor = constructor.unwrap_or_else(Error::into_compile_error);
@@ -35,11 +40,16 @@ pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
 pub fn tools(options: TokenStream, item: TokenStream) -> TokenStream {
     match syn::parse::<ItemImpl>(item.clone()) {
         Ok(block) => methods::expand(&options.into(), block).into(),
-        Err(_) => misplaced(item, "`#[tools]` goes on an impl block; for a function, write `#[tool]`"),
+        Err(_) => misplaced(
+            item,
+            "`#[tools]` goes on an impl block; for a function, write `#[tool]`",
+        ),
     }
 }
 
 fn misplaced(mut item: TokenStream, message: &str) -> TokenStream {
-    item.extend(TokenStream::from(Error::new(proc_macro2::Span::call_site(), message).into_compile_error()));
+    item.extend(TokenStream::from(
+        Error::new(proc_macro2::Span::call_site(), message).into_compile_error(),
+    ));
     item
 }

@@ -10,8 +10,16 @@ pub(crate) fn expand(options: &TokenStream, mut block: ItemImpl) -> TokenStream 
     let (mut constructors, mut pushes, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
-        let is_tool = |attribute: &Attribute| attribute.path().segments.last().is_some_and(|last| last.ident == "tool");
-        let Some(position) = method.attrs.iter().position(is_tool) else { continue };
+        let is_tool = |attribute: &Attribute| {
+            attribute
+                .path()
+                .segments
+                .last()
+                .is_some_and(|last| last.ident == "tool")
+        };
+        let Some(position) = method.attrs.iter().position(is_tool) else {
+            continue;
+        };
         let attribute = method.attrs.remove(position);
         match generate(&attribute, method) {
             Ok((constructor, push)) => {
@@ -23,14 +31,22 @@ pub(crate) fn expand(options: &TokenStream, mut block: ItemImpl) -> TokenStream 
         parameters::strip(&mut method.sig);
     }
     if !options.is_empty() {
-        errors
-            .push(Error::new_spanned(options, "`#[tools]` takes no options; put them in each method's `#[tool(..)]`"));
+        errors.push(Error::new_spanned(
+            options,
+            "`#[tools]` takes no options; put them in each method's `#[tool(..)]`",
+        ));
     }
     if let Some((name, _)) = &block.trait_ {
-        errors.push(Error::new_spanned(name, "`#[tools]` goes on the type's own impl block, not on a trait's"));
+        errors.push(Error::new_spanned(
+            name,
+            "`#[tools]` goes on the type's own impl block, not on a trait's",
+        ));
     }
     if constructors.is_empty() && errors.is_empty() {
-        errors.push(Error::new(Span::call_site(), "there is no tool here; add `#[tool]` to each method that is one"));
+        errors.push(Error::new(
+            Span::call_site(),
+            "there is no tool here; add `#[tool]` to each method that is one",
+        ));
     }
     let errors = errors.into_iter().map(Error::into_compile_error);
     let (generics, _, bounds) = block.generics.split_for_impl();
@@ -65,9 +81,16 @@ fn generate(attribute: &Attribute, method: &ImplItemFn) -> Result<(TokenStream, 
         Meta::Path(_) => Options::default(),
         _ => attribute.parse_args()?,
     };
-    let constructor = constructor::generate(&options, &method.attrs, &method.vis, &method.sig, true)?;
+    let constructor =
+        constructor::generate(&options, &method.attrs, &method.vis, &method.sig, true)?;
     let name = constructor::name(&method.sig.ident);
     let receiver = method.sig.receiver().map(|_| quote!(self));
-    let conditions = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-    Ok((constructor, quote!(#(#conditions)* set.push(Self::#name(#receiver))?;)))
+    let conditions = method
+        .attrs
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("cfg"));
+    Ok((
+        constructor,
+        quote!(#(#conditions)* set.push(Self::#name(#receiver))?;),
+    ))
 }

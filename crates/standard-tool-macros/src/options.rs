@@ -32,7 +32,10 @@ impl Parse for Options {
         while !input.is_empty() {
             let key = Ident::parse_any(input).map_err(|error| unknown(error.span()))?;
             if seen.contains(&key) {
-                return Err(Error::new(key.span(), format!("`{key}` is given twice; remove one")));
+                return Err(Error::new(
+                    key.span(),
+                    format!("`{key}` is given twice; remove one"),
+                ));
             }
             match key.to_string().as_str() {
                 "name" => options.name = Some(value(input, &key)?),
@@ -42,7 +45,10 @@ impl Parse for Options {
                 "meta" => {
                     let entries;
                     parenthesized!(entries in input);
-                    options.meta = entries.parse_terminated(meta_entry, Token![,])?.into_iter().collect();
+                    options.meta = entries
+                        .parse_terminated(meta_entry, Token![,])?
+                        .into_iter()
+                        .collect();
                 }
                 hint if HINTS.iter().any(|(known, _)| *known == hint) => {
                     return Err(Error::new(key.span(), format!("write `meta({hint})`")));
@@ -82,12 +88,18 @@ fn meta_entry(input: ParseStream<'_>) -> Result<(String, Expr)> {
     } else {
         Ident::parse_any(input)?.unraw().to_string()
     };
-    let hint = HINTS.iter().find(|(known, _)| *known == key).map(|(_, hint)| (*hint).to_owned());
+    let hint = HINTS
+        .iter()
+        .find(|(known, _)| *known == key)
+        .map(|(_, hint)| (*hint).to_owned());
     if input.parse::<Option<Token![=]>>()?.is_some() {
         return Ok((hint.unwrap_or(key), input.parse()?));
     }
     let message = format!(
         "the hints are `read_only`, `destructive`, `idempotent` and `open_world`; for a key of your own, write `{key} = ..`"
     );
-    Ok((hint.ok_or_else(|| Error::new(span, message))?, parse_quote!(true)))
+    Ok((
+        hint.ok_or_else(|| Error::new(span, message))?,
+        parse_quote!(true),
+    ))
 }

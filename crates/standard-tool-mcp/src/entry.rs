@@ -21,18 +21,35 @@ pub(crate) fn write(tool: &Tool) -> Result<Object, ConversionError> {
     let definition = tool.definition();
     let mut entry = Object::new();
     entry.insert("name".into(), definition.name().into());
-    entry.extend(definition.title().map(|title| ("title".into(), title.into())));
+    entry.extend(
+        definition
+            .title()
+            .map(|title| ("title".into(), title.into())),
+    );
     entry.insert("description".into(), definition.description().into());
-    entry.insert("inputSchema".into(), tool.input_json_schema()?.unwrap_or_else(|| json!({"type": "object"})));
-    entry.extend(tool.output_json_schema()?.map(|schema| ("outputSchema".into(), schema)));
+    entry.insert(
+        "inputSchema".into(),
+        tool.input_json_schema()?
+            .unwrap_or_else(|| json!({"type": "object"})),
+    );
+    entry.extend(
+        tool.output_json_schema()?
+            .map(|schema| ("outputSchema".into(), schema)),
+    );
 
     let meta = definition.meta().as_map();
-    let mut other = meta.get(OTHER_FIELDS).and_then(Value::as_object).cloned().unwrap_or_default();
+    let mut other = meta
+        .get(OTHER_FIELDS)
+        .and_then(Value::as_object)
+        .cloned()
+        .unwrap_or_default();
     let mut annotations = take_object(&mut other, "annotations");
     let mut extras = take_object(&mut other, "_meta");
     for (key, value) in meta {
         match HINTS.iter().find(|(name, _)| name == key) {
-            Some((_, hint)) if value.is_boolean() => annotations.insert((*hint).into(), value.clone()),
+            Some((_, hint)) if value.is_boolean() => {
+                annotations.insert((*hint).into(), value.clone())
+            }
             _ if key == OTHER_FIELDS && value.is_object() => None,
             _ => extras.insert(key.clone(), value.clone()),
         };
@@ -47,20 +64,29 @@ pub(crate) fn write(tool: &Tool) -> Result<Object, ConversionError> {
 
 /// The definition in an entry, or why there is none.
 pub(crate) fn read(entry: Value) -> Result<Definition, String> {
-    let Value::Object(mut entry) = entry else { return Err("it is not a JSON object".into()) };
-    let name = take_string(&mut entry, "name").filter(|name| !name.is_empty()).ok_or("it has no name")?;
-    let mut definition = Definition::new(name, take_string(&mut entry, "description").unwrap_or_default());
+    let Value::Object(mut entry) = entry else {
+        return Err("it is not a JSON object".into());
+    };
+    let name = take_string(&mut entry, "name")
+        .filter(|name| !name.is_empty())
+        .ok_or("it has no name")?;
+    let mut definition = Definition::new(
+        name,
+        take_string(&mut entry, "description").unwrap_or_default(),
+    );
 
     let mut annotations = take_object(&mut entry, "annotations");
     // Before protocol 2025-06-18, a title could only be an annotation.
-    let title = take_string(&mut entry, "title").or_else(|| Some(annotations.get("title")?.as_str()?.to_owned()));
+    let title = take_string(&mut entry, "title")
+        .or_else(|| Some(annotations.get("title")?.as_str()?.to_owned()));
     if let Some(title) = title {
         definition = definition.with_title(title);
     }
 
     // A list in another format names its schemas otherwise, and must not pass for tools that take anything.
     let input = take(&mut entry, "inputSchema").ok_or("it has no `inputSchema`")?;
-    let input = RawSchema::new(input).map_err(|error| format!("its input schema is unusable: {error}"))?;
+    let input =
+        RawSchema::new(input).map_err(|error| format!("its input schema is unusable: {error}"))?;
     definition = definition.with_input_schema(input);
     // A tool can be called without its output schema, so a broken one is only left out.
     if let Some(Ok(output)) = take(&mut entry, "outputSchema").map(RawSchema::new) {
@@ -69,7 +95,11 @@ pub(crate) fn read(entry: Value) -> Result<Definition, String> {
 
     let mut meta = Object::new();
     for (name, hint) in HINTS {
-        meta.extend(take(&mut annotations, hint).filter(Value::is_boolean).map(|value| (name.to_owned(), value)));
+        meta.extend(
+            take(&mut annotations, hint)
+                .filter(Value::is_boolean)
+                .map(|value| (name.to_owned(), value)),
+        );
     }
     // `_meta` is free-form, so a key of it that happens to be `readOnly` is no hint.
     let (reserved, free): (Object, Object) = take_object(&mut entry, "_meta")

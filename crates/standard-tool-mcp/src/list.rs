@@ -27,9 +27,14 @@ use crate::entry;
 /// An object under the key `mcp` holds further fields of the entry itself, such as `icons`.
 pub fn to_json(tools: &ToolSet) -> Result<Value, ListError> {
     let entries = tools.iter().map(|tool| {
-        entry::write(tool).map(Value::Object).map_err(|error| ListError(format!("tool `{}`: {error}", tool.name())))
+        entry::write(tool)
+            .map(Value::Object)
+            .map_err(|error| ListError(format!("tool `{}`: {error}", tool.name())))
     });
-    Ok(Value::from_iter([("tools", entries.collect::<Result<Value, _>>()?)]))
+    Ok(Value::from_iter([(
+        "tools",
+        entries.collect::<Result<Value, _>>()?,
+    )]))
 }
 
 /// Reads a saved list: a `tools/list` result, the JSON-RPC reply around one, or the bare array.
@@ -37,10 +42,12 @@ pub fn to_json(tools: &ToolSet) -> Result<Value, ListError> {
 /// An entry that can't be used is [skipped](SavedList::skipped), and an output schema that can't be used is left out.
 /// Calling one of the tools validates the input, and then fails as [unavailable](ErrorKind::Unavailable).
 pub fn from_json(mut json: Value) -> Result<SavedList, ListError> {
-    let entries = ["/tools", "/result/tools", ""].into_iter().find_map(|place| match json.pointer_mut(place)? {
-        Value::Array(entries) => Some(std::mem::take(entries)),
-        _ => None,
-    });
+    let entries = ["/tools", "/result/tools", ""]
+        .into_iter()
+        .find_map(|place| match json.pointer_mut(place)? {
+            Value::Array(entries) => Some(std::mem::take(entries)),
+            _ => None,
+        });
     let entries = entries.ok_or_else(|| {
         ListError(match json.pointer("/error/message") {
             Some(message) => format!("this is an error reply, not a list of tools: {message}"),
@@ -58,13 +65,17 @@ pub fn from_json(mut json: Value) -> Result<SavedList, ListError> {
 }
 
 /// Makes a tool of each usable entry.
-pub(crate) fn read(entries: Vec<Value>, tool: impl Fn(Definition) -> Tool) -> (ToolSet, Vec<Skipped>) {
+pub(crate) fn read(
+    entries: Vec<Value>,
+    tool: impl Fn(Definition) -> Tool,
+) -> (ToolSet, Vec<Skipped>) {
     let mut tools = ToolSet::new();
     let mut skipped = Vec::new();
     for (index, entry) in entries.into_iter().enumerate() {
         let name = entry["name"].as_str().filter(|name| !name.is_empty());
         let name = name.map_or_else(|| format!("tools[{index}]"), str::to_owned);
-        let added = entry::read(entry).and_then(|read| tools.push(tool(read)).map_err(|error| error.to_string()));
+        let added = entry::read(entry)
+            .and_then(|read| tools.push(tool(read)).map_err(|error| error.to_string()));
         skipped.extend(added.err().map(|reason| Skipped { name, reason }));
     }
     (tools, skipped)

@@ -11,8 +11,9 @@ use std::{
 
 use serde_json::{Value, json};
 use standard_tool::{
-    Attachment, BoxError, BoxFuture, Context, ConversionError, Error, ErrorKind, Issue, Json, Media, Progress,
-    RawSchema, StandardJsonSchema, StandardSchema, Target, Tool, ToolSet, tool, tool_set,
+    Attachment, BoxError, BoxFuture, Context, ConversionError, Error, ErrorKind, Issue, Json,
+    Media, Progress, RawSchema, StandardJsonSchema, StandardSchema, Target, Tool, ToolSet, tool,
+    tool_set,
 };
 use standard_tool_node::JsContext;
 
@@ -22,7 +23,10 @@ struct User(String);
 
 fn context(js: &JsContext) -> Result<Context, Error> {
     match js.get::<String>("user")? {
-        Some(user) if user == "banned" => Err(Error::new(ErrorKind::Denied, "this user may not call tools")),
+        Some(user) if user == "banned" => Err(Error::new(
+            ErrorKind::Denied,
+            "this user may not call tools",
+        )),
         Some(user) if user == "panic" => panic!("secret in the hook"),
         Some(user) => Ok(Context::new().with(User(user))),
         None => Ok(Context::new()),
@@ -39,18 +43,19 @@ fn tools() -> Result<ToolSet, BoxError> {
         .input_schema(NumberAsText)
         .handler(|input: Value, _| async move { Ok(input["n"].as_i64().map(|n| n * 2)) });
     let bad_output = Tool::builder("bad_output", "Breaks its own output schema.")
-        .output_schema(RawSchema::new(json!({"type": "object", "properties": {"total": {"type": "integer"}}}))?)
+        .output_schema(RawSchema::new(
+            json!({"type": "object", "properties": {"total": {"type": "integer"}}}),
+        )?)
         .handler(|_: Value, _| async { Ok(json!({"total": "many"})) });
-    let count = Tool::builder("count", "Reports progress, and keeps its context for ever.").handler(
-        |_: Value, context: Context| async move {
+    let count = Tool::builder("count", "Reports progress, and keeps its context for ever.")
+        .handler(|_: Value, context: Context| async move {
             static KEPT: OnceLock<Context> = OnceLock::new();
             for done in [1.0, 2.0] {
                 context.report_progress(Progress::new(done).with_total(2.0));
             }
             KEPT.get_or_init(|| context);
             Ok("counted")
-        },
-    );
+        });
     Ok(tool_set![
         whoami_tool(),
         numbers_tool(),
@@ -112,7 +117,9 @@ fn meet(calls: u32) -> bool {
     let mut arrived = ARRIVED.0.lock().unwrap_or_else(PoisonError::into_inner);
     *arrived += 1;
     ARRIVED.1.notify_all();
-    let waited = ARRIVED.1.wait_timeout_while(arrived, Duration::from_secs(20), |arrived| *arrived < calls);
+    let waited = ARRIVED
+        .1
+        .wait_timeout_while(arrived, Duration::from_secs(20), |arrived| *arrived < calls);
     waited.is_ok_and(|(_, wait)| !wait.timed_out())
 }
 
@@ -135,7 +142,9 @@ impl StandardSchema for NumberAsText {
             tokio::time::sleep(Duration::from_millis(50)).await;
             match value.into_value()?["n"].as_str().map(str::parse::<i64>) {
                 Some(Ok(n)) => Ok(json!({"n": n}).into()),
-                _ => Err(Error::invalid_input([Issue::new("must be digits").with_path(["n"])])),
+                _ => Err(Error::invalid_input([
+                    Issue::new("must be digits").with_path(["n"])
+                ])),
             }
         })
     }

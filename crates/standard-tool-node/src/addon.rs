@@ -8,13 +8,15 @@ use std::{
 use napi::{
     Env, Status,
     bindgen_prelude::{
-        FnArgs, Function, FunctionCallContext, JsObjectValue, Object, Unknown, register_module_export_hook,
-        retain_current_module_for_unload_safety,
+        FnArgs, Function, FunctionCallContext, JsObjectValue, Object, Unknown,
+        register_module_export_hook, retain_current_module_for_unload_safety,
     },
     sys,
     threadsafe_function::ThreadsafeFunctionCallMode,
 };
-use standard_tool::{BoxError, Context, Error, ErrorKind, Json, Schema, StandardTool, Target, Tool, ToolSet};
+use standard_tool::{
+    BoxError, Context, Error, ErrorKind, Json, Schema, StandardTool, Target, Tool, ToolSet,
+};
 use tokio::runtime::Runtime;
 
 use crate::{
@@ -41,17 +43,38 @@ fn fill_exports(env: sys::napi_env, raw_exports: sys::napi_value) -> napi::Resul
     let mut exports = Object::from_raw(env, raw_exports);
     let env = Env::from_raw(env);
     let addon = Addon::shared().map_err(|error| {
-        let chain = std::iter::successors(Some(&*error as &dyn std::error::Error), |error| error.source());
+        let chain = std::iter::successors(Some(&*error as &dyn std::error::Error), |error| {
+            error.source()
+        });
         let reasons: Vec<_> = chain.map(ToString::to_string).collect();
-        napi::Error::from_reason(format!("cannot make the addon's tools: {}", reasons.join(": ")))
+        napi::Error::from_reason(format!(
+            "cannot make the addon's tools: {}",
+            reasons.join(": ")
+        ))
     })?;
 
     let mut native = Object::new(&env)?;
-    let definitions: Vec<_> = addon.tools.iter().map(|tool| reply::definition(tool.definition())).collect();
-    native.set("definitions", serde_json::Value::from(definitions).to_string())?;
-    native.set("describe", env.create_function_from_closure::<(), _, _>("describe", |call| addon.describe(&call))?)?;
-    native.set("validate", env.create_function_from_closure::<(), _, _>("validate", |call| addon.validate(&call))?)?;
-    native.set("execute", env.create_function_from_closure::<(), _, _>("execute", |call| addon.execute(&call))?)?;
+    let definitions: Vec<_> = addon
+        .tools
+        .iter()
+        .map(|tool| reply::definition(tool.definition()))
+        .collect();
+    native.set(
+        "definitions",
+        serde_json::Value::from(definitions).to_string(),
+    )?;
+    native.set(
+        "describe",
+        env.create_function_from_closure::<(), _, _>("describe", |call| addon.describe(&call))?,
+    )?;
+    native.set(
+        "validate",
+        env.create_function_from_closure::<(), _, _>("validate", |call| addon.validate(&call))?,
+    )?;
+    native.set(
+        "execute",
+        env.create_function_from_closure::<(), _, _>("execute", |call| addon.execute(&call))?,
+    )?;
 
     let build: Function<Object, Unknown> = env.run_script(include_str!("bridge.js"))?;
     exports.set_named_property("tools", build.call(native)?)?;
@@ -81,7 +104,11 @@ impl Addon {
             let _entered = runtime.enter();
             guard(|| Ok(make_tools()))??
         };
-        Ok(slot.insert(Box::leak(Box::new(Self { runtime, tools, context }))))
+        Ok(slot.insert(Box::leak(Box::new(Self {
+            runtime,
+            tools,
+            context,
+        }))))
     }
 
     /// `describe(tool, schema, side, target)`: one side of a schema, as JSON Schema.
@@ -89,8 +116,14 @@ impl Addon {
         let schema = self.schema(call)?;
         let (side, target) = (call.get::<String>(2)?, Target::new(call.get::<String>(3)?));
         Ok(reply::value(guard(|| {
-            let described = if side == "input" { schema.input(&target) } else { schema.output(&target) };
-            described.map(Json::from).map_err(|error| Error::new(ErrorKind::Failed, error.to_string()))
+            let described = if side == "input" {
+                schema.input(&target)
+            } else {
+                schema.output(&target)
+            };
+            described
+                .map(Json::from)
+                .map_err(|error| Error::new(ErrorKind::Failed, error.to_string()))
         })))
     }
 
@@ -102,11 +135,15 @@ impl Addon {
         let mut work = Box::pin(guard_async(async move { schema.validate(value).await }));
 
         let _entered = self.runtime.enter();
-        if let Poll::Ready(result) = work.as_mut().poll(&mut std::task::Context::from_waker(Waker::noop())) {
+        if let Poll::Ready(result) = work
+            .as_mut()
+            .poll(&mut std::task::Context::from_waker(Waker::noop()))
+        {
             return Ok(Some(reply::value(result)));
         }
         let send = listener(call)?;
-        self.spawn(call, async move { send(reply::value(work.await)) }).map(|()| None)
+        self.spawn(call, async move { send(reply::value(work.await)) })
+            .map(|()| None)
     }
 
     /// `execute(tool, text, readContext, listener)`: the listener gets any progress, and then the result.
@@ -114,8 +151,11 @@ impl Addon {
         let tool = self.tool(call)?;
         let input = Json::from_text(call.get::<String>(1)?);
         let read_field = call.get::<Function<FnArgs<(String,)>, Option<String>>>(2)?;
-        let read =
-            |field: &str| read_field.call((field.to_owned(),).into()).map_err(|error| error.reason.clone().into());
+        let read = |field: &str| {
+            read_field
+                .call((field.to_owned(),).into())
+                .map_err(|error| error.reason.clone().into())
+        };
         let _entered = self.runtime.enter();
         let context = match guard(|| (self.context)(&JsContext::new(&read))) {
             Ok(context) => context,
@@ -130,34 +170,55 @@ impl Addon {
                 send(reply::progress(&progress));
             }
         });
-        self.spawn(call, async move { send(reply::output(tool.execute(input, context).await)) }).map(|()| None)
+        self.spawn(call, async move {
+            send(reply::output(tool.execute(input, context).await))
+        })
+        .map(|()| None)
     }
 
     /// Starts the work, and gives the listener a `cancel` method. The work is also cancelled when that is collected.
-    fn spawn(&self, call: &FunctionCallContext, work: impl Future<Output = ()> + Send + 'static) -> napi::Result<()> {
+    fn spawn(
+        &self,
+        call: &FunctionCallContext,
+        work: impl Future<Output = ()> + Send + 'static,
+    ) -> napi::Result<()> {
         let task = Task::spawn(&self.runtime, work);
-        let cancel = call.env.create_function_from_closure::<(), _, _>("cancel", move |_| {
-            task.cancel();
-            Ok(())
-        })?;
-        call.get::<Function>(LISTENER)?.set_named_property("cancel", cancel)
+        let cancel = call
+            .env
+            .create_function_from_closure::<(), _, _>("cancel", move |_| {
+                task.cancel();
+                Ok(())
+            })?;
+        call.get::<Function>(LISTENER)?
+            .set_named_property("cancel", cancel)
     }
 
     fn tool(&self, call: &FunctionCallContext) -> napi::Result<&Tool> {
-        self.tools.get(&call.get::<String>(0)?).ok_or_else(|| napi::Error::from_status(Status::InvalidArg))
+        self.tools
+            .get(&call.get::<String>(0)?)
+            .ok_or_else(|| napi::Error::from_status(Status::InvalidArg))
     }
 
     fn schema(&self, call: &FunctionCallContext) -> napi::Result<&Arc<dyn Schema>> {
         let definition = self.tool(call)?.definition();
         let is_input = call.get::<String>(1)? == "input";
-        let schema = if is_input { definition.input_schema() } else { definition.output_schema() };
+        let schema = if is_input {
+            definition.input_schema()
+        } else {
+            definition.output_schema()
+        };
         schema.ok_or_else(|| napi::Error::from_status(Status::InvalidArg))
     }
 }
 
 /// The call's listener, callable from any thread. Node keeps running until it is dropped.
-fn listener(call: &FunctionCallContext) -> napi::Result<impl Fn(Reply) + Send + Sync + 'static + use<>> {
-    let listener = call.get::<Function<Reply, ()>>(LISTENER)?.build_threadsafe_function::<Reply>().build()?;
+fn listener(
+    call: &FunctionCallContext,
+) -> napi::Result<impl Fn(Reply) + Send + Sync + 'static + use<>> {
+    let listener = call
+        .get::<Function<Reply, ()>>(LISTENER)?
+        .build_threadsafe_function::<Reply>()
+        .build()?;
     // The queue has no limit, so this fails only when the JavaScript thread has ended and nobody is left to tell.
     Ok(move |reply| _ = listener.call(reply, ThreadsafeFunctionCallMode::NonBlocking))
 }

@@ -22,10 +22,15 @@ impl<'a> JsContext<'a> {
     pub fn get<T: DeserializeOwned>(&self, field: &str) -> Result<Option<T>, Error> {
         // The reason may quote the value, which may be a secret, so it goes in the source.
         let unreadable = |reason: BoxError| {
-            Error::new(ErrorKind::Internal, format!("cannot read `{field}` of the call's context")).with_source(reason)
+            Error::new(
+                ErrorKind::Internal,
+                format!("cannot read `{field}` of the call's context"),
+            )
+            .with_source(reason)
         };
         let text = (self.read)(field).map_err(unreadable)?;
-        text.map(|text| serde_json::from_str(&text).map_err(|error| unreadable(error.into()))).transpose()
+        text.map(|text| serde_json::from_str(&text).map_err(|error| unreadable(error.into())))
+            .transpose()
     }
 }
 

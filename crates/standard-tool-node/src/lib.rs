@@ -64,12 +64,21 @@ macro_rules! export {
         // The loader runs what is in this section. The `ctor` crate would put it there too, but with an `allow` that
         // fails in a crate that forbids unsafe code. The name makes a second `export!` beside this one an error.
         #[used]
-        #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs"))]
+        #[cfg_attr(
+            target_vendor = "apple",
+            unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
+        )]
         #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
-        #[cfg_attr(not(any(target_vendor = "apple", windows)), unsafe(link_section = ".init_array"))]
+        #[cfg_attr(
+            not(any(target_vendor = "apple", windows)),
+            unsafe(link_section = ".init_array")
+        )]
         static STANDARD_TOOL_NODE_EXPORT: extern "C" fn() = {
             extern "C" fn __on_load() {
-                $crate::__private::register(|| $crate::__private::IntoToolSet::into_tool_set($tools), $context);
+                $crate::__private::register(
+                    || $crate::__private::IntoToolSet::into_tool_set($tools),
+                    $context,
+                );
             }
             __on_load
         };

@@ -20,7 +20,8 @@ pub(crate) fn definition(definition: &Definition) -> Value {
 }
 
 pub(crate) fn progress(progress: &Progress) -> Reply {
-    let progress = json!({"done": progress.done(), "total": progress.total(), "message": progress.message()});
+    let progress =
+        json!({"done": progress.done(), "total": progress.total(), "message": progress.message()});
     vec![json!({"progress": without_nulls(progress)}).to_string()]
 }
 
@@ -30,7 +31,10 @@ pub(crate) fn value(result: Result<Json, Error>) -> Reply {
 
 pub(crate) fn output(result: Result<Output, Error>) -> Reply {
     match result {
-        Ok(output) => vec![json!({"content": content(&output)}).to_string(), output.into_json().into_text()],
+        Ok(output) => vec![
+            json!({"content": content(&output)}).to_string(),
+            output.into_json().into_text(),
+        ],
         Err(error) => failure(&error),
     }
 }
@@ -52,13 +56,20 @@ fn content(output: &Output) -> Option<Vec<Value>> {
     if output.text().is_none() && output.media().is_empty() {
         return None;
     }
-    let text = output.text().map(str::to_owned).or_else(|| match output.to_value() {
-        Value::Null => None,
-        Value::String(text) => Some(text),
-        _ => Some(output.json().to_string()),
-    });
+    let text = output
+        .text()
+        .map(str::to_owned)
+        .or_else(|| match output.to_value() {
+            Value::Null => None,
+            Value::String(text) => Some(text),
+            _ => Some(output.json().to_string()),
+        });
     let text = text.map(|text| json!({"type": "text", "text": text}));
-    Some(text.into_iter().chain(output.media().iter().map(block)).collect())
+    Some(
+        text.into_iter()
+            .chain(output.media().iter().map(block))
+            .collect(),
+    )
 }
 
 fn block(media: &Attachment) -> Value {
@@ -72,7 +83,8 @@ fn block(media: &Attachment) -> Value {
         }
         _ => {
             let blob = media.text().is_none().then(data);
-            let resource = json!({"uri": uri, "mimeType": mime_type, "text": media.text(), "blob": blob});
+            let resource =
+                json!({"uri": uri, "mimeType": mime_type, "text": media.text(), "blob": blob});
             json!({"type": "resource", "resource": without_nulls(resource)})
         }
     })

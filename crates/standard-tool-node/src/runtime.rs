@@ -18,14 +18,21 @@ use tokio::{
 const STACK_SIZE: usize = 8 << 20;
 
 pub(crate) fn start() -> io::Result<Runtime> {
-    Builder::new_multi_thread().thread_name("standard-tool").thread_stack_size(STACK_SIZE).enable_all().build()
+    Builder::new_multi_thread()
+        .thread_name("standard-tool")
+        .thread_stack_size(STACK_SIZE)
+        .enable_all()
+        .build()
 }
 
 /// Running work. Dropping this cancels it, as happens when the worker thread that asked for it ends.
 pub(crate) struct Task(AbortHandle);
 
 impl Task {
-    pub(crate) fn spawn(runtime: &Runtime, work: impl Future<Output = ()> + Send + 'static) -> Self {
+    pub(crate) fn spawn(
+        runtime: &Runtime,
+        work: impl Future<Output = ()> + Send + 'static,
+    ) -> Self {
         let task = runtime.spawn(async move {
             let mut work = pin!(work);
             // A sync handler runs inside a poll. This way it holds a thread of its own, and not one of the few that
@@ -50,11 +57,19 @@ pub(crate) fn guard<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Err
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(panicked(&*panic)))
 }
 
-pub(crate) async fn guard_async<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|panic| Err(panicked(&*panic)))
+pub(crate) async fn guard_async<T>(
+    work: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Error> {
+    AssertUnwindSafe(work)
+        .catch_unwind()
+        .await
+        .unwrap_or_else(|panic| Err(panicked(&*panic)))
 }
 
 fn panicked(panic: &(dyn Any + Send)) -> Error {
-    let text = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
+    let text = panic
+        .downcast_ref::<&str>()
+        .copied()
+        .or_else(|| panic.downcast_ref::<String>().map(String::as_str));
     Error::new(ErrorKind::Internal, "the addon panicked").with_source(text.unwrap_or("no message"))
 }

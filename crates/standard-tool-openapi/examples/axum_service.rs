@@ -52,7 +52,10 @@ impl Notes {
 
 /// Save a note.
 #[utoipa::path(post, path = "/notes", responses((status = CREATED, body = Note)))]
-async fn add_note(State(notes): State<Notes>, Json(mut note): Json<Note>) -> (StatusCode, Json<Note>) {
+async fn add_note(
+    State(notes): State<Notes>,
+    Json(mut note): Json<Note>,
+) -> (StatusCode, Json<Note>) {
     let mut notes = notes.lock();
     note.id = notes.len() + 1;
     notes.push(note.clone());
@@ -62,15 +65,24 @@ async fn add_note(State(notes): State<Notes>, Json(mut note): Json<Note>) -> (St
 /// List the notes, oldest first.
 #[utoipa::path(get, path = "/notes", params(Search), responses((status = OK, body = Vec<Note>)))]
 async fn list_notes(State(notes): State<Notes>, Query(search): Query<Search>) -> Json<Vec<Note>> {
-    let wanted = |note: &&Note| search.tag.as_ref().is_none_or(|tag| note.tags.contains(tag));
+    let wanted = |note: &&Note| {
+        search
+            .tag
+            .as_ref()
+            .is_none_or(|tag| note.tags.contains(tag))
+    };
     Json(notes.lock().iter().filter(wanted).cloned().collect())
 }
 
 /// Read one note.
 #[utoipa::path(get, path = "/notes/{id}", responses((status = OK, body = Note), (status = NOT_FOUND)))]
-async fn get_note(State(notes): State<Notes>, Path(id): Path<usize>) -> Result<Json<Note>, (StatusCode, String)> {
+async fn get_note(
+    State(notes): State<Notes>,
+    Path(id): Path<usize>,
+) -> Result<Json<Note>, (StatusCode, String)> {
     let note = notes.lock().iter().find(|note| note.id == id).cloned();
-    note.map(Json).ok_or_else(|| (StatusCode::NOT_FOUND, format!("there is no note {id}")))
+    note.map(Json)
+        .ok_or_else(|| (StatusCode::NOT_FOUND, format!("there is no note {id}")))
 }
 
 #[tokio::main]
@@ -84,10 +96,16 @@ async fn main() -> Result<(), BoxError> {
     let base_url = format!("http://{}", listener.local_addr()?);
     tokio::spawn(axum::serve(listener, router).into_future());
 
-    let tools = OpenApi::from_value(serde_json::to_value(document)?)?.base_url(base_url).import()?.into_tools();
+    let tools = OpenApi::from_value(serde_json::to_value(document)?)?
+        .base_url(base_url)
+        .import()?
+        .into_tools();
 
     for (name, arguments) in [
-        ("add_note", json!({"text": "Water the fern", "tags": ["home"]})),
+        (
+            "add_note",
+            json!({"text": "Water the fern", "tags": ["home"]}),
+        ),
         ("add_note", json!({"text": ""})),
         ("list_notes", json!({"tag": "home"})),
         ("get_note", json!({"id": 2})),

@@ -29,13 +29,25 @@ enum Entry {
 }
 
 impl<'a, 'p> Arguments<'a, 'p> {
-    pub(crate) fn new(document: &'a Document<'a>, settings: &'a Settings, used: &'p mut HashSet<&'a str>) -> Self {
-        Self { document, settings, used_pins: used, entries: Vec::new(), rest: None }
+    pub(crate) fn new(
+        document: &'a Document<'a>,
+        settings: &'a Settings,
+        used: &'p mut HashSet<&'a str>,
+    ) -> Self {
+        Self {
+            document,
+            settings,
+            used_pins: used,
+            entries: Vec::new(),
+            rest: None,
+        }
     }
 
     /// Finds the pin for a name, and notes that it matched something.
     pub(crate) fn pin(&mut self, location: Location, name: &str) -> Option<&'a Pin> {
-        let same = |pin: &str| pin == name || location == Location::Header && pin.eq_ignore_ascii_case(name);
+        let same = |pin: &str| {
+            pin == name || location == Location::Header && pin.eq_ignore_ascii_case(name)
+        };
         let (pinned, value) = self.settings.pins.iter().find(|(pin, _)| same(pin))?;
         self.used_pins.insert(pinned);
         Some(value)
@@ -77,6 +89,12 @@ impl<'a, 'p> Arguments<'a, 'p> {
             }
         });
         let slots = slots.collect();
-        (Shape::Arguments { fields, rest: self.rest }, slots)
+        (
+            Shape::Arguments {
+                fields,
+                rest: self.rest,
+            },
+            slots,
+        )
     }
 }

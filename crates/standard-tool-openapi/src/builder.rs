@@ -27,7 +27,11 @@ impl OpenApi {
     /// Takes a document that is already a tree, such as one that utoipa or dropshot made.
     pub fn from_value(document: Value) -> Result<Self, ImportError> {
         parse::check(&document)?;
-        Ok(Self { document: Arc::new(document), settings: Settings::default(), mistake: None })
+        Ok(Self {
+            document: Arc::new(document),
+            settings: Settings::default(),
+            mistake: None,
+        })
     }
 
     /// Sends every request to this URL, in place of the document's `servers`.
@@ -45,10 +49,14 @@ impl OpenApi {
 
     /// Sends a header with every request. A parameter of that name is no longer an argument.
     pub fn header(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
-        let Some(name) = self.header_name(name.as_ref()) else { return self };
+        let Some(name) = self.header_name(name.as_ref()) else {
+            return self;
+        };
         match HeaderValue::from_str(value.as_ref()) {
             Ok(value) => drop(self.settings.headers.append(name, value)),
-            Err(_) => self.refuse(format!("the value of the header `{name}` has a line break or a control character")),
+            Err(_) => self.refuse(format!(
+                "the value of the header `{name}` has a line break or a control character"
+            )),
         }
         self
     }
@@ -133,7 +141,8 @@ impl OpenApi {
     }
 
     fn refuse(&mut self, message: impl Into<String>) {
-        self.mistake.get_or_insert_with(|| ImportError::new(message));
+        self.mistake
+            .get_or_insert_with(|| ImportError::new(message));
     }
 }
 

@@ -24,8 +24,19 @@ pub(crate) type Reason = String;
 /// Text from the document, made fit for a message: short, and with no control characters.
 pub(crate) fn printable(text: &str) -> String {
     const LONGEST: usize = 200;
-    let shown: String = text.chars().take(LONGEST).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
-    format!("{shown}{}", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+    let shown: String = text
+        .chars()
+        .take(LONGEST)
+        .map(|c| if c.is_control() { '\u{fffd}' } else { c })
+        .collect();
+    format!(
+        "{shown}{}",
+        if text.chars().nth(LONGEST).is_some() {
+            "…"
+        } else {
+            ""
+        }
+    )
 }
 
 pub(crate) fn quoted(text: &str) -> String {

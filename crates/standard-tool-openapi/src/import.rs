@@ -16,7 +16,9 @@ use crate::{
     settings::Settings,
 };
 
-const METHODS: &[&str] = &["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+const METHODS: &[&str] = &[
+    "get", "put", "post", "delete", "options", "head", "patch", "trace", "query",
+];
 
 /// The tools of a document, and the operations that could not become tools.
 #[derive(Clone, Debug)]
@@ -74,10 +76,19 @@ pub(crate) fn import(root: &Value, settings: Settings) -> Result<Import, ImportE
     for (path, item) in entries(&root["paths"]).filter(|(path, _)| !path.starts_with("x-")) {
         match operations(&document, path, item) {
             Ok(found) => sources.extend(found),
-            Err(reason) => skipped.push(Skipped { name: printable(path), reason }),
+            Err(reason) => skipped.push(Skipped {
+                name: printable(path),
+                reason,
+            }),
         }
     }
-    let identities = sources.iter().map(|source| (text(&source.operation["operationId"]), source.method, source.path));
+    let identities = sources.iter().map(|source| {
+        (
+            text(&source.operation["operationId"]),
+            source.method,
+            source.path,
+        )
+    });
     let names = tool_names(&identities.collect::<Vec<_>>());
 
     let mut planner = Planner::new(&document, &settings);
@@ -87,8 +98,15 @@ pub(crate) fn import(root: &Value, settings: Settings) -> Result<Import, ImportE
         match planner.plan(source, name.clone()) {
             Ok(plan) => plans.push(plan),
             Err(reason) => {
-                let route = printable(&format!("{} {}", source.method.to_ascii_uppercase(), source.path));
-                skipped.push(Skipped { name, reason: format!("{route}: {reason}") });
+                let route = printable(&format!(
+                    "{} {}",
+                    source.method.to_ascii_uppercase(),
+                    source.path
+                ));
+                skipped.push(Skipped {
+                    name,
+                    reason: format!("{route}: {reason}"),
+                });
             }
         }
     }
@@ -102,25 +120,56 @@ pub(crate) fn import(root: &Value, settings: Settings) -> Result<Import, ImportE
 
     let fragments = planner.into_fragments();
     let client = Arc::new(Client::new(settings));
-    let tools = ToolSet::from_tools(plans.into_iter().map(|plan| tool(plan, &fragments, &client)));
-    Ok(Import { tools: tools.map_err(|error| ImportError::new(error.to_string()))?, skipped })
+    let tools = ToolSet::from_tools(
+        plans
+            .into_iter()
+            .map(|plan| tool(plan, &fragments, &client)),
+    );
+    Ok(Import {
+        tools: tools.map_err(|error| ImportError::new(error.to_string()))?,
+        skipped,
+    })
 }
 
-fn operations<'a>(document: &Document<'a>, path: &'a str, item: &'a Value) -> Result<Vec<Source<'a>>, Reason> {
+fn operations<'a>(
+    document: &Document<'a>,
+    path: &'a str,
+    item: &'a Value,
+) -> Result<Vec<Source<'a>>, Reason> {
     let item = document.resolve(item)?;
     if !item.is_object() && !item.is_null() {
         return Err("a path must be an object of operations".to_owned());
     }
-    let standard = entries(item).filter(|(key, _)| METHODS.iter().any(|method| key.eq_ignore_ascii_case(method)));
+    let standard = entries(item).filter(|(key, _)| {
+        METHODS
+            .iter()
+            .any(|method| key.eq_ignore_ascii_case(method))
+    });
     let all = standard.chain(entries(&item["additionalOperations"]));
-    let found: Vec<_> = all.map(|(method, operation)| Source { method, path, item, operation }).collect();
-    let id_bytes = |source: &Source<'_>| source.operation["operationId"].as_str().map_or(0, str::len);
-    document.spend(entries(item).count() + found.iter().map(|one| 1024 + path.len() + id_bytes(one)).sum::<usize>())?;
+    let found: Vec<_> = all
+        .map(|(method, operation)| Source {
+            method,
+            path,
+            item,
+            operation,
+        })
+        .collect();
+    let id_bytes =
+        |source: &Source<'_>| source.operation["operationId"].as_str().map_or(0, str::len);
+    document.spend(
+        entries(item).count()
+            + found
+                .iter()
+                .map(|one| 1024 + path.len() + id_bytes(one))
+                .sum::<usize>(),
+    )?;
     Ok(found)
 }
 
 fn tool(plan: Plan, fragments: &Arc<[Fragment]>, client: &Arc<Client>) -> Tool {
-    let mut definition = plan.definition.with_input_schema(LazySchema::new(plan.input, fragments));
+    let mut definition = plan
+        .definition
+        .with_input_schema(LazySchema::new(plan.input, fragments));
     if let Some(output) = plan.output {
         definition = definition.with_output_schema(LazySchema::new(output, fragments));
     }

@@ -32,7 +32,9 @@ const TEXT_SUBTYPES: &[&str] = &[
 
 impl Format {
     pub(crate) fn of(media_type: &str) -> Self {
-        let Ok(mime) = media_type.trim().parse::<Mime>() else { return Self::Bytes };
+        let Ok(mime) = media_type.trim().parse::<Mime>() else {
+            return Self::Bytes;
+        };
         let suffix = mime.suffix().map(|suffix| suffix.as_str());
         match (mime.type_().as_str(), mime.subtype().as_str()) {
             ("application", "json") => Self::Json,
@@ -42,7 +44,11 @@ impl Format {
             ("multipart", "form-data") => Self::Multipart,
             ("*" | "application", "*") => Self::Any,
             ("text", _) => Self::Text,
-            (_, subtype) if TEXT_SUBTYPES.contains(&suffix.unwrap_or(subtype.trim_start_matches("x-"))) => Self::Text,
+            (_, subtype)
+                if TEXT_SUBTYPES.contains(&suffix.unwrap_or(subtype.trim_start_matches("x-"))) =>
+            {
+                Self::Text
+            }
             _ => Self::Bytes,
         }
     }
@@ -54,6 +60,8 @@ impl Format {
 
 /// The first type of a list such as `image/png, image/*` that can stand in a `Content-Type` header.
 pub(crate) fn concrete(media_types: &str) -> Option<&str> {
-    let usable = |one: &&str| !one.contains(|c: char| c == '*' || c.is_control()) && one.parse::<Mime>().is_ok();
+    let usable = |one: &&str| {
+        !one.contains(|c: char| c == '*' || c.is_control()) && one.parse::<Mime>().is_ok()
+    };
     media_types.split(',').map(str::trim).find(usable)
 }

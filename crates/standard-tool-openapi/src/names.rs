@@ -25,7 +25,10 @@ impl Names {
             let number = self.taken.entry(name.to_owned()).or_insert(1);
             *number += 1;
             let suffix = format!("_{number}");
-            candidate = format!("{}{suffix}", &name[..name.floor_char_boundary(LONGEST - suffix.len())]);
+            candidate = format!(
+                "{}{suffix}",
+                &name[..name.floor_char_boundary(LONGEST - suffix.len())]
+            );
         }
         candidate
     }
@@ -36,12 +39,17 @@ impl Names {
 /// A longer name ends in a hash of the whole, so that it does not depend on which other names there are.
 pub(crate) fn identifier(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
-    let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+    let name = words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_");
     if name.len() <= LONGEST {
         return name;
     }
     // FNV-1a, because the standard library's hash may change between releases.
-    let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    });
     format!("{}_{hash:08x}", &name[..LONGEST - 9])
 }
 
@@ -50,7 +58,9 @@ pub(crate) fn identifier(text: &str) -> String {
 /// An id that is already a valid name is never displaced, and no name depends on the order of the document's keys.
 pub(crate) fn tool_names(operations: &[(Option<&str>, &str, &str)]) -> Vec<String> {
     let wanted = operations.iter().map(|&(id, method, path)| {
-        let name = id.map(identifier).filter(|name| name.contains(|c: char| c.is_ascii_alphanumeric()));
+        let name = id
+            .map(identifier)
+            .filter(|name| name.contains(|c: char| c.is_ascii_alphanumeric()));
         name.unwrap_or_else(|| identifier(&format!("{} {path}", method.to_ascii_lowercase())))
     });
     let mut wanted: Vec<String> = wanted.collect();

@@ -49,38 +49,75 @@ impl<'a> Planner<'a> {
     pub(crate) fn new(document: &'a Document<'a>, settings: &'a Settings) -> Self {
         let schemes = entries(&document.root["components"]["securitySchemes"]);
         let keys = schemes.filter_map(|(_, scheme)| {
-            let scheme = document.resolve(scheme).ok().filter(|scheme| scheme["type"] == "apiKey")?;
-            Some((Location::of_parameter(scheme["in"].as_str()?)?, scheme["name"].as_str()?))
+            let scheme = document
+                .resolve(scheme)
+                .ok()
+                .filter(|scheme| scheme["type"] == "apiKey")?;
+            Some((
+                Location::of_parameter(scheme["in"].as_str()?)?,
+                scheme["name"].as_str()?,
+            ))
         });
         let reserved = Arc::new(Reserved::new(keys, settings));
-        Self { document, settings, converter: Converter::new(document), reserved, used_pins: HashSet::new() }
+        Self {
+            document,
+            settings,
+            converter: Converter::new(document),
+            reserved,
+            used_pins: HashSet::new(),
+        }
     }
 
     pub(crate) fn plan(&mut self, source: &Source<'a>, name: String) -> Result<Plan, Reason> {
-        let Source { method, path, item, operation } = *source;
+        let Source {
+            method,
+            path,
+            item,
+            operation,
+        } = *source;
         if !operation.is_object() {
             return Err("an operation must be an object".to_owned());
         }
         if let Some(reference) = operation["$ref"].as_str() {
-            let operation = self.document.resolve(operation).map_err(|reason| format!("the operation: {reason}"))?;
+            let operation = self
+                .document
+                .resolve(operation)
+                .map_err(|reason| format!("the operation: {reason}"))?;
             self.document.spend(reference.len())?;
-            return self.plan(&Source { operation, ..*source }, name);
+            return self.plan(
+                &Source {
+                    operation,
+                    ..*source
+                },
+                name,
+            );
         }
         let method = Method::from_bytes(method.to_ascii_uppercase().as_bytes())
             .map_err(|_| format!("{} is not an HTTP method", quoted(method)))?;
         let template = Template::parse(path)?;
 
         let mut arguments = Arguments::new(self.document, self.settings, &mut self.used_pins);
-        let parameters = parameter::plan(source, &template, &self.reserved, &mut self.converter, &mut arguments)?;
-        let body = body::plan(&operation["requestBody"], &mut self.converter, &mut arguments)
-            .map_err(|reason| format!("the request body: {reason}"))?;
+        let parameters = parameter::plan(
+            source,
+            &template,
+            &self.reserved,
+            &mut self.converter,
+            &mut arguments,
+        )?;
+        let body = body::plan(
+            &operation["requestBody"],
+            &mut self.converter,
+            &mut arguments,
+        )
+        .map_err(|reason| format!("the request body: {reason}"))?;
         let (input, slots) = arguments.finish();
         self.converter.check(&input)?;
 
         let successes = responses::successes(self.document, operation);
         let mut output = None;
         if self.settings.check_output {
-            output = responses::output(&successes, &mut self.converter).map_err(|why| format!("a response: {why}"))?;
+            output = responses::output(&successes, &mut self.converter)
+                .map_err(|why| format!("a response: {why}"))?;
         }
         let server = match &self.settings.base_url {
             Some(url) => Ok(url.clone()),
@@ -89,14 +126,34 @@ impl<'a> Planner<'a> {
 
         let definition = definition(name, &method, source);
         let accept = responses::accept(&successes);
-        self.document.spend(definition.description().len() + accept.len())?;
+        self.document
+            .spend(definition.description().len() + accept.len())?;
         let (name, reserved) = (definition.name().to_owned(), Arc::clone(&self.reserved));
-        let endpoint = Endpoint { name, method, server, template, slots, parameters, body, accept, reserved };
-        Ok(Plan { definition, input, output, endpoint })
+        let endpoint = Endpoint {
+            name,
+            method,
+            server,
+            template,
+            slots,
+            parameters,
+            body,
+            accept,
+            reserved,
+        };
+        Ok(Plan {
+            definition,
+            input,
+            output,
+            endpoint,
+        })
     }
 
     pub(crate) fn unused_pin(&self) -> Option<&'a str> {
-        self.settings.pins.keys().map(String::as_str).find(|name| !self.used_pins.contains(name))
+        self.settings
+            .pins
+            .keys()
+            .map(String::as_str)
+            .find(|name| !self.used_pins.contains(name))
     }
 
     pub(crate) fn into_fragments(self) -> Arc<[Fragment]> {
@@ -124,7 +181,9 @@ fn definition(name: String, method: &Method, source: &Source<'_>) -> Definition 
         description.insert_str(0, "Deprecated. ");
     }
     let definition = Definition::new(name, description).with_meta(meta(method));
-    match summary.filter(|summary| summary.chars().count() <= LONGEST_TITLE && !summary.contains('\n')) {
+    match summary
+        .filter(|summary| summary.chars().count() <= LONGEST_TITLE && !summary.contains('\n'))
+    {
         Some(title) => definition.with_title(title),
         None => definition,
     }
@@ -133,7 +192,9 @@ fn definition(name: String, method: &Method, source: &Source<'_>) -> Definition 
 /// What HTTP itself promises of a method. It promises nothing about what a POST destroys.
 fn meta(method: &Method) -> Meta {
     let read_only = method.is_safe() || method == "QUERY";
-    let meta = Meta::new().with(Meta::READ_ONLY, read_only).with(Meta::IDEMPOTENT, read_only || method.is_idempotent());
+    let meta = Meta::new()
+        .with(Meta::READ_ONLY, read_only)
+        .with(Meta::IDEMPOTENT, read_only || method.is_idempotent());
     match *method {
         Method::PUT | Method::PATCH | Method::DELETE => meta.with(Meta::DESTRUCTIVE, true),
         _ if read_only => meta.with(Meta::DESTRUCTIVE, false),

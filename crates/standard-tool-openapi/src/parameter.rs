@@ -35,15 +35,32 @@ const OWN_HEADERS: &[&str] = &[
 pub(crate) struct Reserved(HashSet<(Location, String)>);
 
 impl Reserved {
-    pub(crate) fn new<'a>(api_keys: impl Iterator<Item = (Location, &'a str)>, settings: &Settings) -> Self {
-        let mut names: HashSet<_> = api_keys.map(|(location, name)| identity(location, name)).collect();
-        let supplied = settings.headers.keys().chain(settings.computed_headers.iter().map(|(name, _)| name));
-        let headers = OWN_HEADERS.iter().copied().chain(supplied.map(HeaderName::as_str));
+    pub(crate) fn new<'a>(
+        api_keys: impl Iterator<Item = (Location, &'a str)>,
+        settings: &Settings,
+    ) -> Self {
+        let mut names: HashSet<_> = api_keys
+            .map(|(location, name)| identity(location, name))
+            .collect();
+        let supplied = settings
+            .headers
+            .keys()
+            .chain(settings.computed_headers.iter().map(|(name, _)| name));
+        let headers = OWN_HEADERS
+            .iter()
+            .copied()
+            .chain(supplied.map(HeaderName::as_str));
         names.extend(headers.map(|name| identity(Location::Header, name)));
         let query = settings.base_url.iter().flat_map(|url| url.query_pairs());
         names.extend(query.map(|(name, _)| identity(Location::Query, &name)));
-        let cookies = settings.headers.get_all("cookie").iter().filter_map(|line| line.to_str().ok());
-        let cookies = cookies.flat_map(|line| line.split(';')).filter_map(|pair| pair.split_once('='));
+        let cookies = settings
+            .headers
+            .get_all("cookie")
+            .iter()
+            .filter_map(|line| line.to_str().ok());
+        let cookies = cookies
+            .flat_map(|line| line.split(';'))
+            .filter_map(|pair| pair.split_once('='));
         names.extend(cookies.map(|(name, _)| identity(Location::Cookie, name.trim())));
         Self(names)
     }
@@ -54,7 +71,14 @@ impl Reserved {
 }
 
 fn identity(location: Location, name: &str) -> (Location, String) {
-    (location, if location == Location::Header { name.to_ascii_lowercase() } else { name.to_owned() })
+    (
+        location,
+        if location == Location::Header {
+            name.to_ascii_lowercase()
+        } else {
+            name.to_owned()
+        },
+    )
 }
 
 pub(crate) fn plan<'a>(
@@ -75,18 +99,26 @@ pub(crate) fn plan<'a>(
                 unfilled.remove(name);
                 location = Location::Path;
             }
-        } else if location == Location::Path || location == Location::Query && fixed.contains(name) {
+        } else if location == Location::Path || location == Location::Query && fixed.contains(name)
+        {
             continue;
         }
         if reserved.contains(location, name) && arguments.pin(location, name).is_none() {
             continue;
         }
         let parameter = one(location, name, node, converter, arguments);
-        parameters.push(parameter.map_err(|reason| format!("the parameter {}: {reason}", quoted(name)))?);
+        parameters
+            .push(parameter.map_err(|reason| format!("the parameter {}: {reason}", quoted(name)))?);
     }
     // A placeholder that the document forgot to declare still needs a value.
     for name in template.names().filter(|name| unfilled.remove(name)) {
-        parameters.push(one(Location::Path, name, &Value::Null, converter, arguments)?);
+        parameters.push(one(
+            Location::Path,
+            name,
+            &Value::Null,
+            converter,
+            arguments,
+        )?);
     }
     Ok(parameters)
 }
@@ -102,13 +134,27 @@ fn declared<'a>(
             continue;
         }
         for node in list.as_array().ok_or("`parameters` must be a list")? {
-            let node = arguments.document.resolve(node).map_err(|reason| format!("a parameter: {reason}"))?;
-            let name = node["name"].as_str().filter(|name| !name.is_empty()).ok_or("a parameter has no name")?;
+            let node = arguments
+                .document
+                .resolve(node)
+                .map_err(|reason| format!("a parameter: {reason}"))?;
+            let name = node["name"]
+                .as_str()
+                .filter(|name| !name.is_empty())
+                .ok_or("a parameter has no name")?;
             arguments.document.spend(16 + name.len())?;
-            let location = node["in"].as_str().and_then(Location::of_parameter).ok_or_else(|| {
-                format!("the parameter {} must be `in` the path, query, header or cookie", quoted(name))
-            })?;
-            let position = *positions.entry(identity(location, name)).or_insert(found.len());
+            let location = node["in"]
+                .as_str()
+                .and_then(Location::of_parameter)
+                .ok_or_else(|| {
+                    format!(
+                        "the parameter {} must be `in` the path, query, header or cookie",
+                        quoted(name)
+                    )
+                })?;
+            let position = *positions
+                .entry(identity(location, name))
+                .or_insert(found.len());
             match found.get_mut(position) {
                 Some(earlier) => *earlier = (location, name, node),
                 None => found.push((location, name, node)),
@@ -138,7 +184,10 @@ fn one<'a>(
     field.required = location == Location::Path || node["required"] == true;
     field.description = text(&node["description"]).map(str::to_owned);
     field.deprecated = node["deprecated"] == true;
-    field.example = node.get("example").filter(|example| !example.is_array() && !example.is_object()).cloned();
+    field.example = node
+        .get("example")
+        .filter(|example| !example.is_array() && !example.is_object())
+        .cloned();
     Ok(Parameter {
         name: name.to_owned(),
         location,

@@ -122,7 +122,10 @@ impl<'de> Visitor<'de> for TreeVisitor {
 }
 
 fn too_deep() -> ImportError {
-    ImportError::new(format!("the document is nested more than {} levels deep", limits::NESTING))
+    ImportError::new(format!(
+        "the document is nested more than {} levels deep",
+        limits::NESTING
+    ))
 }
 
 fn too_many_aliases() -> ImportError {
@@ -162,8 +165,12 @@ pub(crate) fn version(document: &Value) -> Option<String> {
 
 fn deeper_than(value: &Value, levels: usize) -> bool {
     match value {
-        Value::Array(items) => levels == 0 || items.iter().any(|item| deeper_than(item, levels - 1)),
-        Value::Object(fields) => levels == 0 || fields.values().any(|field| deeper_than(field, levels - 1)),
+        Value::Array(items) => {
+            levels == 0 || items.iter().any(|item| deeper_than(item, levels - 1))
+        }
+        Value::Object(fields) => {
+            levels == 0 || fields.values().any(|field| deeper_than(field, levels - 1))
+        }
         _ => false,
     }
 }

@@ -9,15 +9,27 @@ use crate::{
     schema::{Converter, Mode, Shape, Stock},
 };
 
-pub(crate) fn successes<'a>(document: &Document<'a>, operation: &'a Value) -> Vec<Result<&'a Value, Reason>> {
+pub(crate) fn successes<'a>(
+    document: &Document<'a>,
+    operation: &'a Value,
+) -> Vec<Result<&'a Value, Reason>> {
     let responses = &operation["responses"];
-    let mut found: Vec<_> = entries(responses).filter(|(status, _)| status.starts_with('2')).collect();
+    let mut found: Vec<_> = entries(responses)
+        .filter(|(status, _)| status.starts_with('2'))
+        .collect();
     found.sort_by_key(|(status, _)| *status);
     let fallback = responses.get("default").filter(|_| found.is_empty());
-    let all = found.into_iter().map(|(_, response)| response).chain(fallback);
+    let all = found
+        .into_iter()
+        .map(|(_, response)| response)
+        .chain(fallback);
     all.map(|response| {
         let response = document.resolve(response)?;
-        document.spend(entries(&response["content"]).map(|(name, _)| 64 + name.len()).sum())?;
+        document.spend(
+            entries(&response["content"])
+                .map(|(name, _)| 64 + name.len())
+                .sum(),
+        )?;
         Ok(response)
     })
     .collect()
@@ -25,8 +37,13 @@ pub(crate) fn successes<'a>(document: &Document<'a>, operation: &'a Value) -> Ve
 
 /// An `Accept` header that asks for JSON where there is a choice, and refuses nothing.
 pub(crate) fn accept(successes: &[Result<&Value, Reason>]) -> String {
-    let offered = successes.iter().flatten().flat_map(|response| entries(&response["content"]));
-    let best = offered.filter_map(|(name, _)| concrete(name)).min_by_key(|name| (Format::of(name), *name));
+    let offered = successes
+        .iter()
+        .flatten()
+        .flat_map(|response| entries(&response["content"]));
+    let best = offered
+        .filter_map(|(name, _)| concrete(name))
+        .min_by_key(|name| (Format::of(name), *name));
     best.map_or_else(|| "*/*".to_owned(), |best| format!("{best}, */*;q=0.5"))
 }
 

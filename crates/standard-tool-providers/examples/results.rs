@@ -13,7 +13,9 @@ fn show(value: Option<Value>, media: bool) -> Media<Option<Value>> {
         Attachment::resource("file:///a.pdf", *b"pdf").with_mime_type("application/pdf"),
         Attachment::text_resource("file:///a.txt", "text"),
     ];
-    all.into_iter().filter(|_| media).fold(Media::new(value), Media::with)
+    all.into_iter()
+        .filter(|_| media)
+        .fold(Media::new(value), Media::with)
 }
 
 fn main() -> Result<(), BoxError> {
@@ -27,8 +29,14 @@ fn main() -> Result<(), BoxError> {
     let mut all = json!({});
     for provider in Provider::all() {
         let bound = provider.bind(&tools)?;
-        let run = |input: &Value| bound.call(Some("call_1"), "show", input.clone().into()).run(Context::new());
-        all[provider.name()] = bound.results(inputs.iter().map(run).map(futures_executor::block_on)).into();
+        let run = |input: &Value| {
+            bound
+                .call(Some("call_1"), "show", input.clone().into())
+                .run(Context::new())
+        };
+        all[provider.name()] = bound
+            .results(inputs.iter().map(run).map(futures_executor::block_on))
+            .into();
     }
     println!("{all:#}");
     Ok(())

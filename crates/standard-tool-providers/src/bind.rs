@@ -28,18 +28,33 @@ pub(crate) fn bind(provider: &Provider, tools: &ToolSet) -> Result<Bound, BindEr
         let name = renamed.get(tool.name()).map_or(tool.name(), String::as_str);
         let mut changes: Vec<Change> = Vec::new();
         if name != tool.name() {
-            changes.push((String::new(), FindingKind::Rewritten, format!("the tool is sent as `{name}`")));
+            changes.push((
+                String::new(),
+                FindingKind::Rewritten,
+                format!("the tool is sent as `{name}`"),
+            ));
         }
         match fit(provider, tool, budget.as_mut(), &mut changes) {
             Ok((mut rewritten, strict)) => {
                 changes.append(&mut rewritten.changes);
-                decoders.push((name.to_owned(), Decoder::new(tool.clone(), rewritten.recipe, provider.repair)));
-                let (description, schema) = (tool.definition().description(), rewritten.into_schema());
-                let declaration = (api.declare)(Declaration { name, description, schema, strict });
+                decoders.push((
+                    name.to_owned(),
+                    Decoder::new(tool.clone(), rewritten.recipe, provider.repair),
+                ));
+                let (description, schema) =
+                    (tool.definition().description(), rewritten.into_schema());
+                let declaration = (api.declare)(Declaration {
+                    name,
+                    description,
+                    schema,
+                    strict,
+                });
                 positions.insert(tool.name().to_owned(), declarations.len());
                 declarations.push(declaration);
             }
-            Err(reason) if provider.skip_refused => changes = vec![(String::new(), FindingKind::Refused, reason)],
+            Err(reason) if provider.skip_refused => {
+                changes = vec![(String::new(), FindingKind::Refused, reason)]
+            }
             Err(reason) => {
                 return Err(BindError(format!(
                     "`{}` can't be declared to {}: {reason}; leave it out",
@@ -49,9 +64,19 @@ pub(crate) fn bind(provider: &Provider, tools: &ToolSet) -> Result<Bound, BindEr
             }
         }
         let mut seen = HashSet::new();
-        findings.extend(changes.iter().filter(|change| seen.insert(*change)).cloned().map(|(path, kind, message)| {
-            Finding { provider: api.name, tool: tool.name().to_owned(), path, kind, message }
-        }));
+        findings.extend(
+            changes
+                .iter()
+                .filter(|change| seen.insert(*change))
+                .cloned()
+                .map(|(path, kind, message)| Finding {
+                    provider: api.name,
+                    tool: tool.name().to_owned(),
+                    path,
+                    kind,
+                    message,
+                }),
+        );
     }
     if declarations.len() < api.min_tools {
         return Err(BindError(format!(
@@ -59,7 +84,13 @@ pub(crate) fn bind(provider: &Provider, tools: &ToolSet) -> Result<Bound, BindEr
             api.name
         )));
     }
-    Ok(Bound::new(api, declarations, positions, decoders, Report(findings)))
+    Ok(Bound::new(
+        api,
+        declarations,
+        positions,
+        decoders,
+        Report(findings),
+    ))
 }
 
 /// The tool's schema for this provider, and whether it is strict.
@@ -73,7 +104,9 @@ fn fit(
     if provider.strict {
         let reason = match provider.api.strict.as_ref().zip(budget) {
             Some((Strict { rules, .. }, budget)) => {
-                match budget.fit(&document, |as_null| rewrite(&document, Recipe { rules, as_null })) {
+                match budget.fit(&document, |as_null| {
+                    rewrite(&document, Recipe { rules, as_null })
+                }) {
                     Ok(rewritten) => return Ok((rewritten, true)),
                     Err(reason) => reason,
                 }
@@ -82,6 +115,12 @@ fn fit(
         };
         changes.push((String::new(), FindingKind::NotStrict, reason));
     }
-    let rewritten = rewrite(&document, Recipe { rules: &provider.api.rules, as_null: 0 });
+    let rewritten = rewrite(
+        &document,
+        Recipe {
+            rules: &provider.api.rules,
+            as_null: 0,
+        },
+    );
     Ok((rewritten.map_err(|too_large| too_large.to_string())?, false))
 }

@@ -52,9 +52,23 @@ impl Bound {
         if let (Some(key), false) = (api.group, declarations.is_empty()) {
             declarations = vec![Value::from_iter([(key, declarations)])];
         }
-        let by_declared_name = decoders.iter().enumerate().map(|(index, (name, _))| (name.clone(), index)).collect();
-        let decoders = decoders.into_iter().map(|(name, decoder)| (name, Arc::new(decoder))).collect();
-        Self(Arc::new(Inner { api, declarations: declarations.into(), positions, decoders, by_declared_name, report }))
+        let by_declared_name = decoders
+            .iter()
+            .enumerate()
+            .map(|(index, (name, _))| (name.clone(), index))
+            .collect();
+        let decoders = decoders
+            .into_iter()
+            .map(|(name, decoder)| (name, Arc::new(decoder)))
+            .collect();
+        Self(Arc::new(Inner {
+            api,
+            declarations: declarations.into(),
+            positions,
+            decoders,
+            by_declared_name,
+            report,
+        }))
     }
 
     /// The array that goes in the request's list of tools. The same set always gives the same array.
@@ -64,7 +78,11 @@ impl Bound {
 
     /// One tool's entry among the declarations, by the tool's own name.
     pub fn declaration(&self, tool: &str) -> Option<&Value> {
-        let entries = self.0.api.group.map_or(&self.0.declarations, |key| &self.0.declarations[0][key]);
+        let entries = self
+            .0
+            .api
+            .group
+            .map_or(&self.0.declarations, |key| &self.0.declarations[0][key]);
         entries.get(*self.0.positions.get(tool)?)
     }
 
@@ -77,23 +95,45 @@ impl Bound {
     ///
     /// An unknown tool or bad arguments spoil only their own [`Call`].
     pub fn calls(&self, response: &Value) -> Result<Vec<Call>, ResponseError> {
-        Ok(self.read(response)?.calls.into_iter().enumerate().map(|(index, call)| self.decode(index, call)).collect())
+        Ok(self
+            .read(response)?
+            .calls
+            .into_iter()
+            .enumerate()
+            .map(|(index, call)| self.decode(index, call))
+            .collect())
     }
 
     /// One call that another SDK has assembled from a stream. `name` and `arguments` are as the model sent them.
     pub fn call(&self, id: Option<&str>, name: &str, arguments: Json) -> Call {
-        self.decode(0, Request { id: id.map(str::to_owned), name: name.to_owned(), arguments, is_cut: false })
+        self.decode(
+            0,
+            Request {
+                id: id.map(str::to_owned),
+                name: name.to_owned(),
+                arguments,
+                is_cut: false,
+            },
+        )
     }
 
     /// The items that carry the results, to add to the conversation. The calls of one response are put in call order.
     pub fn results(&self, outcomes: impl IntoIterator<Item = Outcome>) -> Vec<Value> {
         let mut outcomes: Vec<Outcome> = outcomes.into_iter().collect();
         outcomes.sort_by_key(|outcome| outcome.index);
-        if outcomes.is_empty() { Vec::new() } else { (self.0.api.results)(&outcomes) }
+        if outcomes.is_empty() {
+            Vec::new()
+        } else {
+            (self.0.api.results)(&outcomes)
+        }
     }
 
     /// Runs a response's calls concurrently and gives their [results](Self::results), or nothing if there is no call.
-    pub async fn answer(&self, response: &Value, context: Context) -> Result<Vec<Value>, ResponseError> {
+    pub async fn answer(
+        &self,
+        response: &Value,
+        context: Context,
+    ) -> Result<Vec<Value>, ResponseError> {
         let calls = self.calls(response)?;
         Ok(self.results(join_all(calls.into_iter().map(|call| call.run(context.clone()))).await))
     }
@@ -109,30 +149,53 @@ impl Bound {
         let error = response.get("error").filter(|error| !error.is_null());
         if let Some(error) = error {
             let message = error.get("message").unwrap_or(error);
-            let message = message.as_str().map_or_else(|| message.to_string(), str::to_owned);
-            return Err(ResponseError(format!("{name} reported an error: {message:.500}")));
+            let message = message
+                .as_str()
+                .map_or_else(|| message.to_string(), str::to_owned);
+            return Err(ResponseError(format!(
+                "{name} reported an error: {message:.500}"
+            )));
         }
-        (self.0.api.read)(response).map_err(|problem| ResponseError(format!("not a usable {name} response: {problem}")))
+        (self.0.api.read)(response)
+            .map_err(|problem| ResponseError(format!("not a usable {name} response: {problem}")))
     }
 
     fn decode(&self, index: usize, request: Request) -> Call {
-        let Inner { decoders, by_declared_name, .. } = &*self.0;
-        let decoder =
-            by_declared_name.get(&request.name).and_then(|index| decoders.get(*index)).map(|(_, decoder)| decoder);
+        let Inner {
+            decoders,
+            by_declared_name,
+            ..
+        } = &*self.0;
+        let decoder = by_declared_name
+            .get(&request.name)
+            .and_then(|index| decoders.get(*index))
+            .map(|(_, decoder)| decoder);
         let arguments = match decoder {
-            None => Err(unknown_tool(&request.name, decoders.iter().map(|(name, _)| name.as_str()))),
+            None => Err(unknown_tool(
+                &request.name,
+                decoders.iter().map(|(name, _)| name.as_str()),
+            )),
             Some(_) if request.is_cut => Err(Error::invalid_input([Issue::new(
                 "the response ran out of tokens within this call, so send it again",
             )])),
             Some(decoder) => decoder.decode(request.arguments),
         };
-        Call { index, id: request.id, name: request.name, decoder: decoder.cloned(), arguments }
+        Call {
+            index,
+            id: request.id,
+            name: request.name,
+            decoder: decoder.cloned(),
+            arguments,
+        }
     }
 }
 
 impl fmt::Debug for Bound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tools = self.0.decoders.len();
-        f.debug_struct("Bound").field("provider", &self.0.api.name).field("tools", &tools).finish_non_exhaustive()
+        f.debug_struct("Bound")
+            .field("provider", &self.0.api.name)
+            .field("tools", &tools)
+            .finish_non_exhaustive()
     }
 }

@@ -41,7 +41,9 @@ impl Call {
 
     /// The tool, if there is one of that name.
     pub fn definition(&self) -> Option<&Definition> {
-        self.decoder.as_ref().map(|decoder| decoder.tool.definition())
+        self.decoder
+            .as_ref()
+            .map(|decoder| decoder.tool.definition())
     }
 
     /// The arguments in the tool's own form, or the error that the model will read.
@@ -69,24 +71,42 @@ impl Call {
             Ok(decoded) => decoded.run(context).await,
             Err(error) => Err(error),
         };
-        Outcome { tool, index: self.index, id: self.id, name: self.name, result }
+        Outcome {
+            tool,
+            index: self.index,
+            id: self.id,
+            name: self.name,
+            result,
+        }
     }
 
     /// Answers without running the tool. The model reads the reason.
     pub fn deny(self, reason: impl fmt::Display) -> Outcome {
-        self.finish(Err(Error::new(ErrorKind::Denied, format!("the call was denied: {reason}"))))
+        self.finish(Err(Error::new(
+            ErrorKind::Denied,
+            format!("the call was denied: {reason}"),
+        )))
     }
 
     /// Answers with a result from elsewhere, such as a cache, or a tool that is not in the set.
     pub fn finish(self, result: Result<Output, Error>) -> Outcome {
-        Outcome { tool: self.tool().to_owned(), index: self.index, id: self.id, name: self.name, result }
+        Outcome {
+            tool: self.tool().to_owned(),
+            index: self.index,
+            id: self.id,
+            name: self.name,
+            result,
+        }
     }
 }
 
 /// Leaves out the arguments, which may be private.
 impl fmt::Debug for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Call").field("id", &self.id).field("tool", &self.tool()).finish_non_exhaustive()
+        f.debug_struct("Call")
+            .field("id", &self.id)
+            .field("tool", &self.tool())
+            .finish_non_exhaustive()
     }
 }
 

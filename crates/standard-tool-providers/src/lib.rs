@@ -45,6 +45,7 @@ pub use bound::Bound;
 pub use call::{Call, Outcome};
 pub use errors::{BindError, ResponseError, UnknownProvider};
 pub use provider::{
-    Anthropic, Bedrock, Gemini, GeminiInteractions, GeminiOpenApi, Ollama, OpenAiChat, OpenAiResponses, Provider,
+    Anthropic, Bedrock, Gemini, GeminiInteractions, GeminiOpenApi, Ollama, OpenAiChat,
+    OpenAiResponses, Provider,
 };
 pub use report::{Finding, FindingKind, Report};

@@ -28,7 +28,13 @@ pub struct Provider {
 
 impl Provider {
     fn new(api: &'static Api) -> Self {
-        Self { api, strict: false, repair: true, max_tools: api.max_tools, skip_refused: false }
+        Self {
+            api,
+            strict: false,
+            repair: true,
+            max_tools: api.max_tools,
+            skip_refused: false,
+        }
     }
 
     /// Every provider, with its default settings.
@@ -69,7 +75,10 @@ impl Provider {
 
     /// Whether a tool whose schema can't be declared is left out and reported. By default it is an error.
     pub fn skip_refused(self, skip_refused: bool) -> Self {
-        Self { skip_refused, ..self }
+        Self {
+            skip_refused,
+            ..self
+        }
     }
 
     /// Rewrites every schema, once. Keep the result for as long as the set lasts.
@@ -82,16 +91,24 @@ impl FromStr for Provider {
     type Err = UnknownProvider;
 
     fn from_str(name: &str) -> Result<Self, UnknownProvider> {
-        Self::all().find(|provider| provider.name() == name).ok_or_else(|| {
-            let names: Vec<&str> = Self::all().map(|provider| provider.name()).collect();
-            UnknownProvider(format!("unknown provider `{name}`; the providers are {}", names.join(", ")))
-        })
+        Self::all()
+            .find(|provider| provider.name() == name)
+            .ok_or_else(|| {
+                let names: Vec<&str> = Self::all().map(|provider| provider.name()).collect();
+                UnknownProvider(format!(
+                    "unknown provider `{name}`; the providers are {}",
+                    names.join(", ")
+                ))
+            })
     }
 }
 
 impl fmt::Debug for Provider {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Provider").field("name", &self.name()).field("strict", &self.strict).finish_non_exhaustive()
+        f.debug_struct("Provider")
+            .field("name", &self.name())
+            .field("strict", &self.strict)
+            .finish_non_exhaustive()
     }
 }
 

@@ -87,7 +87,11 @@ impl Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let at = if self.path.is_empty() { "" } else { " at " };
-        write!(f, "{}: {}{at}{}: {}", self.kind, self.tool, self.path, self.message)
+        write!(
+            f,
+            "{}: {}{at}{}: {}",
+            self.kind, self.tool, self.path, self.message
+        )
     }
 }
 

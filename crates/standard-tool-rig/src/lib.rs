@@ -38,6 +38,9 @@ pub struct AdapterError {
 #[cfg(feature = "rig-0_44")]
 impl AdapterError {
     fn new(tool: &str, reason: impl ToString) -> Self {
-        Self { tool: tool.to_owned(), reason: reason.to_string() }
+        Self {
+            tool: tool.to_owned(),
+            reason: reason.to_string(),
+        }
     }
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 use standard_tool::{
-    BoxFuture, Context, ConversionError, Error, Issue, Json, StandardJsonSchema, StandardSchema, Target, Tool,
+    BoxFuture, Context, ConversionError, Error, Issue, Json, StandardJsonSchema, StandardSchema,
+    Target, Tool,
 };
 
 struct Digits;
@@ -16,7 +17,9 @@ impl StandardSchema for Digits {
         Box::pin(async move {
             match value.into_value()?.as_str().map(str::parse::<u32>) {
                 Some(Ok(number)) => Ok(json!(number).into()),
-                _ => Err(Error::invalid_input([Issue::new("must be a string of digits")])),
+                _ => Err(Error::invalid_input([Issue::new(
+                    "must be a string of digits",
+                )])),
             }
         })
     }
@@ -35,13 +38,18 @@ impl StandardJsonSchema for Digits {
 /// These two schemas are spelled the same in all three dialects.
 fn known(target: &Target) -> Result<(), ConversionError> {
     let is_known = [Target::DRAFT_2020_12, Target::DRAFT_07, Target::OPENAPI_3_0].contains(target);
-    is_known.then_some(()).ok_or_else(|| ConversionError::unknown_target(target))
+    is_known
+        .then_some(())
+        .ok_or_else(|| ConversionError::unknown_target(target))
 }
 
 fn main() -> Result<(), Error> {
     let double = Tool::builder("double", "Doubles a number.")
         .input_schema(Digits)
         .handler(|number: u64, _: Context| async move { Ok(number * 2) });
-    println!("{}", futures_executor::block_on(double.call(json!("21"), Context::new()))?);
+    println!(
+        "{}",
+        futures_executor::block_on(double.call(json!("21"), Context::new()))?
+    );
     Ok(())
 }

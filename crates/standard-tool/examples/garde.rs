@@ -15,7 +15,11 @@ struct Booking {
 }
 
 fn is_open(day: &str, (): &()) -> garde::Result {
-    if day == "Monday" { Err(garde::Error::new("we are closed then")) } else { Ok(()) }
+    if day == "Monday" {
+        Err(garde::Error::new("we are closed then"))
+    } else {
+        Ok(())
+    }
 }
 
 /// Books a table.
@@ -27,8 +31,14 @@ fn book(#[input] booking: Booking) -> Result<String, Rejection> {
 
 fn main() -> Result<(), Error> {
     let tool = book_tool().with_formatted_output();
-    for input in [json!({"guests": 20, "day": "Friday"}), json!({"guests": 2, "day": "Monday"})] {
-        println!("{}", futures_executor::block_on(tool.call(input, Context::new()))?);
+    for input in [
+        json!({"guests": 20, "day": "Friday"}),
+        json!({"guests": 2, "day": "Monday"}),
+    ] {
+        println!(
+            "{}",
+            futures_executor::block_on(tool.call(input, Context::new()))?
+        );
     }
     Ok(())
 }

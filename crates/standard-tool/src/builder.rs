@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
-    BoxError, Context, Definition, DerivedSchema, Error, IntoOutput, Json, Meta, Schema, Tool, media,
+    BoxError, Context, Definition, DerivedSchema, Error, IntoOutput, Json, Meta, Schema, Tool,
+    media,
     pipeline::{Check, Pipeline},
     rejection, typed,
 };
@@ -65,7 +66,10 @@ impl<A> Builder<A, Derived> {
 
 impl<A, B> Builder<A, B> {
     fn of(definition: Definition) -> Self {
-        Self { definition, sides: PhantomData }
+        Self {
+            definition,
+            sides: PhantomData,
+        }
     }
 
     /// Sets a name for people.
@@ -91,7 +95,10 @@ impl<A, B> Builder<A, B> {
         Fut: Future<Output = Result<O, BoxError>> + Send + 'static,
     {
         let mut definition = self.definition;
-        let (mut input, mut output) = (Check::of(definition.input_schema()), Check::of(definition.output_schema()));
+        let (mut input, mut output) = (
+            Check::of(definition.input_schema()),
+            Check::of(definition.output_schema()),
+        );
         if let Some(schema) = A::derive() {
             input = Check::InPlace(schema.raw());
             definition = definition.with_input_schema(schema);
@@ -107,7 +114,12 @@ impl<A, B> Builder<A, B> {
             })),
             Err(issue) => Either::Right(ready(Err(Error::invalid_input([issue])))),
         };
-        Tool::wrap(Pipeline { definition, input, output, run })
+        Tool::wrap(Pipeline {
+            definition,
+            input,
+            output,
+            run,
+        })
     }
 }
 

@@ -4,8 +4,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    BoxError, BoxFuture, Context, Definition, Error, Json, Output, StandardTool, Tool, rejection, tool::catch_panic,
-    typed,
+    BoxError, BoxFuture, Context, Definition, Error, Json, Output, StandardTool, Tool, rejection,
+    tool::catch_panic, typed,
 };
 
 /// A tool whose results and failures pass through a formatter.
@@ -47,13 +47,20 @@ impl<I, O> Tool<I, O> {
         Fut: Future<Output = Result<T, BoxError>> + Send + 'static,
     {
         self.format(move |result| {
-            let extras = result.as_ref().map_or_else(|_| Output::new(Value::Null), media_and_metadata);
-            let read = |output: Output| typed::read(output.json()).map_err(|issue| Error::invalid_output([issue]));
+            let extras = result
+                .as_ref()
+                .map_or_else(|_| Output::new(Value::Null), media_and_metadata);
+            let read = |output: Output| {
+                typed::read(output.json()).map_err(|issue| Error::invalid_output([issue]))
+            };
             let formatting = formatter(result.and_then(read));
             async move {
-                let value =
-                    formatting.await.map_err(|error| error.downcast().map_or_else(rejection::classify, |e| *e))?;
-                Ok(extras.with_json(typed::write(&value).map_err(|issue| Error::invalid_output([issue]))?))
+                let value = formatting
+                    .await
+                    .map_err(|error| error.downcast().map_or_else(rejection::classify, |e| *e))?;
+                Ok(extras.with_json(
+                    typed::write(&value).map_err(|issue| Error::invalid_output([issue]))?,
+                ))
             }
         })
     }
@@ -64,13 +71,26 @@ impl<I, O> Tool<I, O> {
         Fut: Future<Output = Result<Output, Error>> + Send + 'static,
     {
         let definition = self.definition().clone().without_output_schema();
-        Formatted { tool: Arc::new(Formatting { inner: self.erase(), definition, formatter }), types: PhantomData }
+        Formatted {
+            tool: Arc::new(Formatting {
+                inner: self.erase(),
+                definition,
+                formatter,
+            }),
+            types: PhantomData,
+        }
     }
 }
 
 fn media_and_metadata(output: &Output) -> Output {
-    let media = output.media().iter().cloned().fold(Output::new(Value::Null), Output::with_media);
-    output.metadata().fold(media, |extras, (key, value)| extras.with_metadata(key, value.clone()))
+    let media = output
+        .media()
+        .iter()
+        .cloned()
+        .fold(Output::new(Value::Null), Output::with_media);
+    output.metadata().fold(media, |extras, (key, value)| {
+        extras.with_metadata(key, value.clone())
+    })
 }
 
 struct Formatting<F> {
@@ -115,7 +135,10 @@ impl<I, O> StandardTool for Formatted<I, O> {
 
 impl<I, O> Clone for Formatted<I, O> {
     fn clone(&self) -> Self {
-        Self { tool: Arc::clone(&self.tool), types: PhantomData }
+        Self {
+            tool: Arc::clone(&self.tool),
+            types: PhantomData,
+        }
     }
 }
 

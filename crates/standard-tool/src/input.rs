@@ -31,27 +31,38 @@ impl InputLimit {
 }
 
 /// Refuses input past the limits, and reads absent arguments as `{}`.
-pub(crate) fn admit<I, O>(tool: &Tool<I, O>, input: Json, context: &Context) -> Result<Json, Error> {
+pub(crate) fn admit<I, O>(
+    tool: &Tool<I, O>,
+    input: Json,
+    context: &Context,
+) -> Result<Json, Error> {
     let InputLimit(limit) = context.get().copied().unwrap_or(InputLimit::DEFAULT);
     let refuse = |message: String| Error::invalid_input([Issue::new(message)]);
     let size = match input.as_value() {
-        Some(tree) => {
-            size(tree, MAX_DEPTH).ok_or_else(|| refuse(format!("nested more than {MAX_DEPTH} levels deep")))?
-        }
+        Some(tree) => size(tree, MAX_DEPTH)
+            .ok_or_else(|| refuse(format!("nested more than {MAX_DEPTH} levels deep")))?,
         None => input.as_text().map_or(0, str::len),
     };
     if size > limit {
-        return Err(refuse(format!("the arguments are larger than the limit of {limit} bytes, so send less")));
+        return Err(refuse(format!(
+            "the arguments are larger than the limit of {limit} bytes, so send less"
+        )));
     }
     let text = input.as_text().map(str::trim_ascii);
     let is_null = text == Some("null") || input.as_value().is_some_and(Value::is_null);
     let absent = text == Some("") || (is_null && !takes_null(tool));
-    Ok(if absent { Value::Object(Map::new()).into() } else { input })
+    Ok(if absent {
+        Value::Object(Map::new()).into()
+    } else {
+        input
+    })
 }
 
 /// Null is an argument in its own right only where no schema objects, or where the schema names it.
 fn takes_null<I, O>(tool: &Tool<I, O>) -> bool {
-    let Ok(schema) = tool.input_json_schema() else { return false };
+    let Ok(schema) = tool.input_json_schema() else {
+        return false;
+    };
     schema.is_none_or(|schema| {
         let document = Document::take(schema);
         let types = document.types(&document.root);
@@ -65,11 +76,15 @@ pub fn size(value: &Value, depth: usize) -> Option<usize> {
         Value::String(text) => Some(text.len() + 2),
         Value::Array(items) => {
             let depth = depth.checked_sub(1)?;
-            items.iter().try_fold(1, |sum, item| Some(sum + 1 + size(item, depth)?))
+            items
+                .iter()
+                .try_fold(1, |sum, item| Some(sum + 1 + size(item, depth)?))
         }
         Value::Object(fields) => {
             let depth = depth.checked_sub(1)?;
-            fields.iter().try_fold(1, |sum, (key, field)| Some(sum + key.len() + 4 + size(field, depth)?))
+            fields.iter().try_fold(1, |sum, (key, field)| {
+                Some(sum + key.len() + 4 + size(field, depth)?)
+            })
         }
         _ => Some(1),
     }

@@ -10,8 +10,16 @@ use crate::{BoxError, Context, Error, ErrorKind, rejection::Verbatim};
 pub fn description(lines: &[&str]) -> String {
     let lines: Vec<&str> = lines.iter().flat_map(|text| text.split('\n')).collect();
     let indent = |line: &&str| line.len() - line.trim_start_matches(' ').len();
-    let margin = lines.iter().filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
-    let lines: Vec<&str> = lines.iter().map(|line| line.get(margin..).unwrap_or("").trim_end()).collect();
+    let margin = lines
+        .iter()
+        .filter(|line| !line.trim().is_empty())
+        .map(indent)
+        .min()
+        .unwrap_or(0);
+    let lines: Vec<&str> = lines
+        .iter()
+        .map(|line| line.get(margin..).unwrap_or("").trim_end())
+        .collect();
     lines.join("\n").trim().to_owned()
 }
 
@@ -25,14 +33,18 @@ pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, BoxError> + Send + 'static,
 ) -> Result<T, BoxError> {
     let (sender, receiver) = oneshot::channel();
-    let no_thread =
-        |cause: BoxError| Verbatim(Error::new(ErrorKind::Unavailable, "no thread is free").with_source(cause));
+    let no_thread = |cause: BoxError| {
+        Verbatim(Error::new(ErrorKind::Unavailable, "no thread is free").with_source(cause))
+    };
     thread::Builder::new()
         .name("standard-tool".to_owned())
         // The receiver is gone if the call was cancelled.
         .spawn(move || drop(sender.send(panic::catch_unwind(panic::AssertUnwindSafe(work)))))
         .map_err(|error| no_thread(error.into()))?;
-    receiver.await.map_err(|error| no_thread(error.into()))?.unwrap_or_else(|panic| panic::resume_unwind(panic))
+    receiver
+        .await
+        .map_err(|error| no_thread(error.into()))?
+        .unwrap_or_else(|panic| panic::resume_unwind(panic))
 }
 
 /// `(&value).return_kind()` finds this first for a `Result`, whatever alias names it.

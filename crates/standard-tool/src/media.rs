@@ -32,22 +32,34 @@ impl Media {
 impl<T> Media<T> {
     /// A result with this value.
     pub fn new(value: T) -> Self {
-        Self { value, extras: Output::new(Value::Null) }
+        Self {
+            value,
+            extras: Output::new(Value::Null),
+        }
     }
 
     /// Adds an image, a sound, a resource or a link.
     pub fn with(self, attachment: Attachment) -> Self {
-        Self { extras: self.extras.with_media(attachment), ..self }
+        Self {
+            extras: self.extras.with_media(attachment),
+            ..self
+        }
     }
 
     /// Sets the text that a model reads in place of the value.
     pub fn with_text(self, text: impl Into<String>) -> Self {
-        Self { extras: self.extras.with_text(text), ..self }
+        Self {
+            extras: self.extras.with_text(text),
+            ..self
+        }
     }
 
     /// Sets one key of the metadata, which is for the host and is not shown to a model.
     pub fn with_metadata(self, key: impl Into<String>, value: impl Into<Value>) -> Self {
-        Self { extras: self.extras.with_metadata(key, value), ..self }
+        Self {
+            extras: self.extras.with_metadata(key, value),
+            ..self
+        }
     }
 }
 

@@ -5,13 +5,20 @@ const LONGEST: usize = 200;
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // `userId`, `user_id` and `User-ID` are one name to a reader.
     let fold = |text: &str| -> String {
-        text.chars().filter(|c| !matches!(c, '_' | '-' | ' ' | '.')).flat_map(char::to_lowercase).collect()
+        text.chars()
+            .filter(|c| !matches!(c, '_' | '-' | ' ' | '.'))
+            .flat_map(char::to_lowercase)
+            .collect()
     };
     if name.len() > LONGEST {
         return None;
     }
     let name = fold(name);
-    let allowed = name.chars().count().div_ceil(3).min(name.chars().count().saturating_sub(1));
+    let allowed = name
+        .chars()
+        .count()
+        .div_ceil(3)
+        .min(name.chars().count().saturating_sub(1));
     candidates
         .into_iter()
         .filter(|candidate| candidate.len() <= LONGEST)

@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use crate::{BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, RawSchema, Schema, StandardTool};
+use crate::{
+    BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, RawSchema, Schema, StandardTool,
+};
 
 /// Validates, runs, and validates again.
 pub(crate) struct Pipeline<F> {
@@ -45,7 +47,10 @@ where
                 Check::Nothing => {}
                 Check::InPlace(schema) => schema.check_json(output.json()).map_err(blame_output)?,
                 Check::With(schema) => {
-                    let validated = schema.validate(output.take_json()).await.map_err(blame_output)?;
+                    let validated = schema
+                        .validate(output.take_json())
+                        .await
+                        .map_err(blame_output)?;
                     output = output.with_json(validated);
                 }
             }
@@ -56,7 +61,9 @@ where
 
 fn blame_output(error: Error) -> Error {
     match (error.kind(), error.issues()) {
-        (ErrorKind::InvalidInput, []) => Error::invalid_output([crate::Issue::new(error.to_string())]),
+        (ErrorKind::InvalidInput, []) => {
+            Error::invalid_output([crate::Issue::new(error.to_string())])
+        }
         (ErrorKind::InvalidInput, issues) => Error::invalid_output(issues.to_vec()),
         _ => error,
     }

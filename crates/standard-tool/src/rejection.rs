@@ -44,9 +44,15 @@ impl Rejection {
     /// Says which field of the input is invalid. A denial has no path.
     #[must_use]
     pub fn with_path(self, path: impl IntoIterator<Item = impl Into<crate::PathSegment>>) -> Self {
-        let Reason::InvalidInput(issues) = &self.0 else { return self };
+        let Reason::InvalidInput(issues) = &self.0 else {
+            return self;
+        };
         let path: Vec<_> = path.into_iter().map(Into::into).collect();
-        Self::from_issues(issues.iter().map(|issue| issue.clone().with_path(path.iter().chain(issue.path()).cloned())))
+        Self::from_issues(issues.iter().map(|issue| {
+            issue
+                .clone()
+                .with_path(path.iter().chain(issue.path()).cloned())
+        }))
     }
 }
 
@@ -97,7 +103,9 @@ pub(crate) fn classify(error: BoxError) -> Error {
         Ok(verbatim) => return verbatim.0,
         Err(error) => error,
     };
-    let mut chain = successors(Some(&*error as &(dyn StdError + 'static)), |&error| error.source());
+    let mut chain = successors(Some(&*error as &(dyn StdError + 'static)), |&error| {
+        error.source()
+    });
     match chain.find_map(|error| error.downcast_ref::<Reason>()) {
         // The rejection is not kept as a source: a tool that calls this one would pass the blame to its own caller.
         Some(reason) => reason.to_error(),

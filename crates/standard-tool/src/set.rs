@@ -1,8 +1,8 @@
 use std::{collections::HashMap, fmt, future::ready, slice, sync::Arc, time::Duration};
 
 use crate::{
-    BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, StandardTool, Tool, nearest::nearest,
-    schema::explain::phrases::cut,
+    BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, StandardTool, Tool,
+    nearest::nearest, schema::explain::phrases::cut,
 };
 
 /// Tools with distinct names, in the order they were added. Clones are cheap.
@@ -48,7 +48,9 @@ impl ToolSet {
     }
 
     /// A set of these tools. For tools of different types, use [`tool_set!`].
-    pub fn from_tools<T: StandardTool + 'static>(tools: impl IntoIterator<Item = T>) -> Result<Self, ToolSetError> {
+    pub fn from_tools<T: StandardTool + 'static>(
+        tools: impl IntoIterator<Item = T>,
+    ) -> Result<Self, ToolSetError> {
         let mut set = Self::new();
         tools.into_iter().try_for_each(|tool| set.push(tool))?;
         Ok(set)
@@ -78,11 +80,17 @@ impl ToolSet {
 
     /// The tool of this name, or an unknown-tool error that suggests the nearest.
     pub fn find(&self, name: &str) -> Result<&Tool, Error> {
-        self.get(name).ok_or_else(|| unknown_tool(name, self.iter().map(Tool::name)))
+        self.get(name)
+            .ok_or_else(|| unknown_tool(name, self.iter().map(Tool::name)))
     }
 
     /// Runs the tool of this name.
-    pub fn execute(&self, name: &str, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>> {
+    pub fn execute(
+        &self,
+        name: &str,
+        input: Json,
+        context: Context,
+    ) -> BoxFuture<'_, Result<Output, Error>> {
         match self.find(name) {
             Ok(tool) => tool.execute(input, context),
             Err(error) => Box::pin(ready(Err(error))),
@@ -107,7 +115,10 @@ impl ToolSet {
     /// The same tools, with `prefix` before each name.
     #[must_use]
     pub fn prefixed(&self, prefix: &str) -> Self {
-        Self::of_distinct(self.iter().map(|tool| tool.renamed(format!("{prefix}{}", tool.name()))))
+        Self::of_distinct(
+            self.iter()
+                .map(|tool| tool.renamed(format!("{prefix}{}", tool.name()))),
+        )
     }
 
     /// The tools that `keep` accepts. The others can be neither listed nor called.
@@ -130,7 +141,11 @@ impl ToolSet {
 
     fn of_distinct(tools: impl Iterator<Item = Tool>) -> Self {
         let tools: Vec<Tool> = tools.collect();
-        let positions = tools.iter().enumerate().map(|(position, tool)| (tool.name().to_owned(), position)).collect();
+        let positions = tools
+            .iter()
+            .enumerate()
+            .map(|(position, tool)| (tool.name().to_owned(), position))
+            .collect();
         Self(Arc::new(Inner { tools, positions }))
     }
 }
@@ -140,9 +155,15 @@ pub fn unknown_tool<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone
     let hint = match nearest(name, known.clone()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None if known.clone().next().is_none() => "there are no tools".to_owned(),
-        None => format!("the tools are {}", crate::schema::explain::phrases::names(known)),
+        None => format!(
+            "the tools are {}",
+            crate::schema::explain::phrases::names(known)
+        ),
     };
-    Error::new(ErrorKind::UnknownTool, format!("unknown tool `{}`, {hint}", cut(name)))
+    Error::new(
+        ErrorKind::UnknownTool,
+        format!("unknown tool `{}`, {hint}", cut(name)),
+    )
 }
 
 impl<'a> IntoIterator for &'a ToolSet {
@@ -176,7 +197,11 @@ impl ToolSetError {
 
 impl fmt::Display for ToolSetError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "two tools are named `{}`; rename one, or give its set a prefix", self.name)
+        write!(
+            f,
+            "two tools are named `{}`; rename one, or give its set a prefix",
+            self.name
+        )
     }
 }
 

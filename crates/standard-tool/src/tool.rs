@@ -5,7 +5,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    BoxFuture, Context, ConversionError, Definition, Error, ErrorKind, InputLimit, Json, Output, StandardTool,
+    BoxFuture, Context, ConversionError, Definition, Error, ErrorKind, InputLimit, Json, Output,
+    StandardTool,
     builder::Builder,
     input::admit,
     pipeline::{Check, Pipeline},
@@ -58,14 +59,26 @@ impl Tool {
         F: FnOnce(Json, Context) -> Fut + Clone + Send + Sync + 'static,
         Fut: Future<Output = Result<Output, Error>> + Send + 'static,
     {
-        let (input, output) = (Check::of(definition.input_schema()), Check::of(definition.output_schema()));
-        Self::wrap(Pipeline { definition, input, output, run })
+        let (input, output) = (
+            Check::of(definition.input_schema()),
+            Check::of(definition.output_schema()),
+        );
+        Self::wrap(Pipeline {
+            definition,
+            input,
+            output,
+            run,
+        })
     }
 }
 
 impl<I, O> Tool<I, O> {
     pub(crate) fn wrap(tool: impl StandardTool + 'static) -> Self {
-        Self { inner: Arc::new(tool), limit: None, types: PhantomData }
+        Self {
+            inner: Arc::new(tool),
+            limit: None,
+            types: PhantomData,
+        }
     }
 
     /// The name that calls use.
@@ -76,24 +89,33 @@ impl<I, O> Tool<I, O> {
     /// What the tool accepts, as draft 2020-12. A schema that only speaks draft-07 is converted.
     pub fn input_json_schema(&self) -> Result<Option<Value>, ConversionError> {
         let side = self.inner.definition().input_schema();
-        side.map(|side| schema::modern(|target| side.input(target))).transpose()
+        side.map(|side| schema::modern(|target| side.input(target)))
+            .transpose()
     }
 
     /// What the tool gives, as draft 2020-12. A schema that only speaks draft-07 is converted.
     pub fn output_json_schema(&self) -> Result<Option<Value>, ConversionError> {
         let side = self.inner.definition().output_schema();
-        side.map(|side| schema::modern(|target| side.output(target))).transpose()
+        side.map(|side| schema::modern(|target| side.output(target)))
+            .transpose()
     }
 
     /// The same tool, taking and giving JSON values.
     pub fn erase(&self) -> Tool {
-        Tool { inner: Arc::clone(&self.inner), limit: self.limit, types: PhantomData }
+        Tool {
+            inner: Arc::clone(&self.inner),
+            limit: self.limit,
+            types: PhantomData,
+        }
     }
 
     /// The same tool under another name.
     #[must_use]
     pub fn renamed(&self, name: impl Into<String>) -> Self {
-        Self { inner: Arc::new(Renamed::new(Arc::clone(&self.inner), name.into())), ..*self }
+        Self {
+            inner: Arc::new(Renamed::new(Arc::clone(&self.inner), name.into())),
+            ..*self
+        }
     }
 
     /// The same tool, cancelled with a timed-out error once `limit` has passed.
@@ -102,13 +124,19 @@ impl<I, O> Tool<I, O> {
     /// Mark a slow one `#[tool(blocking)]`.
     #[must_use]
     pub fn timeout(&self, limit: Duration) -> Self {
-        Self { inner: Arc::new(Timeout::new(Arc::clone(&self.inner), limit)), ..*self }
+        Self {
+            inner: Arc::new(Timeout::new(Arc::clone(&self.inner), limit)),
+            ..*self
+        }
     }
 
     /// The same tool, taking arguments of up to this many bytes in place of 16 MiB.
     #[must_use]
     pub fn input_limit(&self, bytes: usize) -> Self {
-        Self { limit: Some(InputLimit::new(bytes)), ..self.clone() }
+        Self {
+            limit: Some(InputLimit::new(bytes)),
+            ..self.clone()
+        }
     }
 
     /// Calls the tool with Rust values. They make the same validated trip through JSON as a model's would.
@@ -138,22 +166,39 @@ impl<I, O> StandardTool for Tool<I, O> {
     }
 }
 
-pub(crate) async fn catch_panic<T>(call: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    AssertUnwindSafe(call).catch_unwind().await.unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
-        Err(Error::new(ErrorKind::Internal, "the tool failed with an internal error")
+pub(crate) async fn catch_panic<T>(
+    call: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Error> {
+    AssertUnwindSafe(call)
+        .catch_unwind()
+        .await
+        .unwrap_or_else(|panic| {
+            let text = panic
+                .downcast_ref::<&str>()
+                .copied()
+                .or_else(|| panic.downcast_ref::<String>().map(String::as_str));
+            Err(Error::new(
+                ErrorKind::Internal,
+                "the tool failed with an internal error",
+            )
             .with_source(format!("panicked: {}", text.unwrap_or("no message"))))
-    })
+        })
 }
 
 impl<I, O> Clone for Tool<I, O> {
     fn clone(&self) -> Self {
-        Self { inner: Arc::clone(&self.inner), limit: self.limit, types: PhantomData }
+        Self {
+            inner: Arc::clone(&self.inner),
+            limit: self.limit,
+            types: PhantomData,
+        }
     }
 }
 
 impl<I, O> fmt::Debug for Tool<I, O> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Tool").field(self.inner.definition()).finish()
+        f.debug_tuple("Tool")
+            .field(self.inner.definition())
+            .finish()
     }
 }

@@ -14,7 +14,10 @@ pub(crate) struct Renamed {
 
 impl Renamed {
     pub(crate) fn new(inner: Arc<dyn StandardTool>, name: String) -> Self {
-        Self { definition: inner.definition().clone().with_name(name), inner }
+        Self {
+            definition: inner.definition().clone().with_name(name),
+            inner,
+        }
     }
 }
 
@@ -38,7 +41,10 @@ impl Timeout {
     const LONGEST: Duration = Duration::from_secs(u32::MAX as u64);
 
     pub(crate) fn new(inner: Arc<dyn StandardTool>, limit: Duration) -> Self {
-        Self { inner, limit: limit.min(Self::LONGEST) }
+        Self {
+            inner,
+            limit: limit.min(Self::LONGEST),
+        }
     }
 }
 
@@ -53,7 +59,10 @@ impl StandardTool for Timeout {
                 Either::Left((result, _)) => result,
                 Either::Right(_) => Err(Error::new(
                     ErrorKind::TimedOut,
-                    format!("the call timed out after {:?}, and may still have taken effect", self.limit),
+                    format!(
+                        "the call timed out after {:?}, and may still have taken effect",
+                        self.limit
+                    ),
                 )),
             }
         })

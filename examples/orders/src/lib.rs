@@ -30,7 +30,9 @@ impl Orders {
     pub fn seeded() -> rusqlite::Result<Self> {
         let database = Connection::open_in_memory()?;
         database.execute_batch(include_str!("seed.sql"))?;
-        Ok(Self { database: Mutex::new(database) })
+        Ok(Self {
+            database: Mutex::new(database),
+        })
     }
 
     /// Find orders, newest first.
@@ -38,7 +40,9 @@ impl Orders {
     pub fn search_orders(&self, #[input] search: Search) -> Result<Vec<Order>, BoxError> {
         let Range { min, max } = search.total.unwrap_or_default();
         if min.zip(max).is_some_and(|(min, max)| min > max) {
-            return Err(Rejection::invalid_input("must not be below `min`").with_path(["total", "max"]).into());
+            return Err(Rejection::invalid_input("must not be below `min`")
+                .with_path(["total", "max"])
+                .into());
         }
         let database = self.database();
         let mut query = database.prepare(
@@ -47,8 +51,16 @@ impl Orders {
                AND (?3 IS NULL OR total >= ?3) AND (?4 IS NULL OR total <= ?4)
              ORDER BY placed_on DESC LIMIT ?5",
         )?;
-        let values = params![search.status.map(Status::as_str), search.customer, min, max, search.limit.unwrap_or(20)];
-        Ok(query.query_map(values, Order::from_row)?.collect::<Result<_, _>>()?)
+        let values = params![
+            search.status.map(Status::as_str),
+            search.customer,
+            min,
+            max,
+            search.limit.unwrap_or(20)
+        ];
+        Ok(query
+            .query_map(values, Order::from_row)?
+            .collect::<Result<_, _>>()?)
     }
 
     /// Get one order by its number.
@@ -59,8 +71,10 @@ impl Orders {
         #[schemars(example = 1003)]
         id: u32,
     ) -> Result<Order, BoxError> {
-        let order =
-            self.database().query_row("SELECT * FROM orders WHERE id = ?1", [id], Order::from_row).optional()?;
+        let order = self
+            .database()
+            .query_row("SELECT * FROM orders WHERE id = ?1", [id], Order::from_row)
+            .optional()?;
         Ok(order.ok_or_else(|| format!("there is no order {id}"))?)
     }
 
@@ -79,7 +93,11 @@ impl Orders {
         self.database().execute(update, params![id, reason])?;
         match self.get_order(id)? {
             order if order.status == Status::Cancelled => Ok(order),
-            order => Err(format!("order {id} is already {}, so it can't be cancelled", order.status.as_str()).into()),
+            order => Err(format!(
+                "order {id} is already {}, so it can't be cancelled",
+                order.status.as_str()
+            )
+            .into()),
         }
     }
 

@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 /// Where an order is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[allow(missing_docs, reason = "a doc comment on a variant goes to the model, and these names say enough")]
+#[allow(
+    missing_docs,
+    reason = "a doc comment on a variant goes to the model, and these names say enough"
+)]
 pub enum Status {
     Pending,
     Shipped,
@@ -90,7 +93,14 @@ impl Status {
 impl FromSql for Status {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         let text = value.as_str()?;
-        let all = [Self::Pending, Self::Shipped, Self::Delivered, Self::Cancelled];
-        all.into_iter().find(|status| status.as_str() == text).ok_or(FromSqlError::InvalidType)
+        let all = [
+            Self::Pending,
+            Self::Shipped,
+            Self::Delivered,
+            Self::Cancelled,
+        ];
+        all.into_iter()
+            .find(|status| status.as_str() == text)
+            .ok_or(FromSqlError::InvalidType)
     }
 }

@@ -7,7 +7,11 @@ use serde_json::{Value, json};
 
 fn command(file: &tempfile::NamedTempFile, args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_standard-tool"));
-    command.args(args).arg("--from").arg(file.path()).env_remove("CLICOLOR_FORCE");
+    command
+        .args(args)
+        .arg("--from")
+        .arg(file.path())
+        .env_remove("CLICOLOR_FORCE");
     command
 }
 
@@ -38,13 +42,31 @@ fn a_list_reads_the_same_however_it_was_saved() {
     let list = json!({"tools": [tool("a", json!({"type": "object"}))]});
     let clean = run(&list, &["list"]);
     assert_eq!(clean, (0, "a()\n    Café.\n".into(), String::new()));
-    assert_eq!(run(&json!({"jsonrpc": "2.0", "id": 1, "result": list}), &["list"]), clean);
+    assert_eq!(
+        run(
+            &json!({"jsonrpc": "2.0", "id": 1, "result": list}),
+            &["list"]
+        ),
+        clean
+    );
     let windows = format!("\u{feff}{list:#}").replace('\n', "\r\n");
-    let wide = |order: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(order).collect::<Vec<u8>>();
-    for bytes in [windows.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
-        assert_eq!(texts(command(&saved(bytes), &["list"]).output().unwrap()), clean);
+    let wide =
+        |order: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+    for bytes in [
+        windows.clone().into_bytes(),
+        wide(u16::to_le_bytes),
+        wide(u16::to_be_bytes),
+    ] {
+        assert_eq!(
+            texts(command(&saved(bytes), &["list"]).output().unwrap()),
+            clean
+        );
     }
-    let (status, _, error) = texts(command(&saved(b"{\"caf\xe9\": 1}"), &["list"]).output().unwrap());
+    let (status, _, error) = texts(
+        command(&saved(b"{\"caf\xe9\": 1}"), &["list"])
+            .output()
+            .unwrap(),
+    );
     assert!(status == 2 && error.contains("save it as UTF-8"), "{error}");
 }
 
@@ -58,15 +80,36 @@ fn a_file_past_the_limit_is_refused_unread() {
 
 #[test]
 fn a_broken_tool_is_named_and_hides_no_other() {
-    let list =
-        json!({"tools": [tool("broken", json!({"$ref": "#/nowhere"})), tool("fine", json!({"type": "object"}))]});
+    let list = json!({"tools": [tool("broken", json!({"$ref": "#/nowhere"})), tool("fine", json!({"type": "object"}))]});
     let (status, output, error) = run(&list, &["list"]);
-    assert!(status == 0 && output.starts_with("fine(") && error.contains("`broken`"), "{error}");
+    assert!(
+        status == 0 && output.starts_with("fine(") && error.contains("`broken`"),
+        "{error}"
+    );
     let (status, output, _) = run(&list, &["export", "--to", "anthropic"]);
-    assert_eq!((status, &serde_json::from_str::<Value>(&output).unwrap()[0]["name"]), (1, &json!("fine")));
+    assert_eq!(
+        (
+            status,
+            &serde_json::from_str::<Value>(&output).unwrap()[0]["name"]
+        ),
+        (1, &json!("fine"))
+    );
     let (status, output, _) = run(&list, &["check", "--to", "gemini", "--json"]);
-    assert_eq!((status, &serde_json::from_str::<Value>(&output).unwrap()[0]["kind"]), (1, &json!("refused")));
-    assert_eq!(run(&list, &["export", "--to", "anthropic", "--exclude", "broken"]).0, 0);
+    assert_eq!(
+        (
+            status,
+            &serde_json::from_str::<Value>(&output).unwrap()[0]["kind"]
+        ),
+        (1, &json!("refused"))
+    );
+    assert_eq!(
+        run(
+            &list,
+            &["export", "--to", "anthropic", "--exclude", "broken"]
+        )
+        .0,
+        0
+    );
     assert_eq!(run(&list, &["call", "fine"]).0, 3, "a saved tool can't run");
 }
 
@@ -74,10 +117,22 @@ fn a_broken_tool_is_named_and_hides_no_other() {
 fn too_many_tools_is_an_error_that_gives_the_limit() {
     let list = json!({"tools": (0..130).map(|n| tool(&format!("t{n}"), json!({"type": "object"}))).collect::<Value>()});
     let (status, output, error) = run(&list, &["export", "--to", "openai-chat"]);
-    assert!(status == 1 && output.is_empty() && error.contains("at most 128"), "{error}");
+    assert!(
+        status == 1 && output.is_empty() && error.contains("at most 128"),
+        "{error}"
+    );
     let findings: Value = serde_json::from_str(&run(&list, &["check", "--json"]).1).unwrap();
-    let refused = findings.as_array().unwrap().iter().filter(|finding| finding["kind"] == "refused");
-    assert_eq!(refused.map(|finding| finding["tool"].clone()).collect::<Value>(), json!(["t128", "t129"]));
+    let refused = findings
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["kind"] == "refused");
+    assert_eq!(
+        refused
+            .map(|finding| finding["tool"].clone())
+            .collect::<Value>(),
+        json!(["t128", "t129"])
+    );
 }
 
 /// The schema allows `expected` alone, so reaching "can't run" proves what the pairs were read as.
@@ -107,10 +162,23 @@ fn a_value_is_read_by_its_schema() {
         json!({"w": 100, "s": null}),
     );
     let lists = json!({"ids": {"type": "array", "items": integer}, "tags": {"type": "array", "items": text}});
-    reads(lists.clone(), &["ids=1", "tags=[x]", "ids=2"], json!({"ids": [1, 2], "tags": ["[x]"]}));
-    reads(lists, &["ids=[1,2]", "--input", r#"{"ids": [9], "tags": []}"#], json!({"ids": [1, 2], "tags": []}));
-    let dotted = json!({"a.b": integer, "map": {"type": "object", "additionalProperties": integer}});
-    reads(dotted, &["a.b=1", "map.x.y=2"], json!({"a.b": 1, "map": {"x.y": 2}}));
+    reads(
+        lists.clone(),
+        &["ids=1", "tags=[x]", "ids=2"],
+        json!({"ids": [1, 2], "tags": ["[x]"]}),
+    );
+    reads(
+        lists,
+        &["ids=[1,2]", "--input", r#"{"ids": [9], "tags": []}"#],
+        json!({"ids": [1, 2], "tags": []}),
+    );
+    let dotted =
+        json!({"a.b": integer, "map": {"type": "object", "additionalProperties": integer}});
+    reads(
+        dotted,
+        &["a.b=1", "map.x.y=2"],
+        json!({"a.b": 1, "map": {"x.y": 2}}),
+    );
 }
 
 #[test]
@@ -123,7 +191,13 @@ fn a_pair_that_is_not_understood_is_refused() {
         ("count=1 count=2", "given twice"),
     ];
     for (pairs, message) in cases {
-        let (status, _, error) = run(&list, &["call", "t"].into_iter().chain(pairs.split(' ')).collect::<Vec<_>>());
+        let (status, _, error) = run(
+            &list,
+            &["call", "t"]
+                .into_iter()
+                .chain(pairs.split(' '))
+                .collect::<Vec<_>>(),
+        );
         assert!(status == 2 && error.contains(message), "{pairs}: {error}");
     }
 }
@@ -132,12 +206,25 @@ fn a_pair_that_is_not_understood_is_refused() {
 fn hostile_text_gives_the_terminal_no_command() {
     let hostile = "a\u{1b}]0;x\u{7}\u{9b}2J\u{202e}";
     let list = json!({"tools": [{"name": hostile, "description": hostile, "inputSchema": {"properties": {hostile: {"enum": [hostile]}}}}]});
-    for args in [&["list"][..], &["list", "--json"], &["show", hostile], &["docs"], &["check"], &["call", "other"]] {
-        let (_, output, error) =
-            texts(command(&saved(list.to_string()), args).env("CLICOLOR_FORCE", "1").output().unwrap());
+    for args in [
+        &["list"][..],
+        &["list", "--json"],
+        &["show", hostile],
+        &["docs"],
+        &["check"],
+        &["call", "other"],
+    ] {
+        let (_, output, error) = texts(
+            command(&saved(list.to_string()), args)
+                .env("CLICOLOR_FORCE", "1")
+                .output()
+                .unwrap(),
+        );
         let all = output + &error;
         assert!(
-            all.contains("\\u001b") && !all.contains("\u{1b}]") && !all.contains(['\u{7}', '\u{9b}', '\u{202e}']),
+            all.contains("\\u001b")
+                && !all.contains("\u{1b}]")
+                && !all.contains(['\u{7}', '\u{9b}', '\u{202e}']),
             "{args:?}: {all:?}"
         );
     }
@@ -145,11 +232,19 @@ fn hostile_text_gives_the_terminal_no_command() {
 
 #[test]
 fn a_closed_pipe_is_no_failure() {
-    let list = json!({"tools": [{"name": "t", "description": "x".repeat(1 << 20), "inputSchema": {}}]});
+    let list =
+        json!({"tools": [{"name": "t", "description": "x".repeat(1 << 20), "inputSchema": {}}]});
     let file = saved(list.to_string());
-    let mut child = command(&file, &["list", "--json"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command(&file, &["list", "--json"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     drop(child.stdout.take());
-    assert_eq!(texts(child.wait_with_output().unwrap()), (0, String::new(), String::new()));
+    assert_eq!(
+        texts(child.wait_with_output().unwrap()),
+        (0, String::new(), String::new())
+    );
 }
 
 #[test]
@@ -159,7 +254,8 @@ fn real_tools_are_all_exported_with_their_property_names() {
     };
     /// A definition counts only if something refers to it.
     fn names(root: &Value) -> std::collections::HashSet<&String> {
-        let (mut found, mut followed, mut pending) = (std::collections::HashSet::new(), Vec::new(), vec![root]);
+        let (mut found, mut followed, mut pending) =
+            (std::collections::HashSet::new(), Vec::new(), vec![root]);
         while let Some(node) = pending.pop() {
             pending.extend(node.as_array().into_iter().flatten());
             for (keyword, value) in node.as_object().into_iter().flatten() {
@@ -179,22 +275,43 @@ fn real_tools_are_all_exported_with_their_property_names() {
         }
         found
     }
-    for to in ["openai-responses --strict", "anthropic --strict", "gemini-openapi", "ollama"] {
+    for to in [
+        "openai-responses --strict",
+        "anthropic --strict",
+        "gemini-openapi",
+        "ollama",
+    ] {
         let (mut kept, mut all) = (0, 0);
-        for file in std::path::Path::new(&corpus).join("tools").read_dir().unwrap() {
+        for file in std::path::Path::new(&corpus)
+            .join("tools")
+            .read_dir()
+            .unwrap()
+        {
             let bytes = std::fs::read(file.unwrap().path()).unwrap();
             let list: Value = serde_json::from_slice(&bytes).unwrap();
             let file = saved(bytes);
-            let output = command(&file, &["export"]).arg("--to").args(to.split(' ')).output().unwrap();
+            let output = command(&file, &["export"])
+                .arg("--to")
+                .args(to.split(' '))
+                .output()
+                .unwrap();
             let exported: Value = serde_json::from_slice(&output.stdout).unwrap();
-            let (tools, declared) =
-                (list["tools"].as_array().unwrap(), exported[0].get("functionDeclarations").unwrap_or(&exported));
+            let (tools, declared) = (
+                list["tools"].as_array().unwrap(),
+                exported[0].get("functionDeclarations").unwrap_or(&exported),
+            );
             assert_eq!(declared.as_array().unwrap().len(), tools.len());
             for (index, tool) in tools.iter().enumerate() {
                 let places = ["/parameters", "/function/parameters", "/input_schema"];
-                let sent = places.iter().find_map(|place| declared[index].pointer(place)).unwrap_or(&Value::Null);
+                let sent = places
+                    .iter()
+                    .find_map(|place| declared[index].pointer(place))
+                    .unwrap_or(&Value::Null);
                 let (before, after) = (names(&tool["inputSchema"]), names(sent));
-                (kept, all) = (kept + before.intersection(&after).count(), all + before.len());
+                (kept, all) = (
+                    kept + before.intersection(&after).count(),
+                    all + before.len(),
+                );
             }
         }
         println!("{to}: {kept} of {all} property names");

@@ -12,7 +12,8 @@ use axum::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 use standard_tool::{
-    __private::Document, Attachment, AttachmentKind, Context, Error, ErrorKind, InputLimit, StandardTool, Tool, ToolSet,
+    __private::Document, Attachment, AttachmentKind, Context, Error, ErrorKind, InputLimit,
+    StandardTool, Tool, ToolSet,
 };
 use standard_tool_providers::Provider;
 
@@ -34,13 +35,19 @@ pub(super) fn routes(source: Source, identity: Identity) -> Router {
         .route("/schema", get(schema))
         .route("/binding", get(binding))
         .route("/call", post(call))
-        .with_state(Arc::new(Site { name: identity.name, tools: source.tools, context: source.context }))
+        .with_state(Arc::new(Site {
+            name: identity.name,
+            tools: source.tools,
+            context: source.context,
+        }))
 }
 
 impl Site {
     fn tool(&self, parameters: &Parameters) -> Result<&Tool, Refused> {
         let name = parameters.get("tool").map_or("", String::as_str);
-        self.tools.find(name).map_err(|error| (StatusCode::NOT_FOUND, error.to_string()))
+        self.tools
+            .find(name)
+            .map_err(|error| (StatusCode::NOT_FOUND, error.to_string()))
     }
 }
 
@@ -58,46 +65,85 @@ async fn catalog(State(site): State<Arc<Site>>) -> Json<Value> {
             "destructive": tool.meta().destructive() == Some(true),
         })
     });
-    let providers =
-        Provider::all().map(|provider| json!({"name": provider.name(), "strict": provider.supports_strict()}));
-    Json(json!({"name": site.name, "tools": tools.collect::<Value>(), "providers": providers.collect::<Value>()}))
+    let providers = Provider::all()
+        .map(|provider| json!({"name": provider.name(), "strict": provider.supports_strict()}));
+    Json(
+        json!({"name": site.name, "tools": tools.collect::<Value>(), "providers": providers.collect::<Value>()}),
+    )
 }
 
 /// The input schema in one dialect, with references of one form, so that the page needs no resolver of its own.
 async fn schema(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply {
-    let schema = site.tool(&parameters)?.input_json_schema().map_err(unprocessable)?;
-    let Document { root, definitions, .. } = Document::new(&schema.unwrap_or(Value::Bool(true)));
+    let schema = site
+        .tool(&parameters)?
+        .input_json_schema()
+        .map_err(unprocessable)?;
+    let Document {
+        root, definitions, ..
+    } = Document::new(&schema.unwrap_or(Value::Bool(true)));
     Ok(Json(json!({"root": root, "definitions": definitions})))
 }
 
 async fn binding(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply {
     let alone = ToolSet::from_tools([site.tool(&parameters)?.clone()]).map_err(unprocessable)?;
-    let provider: Provider = parameters.get("provider").map_or("", String::as_str).parse().map_err(unprocessable)?;
-    let strict = parameters.get("strict").is_some_and(|strict| strict == "true");
-    let bound = provider.strict(strict).skip_refused(true).bind(&alone).map_err(unprocessable)?;
-    Ok(Json(json!({"declarations": bound.declarations(), "report": bound.report().iter().collect::<Vec<_>>()})))
+    let provider: Provider = parameters
+        .get("provider")
+        .map_or("", String::as_str)
+        .parse()
+        .map_err(unprocessable)?;
+    let strict = parameters
+        .get("strict")
+        .is_some_and(|strict| strict == "true");
+    let bound = provider
+        .strict(strict)
+        .skip_refused(true)
+        .bind(&alone)
+        .map_err(unprocessable)?;
+    Ok(Json(
+        json!({"declarations": bound.declarations(), "report": bound.report().iter().collect::<Vec<_>>()}),
+    ))
 }
 
 /// When the page cancels, the connection closes and this future is dropped, which cancels the call.
-async fn call(State(site): State<Arc<Site>>, parameters: Parameters, headers: HeaderMap, body: Body) -> Reply {
+async fn call(
+    State(site): State<Arc<Site>>,
+    parameters: Parameters,
+    headers: HeaderMap,
+    body: Body,
+) -> Reply {
     // Another site's form can post text, but not JSON.
-    let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
+    let content_type = headers
+        .get(CONTENT_TYPE)
+        .and_then(|value| value.to_str().ok()?.split(';').next());
     if !content_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("application/json")) {
-        return Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, "send the arguments as application/json".to_owned()));
+        return Err((
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "send the arguments as application/json".to_owned(),
+        ));
     }
     let tool = site.tool(&parameters)?;
     let limit = site.context.get().unwrap_or(&InputLimit::DEFAULT).bytes();
-    let too_large = |_| (StatusCode::PAYLOAD_TOO_LARGE, format!("the arguments are larger than {limit} bytes"));
+    let too_large = |_| {
+        (
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("the arguments are larger than {limit} bytes"),
+        )
+    };
     let bytes = axum::body::to_bytes(body, limit).await.map_err(too_large)?;
     let text = String::from_utf8(bytes.into()).map_err(unprocessable)?;
 
-    Ok(Json(match tool.execute(standard_tool::Json::from_text(text), site.context.clone()).await {
-        Ok(output) => {
-            let media: Value = output.media().iter().map(media).collect();
-            json!({"output": {"value": output.to_value(), "text": output.text(), "media": media}})
-        }
-        Err(error) => failure(tool, &error),
-    }))
+    Ok(Json(
+        match tool
+            .execute(standard_tool::Json::from_text(text), site.context.clone())
+            .await
+        {
+            Ok(output) => {
+                let media: Value = output.media().iter().map(media).collect();
+                json!({"output": {"value": output.to_value(), "text": output.text(), "media": media}})
+            }
+            Err(error) => failure(tool, &error),
+        },
+    ))
 }
 
 fn media(item: &Attachment) -> Value {
@@ -107,7 +153,11 @@ fn media(item: &Attachment) -> Value {
         AttachmentKind::Link => "link",
         _ => "resource",
     };
-    let data = BASE64_STANDARD.encode(if item.text().is_none() { item.bytes() } else { &[] });
+    let data = BASE64_STANDARD.encode(if item.text().is_none() {
+        item.bytes()
+    } else {
+        &[]
+    });
     json!({"kind": kind, "mimeType": item.mime_type(), "uri": item.uri(), "name": item.name(), "text": item.text(), "data": data})
 }
 

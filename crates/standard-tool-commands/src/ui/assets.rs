@@ -28,7 +28,18 @@ pub(super) fn routes() -> Router {
         "result",
         "shape"
     ];
-    documents.into_iter().chain(modules).fold(Router::new(), |router, (path, media_type, text)| {
-        router.route(path, get(move || async move { ([(CONTENT_TYPE, format!("{media_type}; charset=utf-8"))], text) }))
-    })
+    documents
+        .into_iter()
+        .chain(modules)
+        .fold(Router::new(), |router, (path, media_type, text)| {
+            router.route(
+                path,
+                get(move || async move {
+                    (
+                        [(CONTENT_TYPE, format!("{media_type}; charset=utf-8"))],
+                        text,
+                    )
+                }),
+            )
+        })
 }

@@ -62,21 +62,30 @@ impl Ui {
         let mut guard = self.exposure.guard()?;
         let listener = match self.http {
             Some(address) => guard.bind(exposure::address(&address)),
-            None => guard.bind(USUAL_ADDRESS).or_else(|error| match error.kind() {
-                ServerErrorKind::InvalidConfig => Err(error),
-                _ => guard.bind("127.0.0.1:0"),
-            }),
+            None => guard
+                .bind(USUAL_ADDRESS)
+                .or_else(|error| match error.kind() {
+                    ServerErrorKind::InvalidConfig => Err(error),
+                    _ => guard.bind("127.0.0.1:0"),
+                }),
         };
-        let listener = TcpListener::from_std(listener.map_err(exposure::failure)?).map_err(Failure::failed)?;
+        let listener =
+            TcpListener::from_std(listener.map_err(exposure::failure)?).map_err(Failure::failed)?;
         let address = listener.local_addr().map_err(Failure::failed)?;
 
         let guard = Arc::new(guard);
         // A browser can't send a token for the page itself, which is the same for everyone and names no tool.
-        let api = api::routes(source, identity).layer(middleware::from_fn_with_state(Arc::clone(&guard), check_token));
+        let api = api::routes(source, identity).layer(middleware::from_fn_with_state(
+            Arc::clone(&guard),
+            check_token,
+        ));
         let app = Router::new().nest("/api", api).merge(assets::routes());
         let app = app.layer(middleware::from_fn_with_state(guard, check_site));
 
-        let (stop, impatient) = (signal().map_err(Failure::failed)?, signal().map_err(Failure::failed)?);
+        let (stop, impatient) = (
+            signal().map_err(Failure::failed)?,
+            signal().map_err(Failure::failed)?,
+        );
         let give_up = async {
             impatient.await;
             if let Ok(again) = signal() {
@@ -96,7 +105,12 @@ async fn check_site(State(guard): State<Arc<Guard>>, request: Request, next: Nex
         Ok(()) => next.run(request).await,
         Err(refusal) => refuse(&refusal),
     };
-    let protections = PROTECTIONS.map(|(name, value)| (HeaderName::from_static(name), HeaderValue::from_static(value)));
+    let protections = PROTECTIONS.map(|(name, value)| {
+        (
+            HeaderName::from_static(name),
+            HeaderValue::from_static(value),
+        )
+    });
     response.headers_mut().extend(protections);
     response
 }
@@ -109,6 +123,7 @@ async fn check_token(State(guard): State<Arc<Guard>>, request: Request, next: Ne
 }
 
 fn refuse(refusal: &Refusal) -> Response {
-    let challenge = (refusal.status() == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+    let challenge = (refusal.status() == StatusCode::UNAUTHORIZED)
+        .then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
     (refusal.status(), challenge, refusal.to_string()).into_response()
 }

@@ -12,7 +12,9 @@ async fn main() -> Result<(), BoxError> {
     // `work` panics on request, thousands of times.
     std::panic::set_hook(Box::new(|_| {}));
     let tools = ToolSet::from_tools(conformance::tools()?.into_iter().chain(probes::tools()?))?;
-    let server = Server::new(tools).name("fixture").instructions("For tests.");
+    let server = Server::new(tools)
+        .name("fixture")
+        .instructions("For tests.");
     match std::env::args().nth(1) {
         None => server.serve_stdio().await?,
         Some(address) => {

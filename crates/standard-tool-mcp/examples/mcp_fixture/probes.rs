@@ -55,9 +55,20 @@ fn crash() {
 }
 
 pub(crate) fn tools() -> Result<Vec<Tool>, BoxError> {
-    let nested = RawSchema::new(json!({"type": "array", "items": {"anyOf": [{"type": "integer"}, {"$ref": "#"}]}}))?;
+    let nested = RawSchema::new(
+        json!({"type": "array", "items": {"anyOf": [{"type": "integer"}, {"$ref": "#"}]}}),
+    )?;
     let mirror = Definition::new("mirror", "Gives back nested lists of numbers.");
-    let mirror = mirror.with_input_schema(nested.clone()).with_output_schema(nested);
+    let mirror = mirror
+        .with_input_schema(nested.clone())
+        .with_output_schema(nested);
     let mirror = Tool::from_definition(mirror, |input, _| async { Ok(Output::new(input)) });
-    Ok(vec![work_tool(), counts_tool(), length_tool(), ignore_tool(), crash_tool(), mirror])
+    Ok(vec![
+        work_tool(),
+        counts_tool(),
+        length_tool(),
+        ignore_tool(),
+        crash_tool(),
+        mirror,
+    ])
 }

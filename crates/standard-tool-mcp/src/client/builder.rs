@@ -46,7 +46,10 @@ impl ClientBuilder {
     /// Connects with the newest protocol that the server speaks, and lists its tools. It needs a Tokio runtime, on
     /// which the calls will run too, wherever they are awaited.
     pub async fn connect(self) -> Result<Client, ClientError> {
-        let client = Client { source: Arc::new(Source::new(self)?), snapshot: Arc::default() };
+        let client = Client {
+            source: Arc::new(Source::new(self)?),
+            snapshot: Arc::default(),
+        };
         client.refresh().await?;
         Ok(client)
     }

@@ -28,14 +28,24 @@ pub(super) struct Child {
 }
 
 impl Child {
-    pub(super) fn spawn(command: &mut Command) -> Result<(Self, impl Transport<RoleClient> + use<>), ClientError> {
-        let failed =
-            |cause: String| ClientError::new(ClientErrorKind::Unavailable, format!("cannot start it: {cause}"));
+    pub(super) fn spawn(
+        command: &mut Command,
+    ) -> Result<(Self, impl Transport<RoleClient> + use<>), ClientError> {
+        let failed = |cause: String| {
+            ClientError::new(
+                ClientErrorKind::Unavailable,
+                format!("cannot start it: {cause}"),
+            )
+        };
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        let (group, mut process) = Group::spawn(command).map_err(|error| failed(error.to_string()))?;
+        let (group, mut process) =
+            Group::spawn(command).map_err(|error| failed(error.to_string()))?;
         let group = Arc::new(group);
-        let (input, output) =
-            process.stdin.take().zip(process.stdout.take()).ok_or_else(|| failed("no pipes".into()))?;
+        let (input, output) = process
+            .stdin
+            .take()
+            .zip(process.stdout.take())
+            .ok_or_else(|| failed("no pipes".into()))?;
 
         let (exited, exit) = watch::channel(None);
         let remains = Arc::downgrade(&group);
@@ -48,8 +58,15 @@ impl Child {
             exited.send_replace(status.ok());
         });
         let output = InspectReader::new(output, warn_of_stray_lines());
-        let reader = AsyncRwTransport::new(output, io::sink()).with_max_line_length(MAX_MESSAGE_BYTES);
-        Ok((Self { group, exit }, Pipes { reader, writer: AsyncRwTransport::new(io::empty(), input) }))
+        let reader =
+            AsyncRwTransport::new(output, io::sink()).with_max_line_length(MAX_MESSAGE_BYTES);
+        Ok((
+            Self { group, exit },
+            Pipes {
+                reader,
+                writer: AsyncRwTransport::new(io::empty(), input),
+            },
+        ))
     }
 
     pub(super) fn has_exited(&self) -> bool {
@@ -57,7 +74,10 @@ impl Child {
     }
 
     async fn exit_within(&self, time: Duration) -> Option<ExitStatus> {
-        *timeout(time, self.exit.clone().wait_for(Option::is_some)).await.ok()?.ok()?
+        *timeout(time, self.exit.clone().wait_for(Option::is_some))
+            .await
+            .ok()?
+            .ok()?
     }
 
     /// Replaces "the connection closed" with how the process ended, which is known a moment after its pipes close.
@@ -65,7 +85,10 @@ impl Child {
         if error.kind() == ClientErrorKind::Unavailable
             && let Some(status) = self.exit_within(Duration::from_millis(500)).await
         {
-            return ClientError::new(ClientErrorKind::Unavailable, format!("its process ended ({status})"));
+            return ClientError::new(
+                ClientErrorKind::Unavailable,
+                format!("its process ended ({status})"),
+            );
         }
         error
     }
@@ -90,7 +113,10 @@ struct Pipes<R, W> {
 impl<R: Transport<RoleClient>, W: Transport<RoleClient>> Transport<RoleClient> for Pipes<R, W> {
     type Error = W::Error;
 
-    fn send(&mut self, message: ClientJsonRpcMessage) -> impl Future<Output = Result<(), W::Error>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ClientJsonRpcMessage,
+    ) -> impl Future<Output = Result<(), W::Error>> + Send + 'static {
         self.writer.send(message)
     }
 
@@ -108,8 +134,16 @@ fn warn_of_stray_lines() -> impl FnMut(&[u8]) {
     let (mut at_start, mut warned) = (true, false);
     move |bytes| {
         for line in bytes.split_inclusive(|byte| *byte == b'\n') {
-            if at_start && !warned && line.trim_ascii_start().first().is_some_and(|first| *first != b'{') {
-                tracing::warn!("an MCP server prints lines that are not MCP on its standard output; they are skipped");
+            if at_start
+                && !warned
+                && line
+                    .trim_ascii_start()
+                    .first()
+                    .is_some_and(|first| *first != b'{')
+            {
+                tracing::warn!(
+                    "an MCP server prints lines that are not MCP on its standard output; they are skipped"
+                );
                 warned = true;
             }
             at_start = line.ends_with(b"\n");

@@ -27,7 +27,10 @@ pub enum ClientErrorKind {
 
 impl ClientError {
     pub(super) fn new(kind: ClientErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self {
+            kind,
+            message: message.into(),
+        }
     }
 
     pub(super) fn closed() -> Self {
@@ -40,7 +43,10 @@ impl ClientError {
     }
 
     pub(super) fn about(self, server: &str) -> Self {
-        Self { message: format!("MCP server {server}: {}", self.message), ..self }
+        Self {
+            message: format!("MCP server {server}: {}", self.message),
+            ..self
+        }
     }
 
     pub(super) fn into_call_error(self) -> Error {
@@ -58,13 +64,15 @@ impl ClientError {
         match error {
             ServiceError::TransportSend(error) => Self::of_transport(error),
             ServiceError::TransportClosed | ServiceError::Cancelled { .. } => Self::closed(),
-            ServiceError::Timeout { timeout } => {
-                Self::new(ClientErrorKind::TimedOut, format!("no answer or progress within {timeout:?}"))
-            }
+            ServiceError::Timeout { timeout } => Self::new(
+                ClientErrorKind::TimedOut,
+                format!("no answer or progress within {timeout:?}"),
+            ),
             ServiceError::ResponseTooLarge { max_line_length } => Self::too_large(*max_line_length),
-            ServiceError::McpError(error) => {
-                Self::new(ClientErrorKind::Protocol, format!("it answered: {}", error.message))
-            }
+            ServiceError::McpError(error) => Self::new(
+                ClientErrorKind::Protocol,
+                format!("it answered: {}", error.message),
+            ),
             other => Self::new(ClientErrorKind::Protocol, other.to_string()),
         }
     }
@@ -72,17 +80,28 @@ impl ClientError {
     pub(super) fn of_handshake(error: &ClientInitializeError) -> Self {
         let protocol = |message: String| Self::new(ClientErrorKind::Protocol, message);
         match error {
-            ClientInitializeError::LegacyFallbackFailed { fallback, .. } => Self::of_handshake(fallback),
+            ClientInitializeError::LegacyFallbackFailed { fallback, .. } => {
+                Self::of_handshake(fallback)
+            }
             ClientInitializeError::TransportError { error, .. } => Self::of_transport(error),
-            ClientInitializeError::ConnectionClosed(_) | ClientInitializeError::Cancelled => Self::closed(),
-            ClientInitializeError::JsonRpcError(error) => protocol(format!("it answered: {}", error.message)),
-            ClientInitializeError::NoCompatibleProtocolVersion { .. } => protocol(error.to_string()),
+            ClientInitializeError::ConnectionClosed(_) | ClientInitializeError::Cancelled => {
+                Self::closed()
+            }
+            ClientInitializeError::JsonRpcError(error) => {
+                protocol(format!("it answered: {}", error.message))
+            }
+            ClientInitializeError::NoCompatibleProtocolVersion { .. } => {
+                protocol(error.to_string())
+            }
             _ => protocol("its answer to the handshake is not MCP".into()),
         }
     }
 
     pub(super) fn too_large(limit: usize) -> Self {
-        Self::new(ClientErrorKind::Protocol, format!("its reply is larger than {limit} bytes"))
+        Self::new(
+            ClientErrorKind::Protocol,
+            format!("its reply is larger than {limit} bytes"),
+        )
     }
 
     fn of_transport(error: &DynamicTransportError) -> Self {

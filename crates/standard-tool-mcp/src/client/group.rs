@@ -19,8 +19,19 @@ impl Group {
     pub(super) fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
         let watchdog = system::lead(command);
         let process = command.spawn()?;
-        let id = watchdog.as_ref().unwrap_or(&process).id().ok_or_else(|| io::Error::other("it ended at once"))?;
-        Ok((Self { id, killed: AtomicBool::new(false), _watchdog: watchdog }, process))
+        let id = watchdog
+            .as_ref()
+            .unwrap_or(&process)
+            .id()
+            .ok_or_else(|| io::Error::other("it ended at once"))?;
+        Ok((
+            Self {
+                id,
+                killed: AtomicBool::new(false),
+                _watchdog: watchdog,
+            },
+            process,
+        ))
     }
 
     pub(super) fn terminate(&self) {
@@ -54,9 +65,18 @@ mod system {
     /// Puts the command in a new process group, which a watchdog leads where there is a shell to run one.
     pub(super) fn lead(command: &mut Command) -> Option<Child> {
         let mut watchdog = Command::new("/bin/sh");
-        watchdog.args(["-c", WATCHDOG]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        watchdog
+            .args(["-c", WATCHDOG])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         let watchdog = watchdog.process_group(0).kill_on_drop(true).spawn().ok();
-        command.process_group(watchdog.as_ref().and_then(Child::id).map_or(0, u32::cast_signed));
+        command.process_group(
+            watchdog
+                .as_ref()
+                .and_then(Child::id)
+                .map_or(0, u32::cast_signed),
+        );
         watchdog
     }
 
@@ -78,7 +98,12 @@ mod system {
 
     pub(super) fn signal(process: u32, kill: bool) {
         let mut taskkill = std::process::Command::new("taskkill");
-        taskkill.args(["/T", "/PID", &process.to_string()]).args(kill.then_some("/F"));
-        let _ = taskkill.stdout(Stdio::null()).stderr(Stdio::null()).status();
+        taskkill
+            .args(["/T", "/PID", &process.to_string()])
+            .args(kill.then_some("/F"));
+        let _ = taskkill
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .status();
     }
 }

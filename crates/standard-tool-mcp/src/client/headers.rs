@@ -21,7 +21,8 @@ pub(super) struct Headers {
 impl ClientBuilder {
     /// Sends a header with every request to a URL. A command has no use for one.
     pub fn header(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
-        let added = parse_name(name.as_ref()).and_then(|name| append(&mut self.headers.fixed, name, value.as_ref()));
+        let added = parse_name(name.as_ref())
+            .and_then(|name| append(&mut self.headers.fixed, name, value.as_ref()));
         self.headers.mistake = self.headers.mistake.or(added.err());
         self
     }
@@ -35,7 +36,8 @@ impl ClientBuilder {
         name: impl AsRef<str>,
         value: impl Fn(&Context) -> Result<String, Error> + Send + Sync + 'static,
     ) -> Self {
-        let added = parse_name(name.as_ref()).map(|name| self.headers.computed.push((name, Box::new(value))));
+        let added = parse_name(name.as_ref())
+            .map(|name| self.headers.computed.push((name, Box::new(value))));
         self.headers.mistake = self.headers.mistake.or(added.err());
         self
     }
@@ -52,7 +54,8 @@ impl Headers {
     pub(super) fn computed(&self, context: &Context) -> Result<HeaderTable, Error> {
         let mut table = HeaderTable::new();
         for (name, value) in &self.computed {
-            append(&mut table, name.clone(), &value(context)?).map_err(|why| Error::new(ErrorKind::Internal, why))?;
+            append(&mut table, name.clone(), &value(context)?)
+                .map_err(|why| Error::new(ErrorKind::Internal, why))?;
         }
         Ok(table)
     }
@@ -60,15 +63,23 @@ impl Headers {
 
 /// The name is not quoted, since a slip can put the value there.
 fn parse_name(name: &str) -> Result<HeaderName, String> {
-    name.parse().map_err(|_| "a header's name may hold letters, digits and dashes, and no space or colon".into())
+    name.parse().map_err(|_| {
+        "a header's name may hold letters, digits and dashes, and no space or colon".into()
+    })
 }
 
 /// rmcp takes one value for a name, so several are joined.
 fn append(table: &mut HeaderTable, name: HeaderName, value: &str) -> Result<(), String> {
     let separator: &[u8] = if name == COOKIE { b"; " } else { b", " };
-    let values: Vec<_> = table.get(&name).map(HeaderValue::as_bytes).into_iter().chain([value.as_bytes()]).collect();
-    let mut value = HeaderValue::from_bytes(&values.join(separator))
-        .map_err(|_| format!("the value of the header `{name}` has a line break or a control character"))?;
+    let values: Vec<_> = table
+        .get(&name)
+        .map(HeaderValue::as_bytes)
+        .into_iter()
+        .chain([value.as_bytes()])
+        .collect();
+    let mut value = HeaderValue::from_bytes(&values.join(separator)).map_err(|_| {
+        format!("the value of the header `{name}` has a line break or a control character")
+    })?;
     value.set_sensitive(true);
     table.insert(name, value);
     Ok(())

@@ -18,8 +18,9 @@ use rmcp::{
         Transport,
         common::client_side_sse::FixedInterval,
         streamable_http_client::{
-            SseError, StreamableHttpClient, StreamableHttpClientTransport, StreamableHttpClientTransportConfig,
-            StreamableHttpError, StreamableHttpPostResponse, StreamableHttpResponseLimits,
+            SseError, StreamableHttpClient, StreamableHttpClientTransport,
+            StreamableHttpClientTransportConfig, StreamableHttpError, StreamableHttpPostResponse,
+            StreamableHttpResponseLimits,
         },
     },
 };
@@ -40,14 +41,27 @@ pub(super) struct Remote {
 impl Remote {
     pub(super) fn new(url: &str, headers: HeaderTable) -> Result<Self, ClientError> {
         let invalid = |message: String| ClientError::new(ClientErrorKind::InvalidConfig, message);
-        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| invalid("an MCP server's URL must be a whole http:// or https:// URL".into()))?;
+        let url = Url::parse(url)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or_else(|| {
+            invalid("an MCP server's URL must be a whole http:// or https:// URL".into())
+        })?;
         // Only these two keep a POST whole, and only within the origin do the headers stay where they were meant for.
         let redirects = Policy::custom(|attempt| {
-            let is_safe = matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT)
-                && attempt.previous().len() <= MAX_REDIRECTS
-                && attempt.previous().iter().all(|earlier| earlier.origin() == attempt.url().origin());
-            if is_safe { attempt.follow() } else { attempt.stop() }
+            let is_safe = matches!(
+                attempt.status(),
+                StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT
+            ) && attempt.previous().len() <= MAX_REDIRECTS
+                && attempt
+                    .previous()
+                    .iter()
+                    .all(|earlier| earlier.origin() == attempt.url().origin());
+            if is_safe {
+                attempt.follow()
+            } else {
+                attempt.stop()
+            }
         });
         let client = reqwest::Client::builder()
             .user_agent(concat!("standard-tool/", env!("CARGO_PKG_VERSION")))
@@ -57,7 +71,11 @@ impl Remote {
             .pool_idle_timeout(Duration::from_secs(4))
             .build()
             .map_err(|error| invalid(format!("cannot set up HTTP: {}", root_cause(&error))))?;
-        Ok(Self { url, headers, client })
+        Ok(Self {
+            url,
+            headers,
+            client,
+        })
     }
 
     pub(super) fn origin(&self) -> String {
@@ -76,7 +94,13 @@ impl Remote {
         let mut resumption = FixedInterval::default();
         resumption.max_times = Some(2);
         config.retry_config = Arc::new(resumption);
-        StreamableHttpClientTransport::with_client(Sender { client: self.client.clone(), expired }, config)
+        StreamableHttpClientTransport::with_client(
+            Sender {
+                client: self.client.clone(),
+                expired,
+            },
+            config,
+        )
     }
 }
 
@@ -93,8 +117,16 @@ impl Sender {
         match failure {
             Failure::Client(error) => Failure::Client(error.without_url()),
             Failure::UnexpectedServerResponse(text) => {
-                let status = text.split_once(':').map(|(status, _)| status).filter(|_| text.starts_with("HTTP "));
-                Failure::UnexpectedServerResponse(status.unwrap_or("something that is not MCP").to_owned().into())
+                let status = text
+                    .split_once(':')
+                    .map(|(status, _)| status)
+                    .filter(|_| text.starts_with("HTTP "));
+                Failure::UnexpectedServerResponse(
+                    status
+                        .unwrap_or("something that is not MCP")
+                        .to_owned()
+                        .into(),
+                )
             }
             Failure::SessionExpired => {
                 self.expired.store(true, Ordering::Relaxed);
@@ -122,8 +154,11 @@ impl StreamableHttpClient for Sender {
             headers.extend(HeaderTable::clone(computed));
         }
         let mut limits = StreamableHttpResponseLimits::default();
-        (limits.max_json_response_size, limits.max_sse_event_size) = (MAX_MESSAGE_BYTES, MAX_MESSAGE_BYTES);
-        let posting = self.client.post_message_with_response_limits(uri, message, session, token, headers, limits);
+        (limits.max_json_response_size, limits.max_sse_event_size) =
+            (MAX_MESSAGE_BYTES, MAX_MESSAGE_BYTES);
+        let posting = self
+            .client
+            .post_message_with_response_limits(uri, message, session, token, headers, limits);
         posting.await.map_err(|failure| self.note(failure))
     }
 
@@ -134,7 +169,10 @@ impl StreamableHttpClient for Sender {
         token: Option<String>,
         headers: HeaderTable,
     ) -> Result<(), Failure> {
-        self.client.delete_session(uri, session, token, headers).await.map_err(|failure| self.note(failure))
+        self.client
+            .delete_session(uri, session, token, headers)
+            .await
+            .map_err(|failure| self.note(failure))
     }
 
     async fn get_stream(
@@ -145,8 +183,14 @@ impl StreamableHttpClient for Sender {
         token: Option<String>,
         headers: HeaderTable,
     ) -> Result<BoxStream<'static, Result<Sse, SseError>>, Failure> {
-        let getting =
-            self.client.get_stream_with_max_sse_event_size(uri, session, last_event, token, headers, MAX_MESSAGE_BYTES);
+        let getting = self.client.get_stream_with_max_sse_event_size(
+            uri,
+            session,
+            last_event,
+            token,
+            headers,
+            MAX_MESSAGE_BYTES,
+        );
         // Servers without this optional stream answer 404 too, so only a POST shows that the session is gone.
         getting.await.map_err(|failure| match failure {
             Failure::SessionExpired => failure,
@@ -159,19 +203,35 @@ pub(super) fn explain(failure: &Failure) -> ClientError {
     use ClientErrorKind::{Denied, InvalidConfig, Protocol, Unavailable};
 
     let (kind, message) = match failure {
-        Failure::Client(error) => (Unavailable, format!("the request failed: {}", root_cause(error))),
+        Failure::Client(error) => (
+            Unavailable,
+            format!("the request failed: {}", root_cause(error)),
+        ),
         Failure::HttpStatus(status) => (Unavailable, format!("it answered {status}")),
         Failure::AuthRequired(_) => (Denied, "it answered HTTP 401 Unauthorized".into()),
         Failure::InsufficientScope(_) => (Denied, "it answered HTTP 403 Forbidden".into()),
         Failure::UnexpectedServerResponse(status) => {
             let is_denied = status.starts_with("HTTP 401") || status.starts_with("HTTP 403");
-            (if is_denied { Denied } else { Protocol }, format!("it answered {status}"))
+            (
+                if is_denied { Denied } else { Protocol },
+                format!("it answered {status}"),
+            )
         }
-        Failure::UnexpectedContentType(kind) => {
-            (Protocol, format!("it answered with {}, which is not MCP", kind.as_deref().unwrap_or("no content type")))
-        }
-        Failure::SessionExpired => (Unavailable, "it has ended the session; the next call opens a new one".into()),
-        Failure::ReservedHeaderConflict(name) => (InvalidConfig, format!("the header `{name}` is MCP's own to set")),
+        Failure::UnexpectedContentType(kind) => (
+            Protocol,
+            format!(
+                "it answered with {}, which is not MCP",
+                kind.as_deref().unwrap_or("no content type")
+            ),
+        ),
+        Failure::SessionExpired => (
+            Unavailable,
+            "it has ended the session; the next call opens a new one".into(),
+        ),
+        Failure::ReservedHeaderConflict(name) => (
+            InvalidConfig,
+            format!("the header `{name}` is MCP's own to set"),
+        ),
         Failure::ResponseBodyTooLarge { max_size } => return ClientError::too_large(*max_size),
         _ => return ClientError::closed(),
     };
@@ -179,5 +239,8 @@ pub(super) fn explain(failure: &Failure) -> ClientError {
 }
 
 fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+    std::iter::successors(Some(error), |error| error.source())
+        .last()
+        .unwrap_or(error)
+        .to_string()
 }

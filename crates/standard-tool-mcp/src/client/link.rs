@@ -12,10 +12,12 @@ use std::{
 use rmcp::{
     Peer, RoleClient, ServiceError,
     model::{
-        CancelledNotificationParam, ClientCapabilities, ClientConfig, ClientRequest, ErrorCode, Implementation,
-        ListToolsRequest, PaginatedRequestParams, ProtocolVersion, RequestId,
+        CancelledNotificationParam, ClientCapabilities, ClientConfig, ClientRequest, ErrorCode,
+        Implementation, ListToolsRequest, PaginatedRequestParams, ProtocolVersion, RequestId,
     },
-    service::{ClientLifecycleMode, PeerRequestOptions, RunningService, serve_client_with_lifecycle},
+    service::{
+        ClientLifecycleMode, PeerRequestOptions, RunningService, serve_client_with_lifecycle,
+    },
     transport::Transport,
 };
 use serde_json::Value;
@@ -61,9 +63,17 @@ impl Dial {
                 }
             }
             #[cfg(feature = "http-client")]
-            Self::Url(remote) => (handshake(remote.transport(expired.clone()), mode).await?, None),
+            Self::Url(remote) => (
+                handshake(remote.transport(expired.clone()), mode).await?,
+                None,
+            ),
         };
-        Ok(Link { peer: service.peer().clone(), service: Mutex::new(service), child, expired })
+        Ok(Link {
+            peer: service.peer().clone(),
+            service: Mutex::new(service),
+            child,
+            expired,
+        })
     }
 }
 
@@ -72,8 +82,8 @@ async fn handshake(
     mode: ClientLifecycleMode,
 ) -> Result<RunningService<RoleClient, ClientConfig>, ClientError> {
     let us = Implementation::new("standard-tool", env!("CARGO_PKG_VERSION"));
-    let config =
-        ClientConfig::new(ClientCapabilities::default(), us).with_protocol_version(ProtocolVersion::V_2025_11_25);
+    let config = ClientConfig::new(ClientCapabilities::default(), us)
+        .with_protocol_version(ProtocolVersion::V_2025_11_25);
     let started = serve_client_with_lifecycle(config, Reporting::new(transport), mode).await;
     started.map_err(|error| ClientError::of_handshake(&error))
 }
@@ -92,7 +102,9 @@ impl Link {
     }
 
     pub(super) fn is_lost(&self) -> bool {
-        self.is_expired() || self.peer.is_transport_closed() || self.child.as_ref().is_some_and(Child::has_exited)
+        self.is_expired()
+            || self.peer.is_transport_closed()
+            || self.child.as_ref().is_some_and(Child::has_exited)
     }
 
     pub(super) fn instructions(&self) -> Option<String> {
@@ -110,7 +122,11 @@ impl Link {
         options.timeout = timeout.map(|timeout| timeout.min(Duration::from_secs(u32::MAX.into())));
         options.reset_timeout_on_progress = true;
         let handle = self.peer.send_request_with_option(request, options).await?;
-        let mut pending = Pending { peer: &self.peer, id: Some(handle.id.clone()), runtime: Handle::current() };
+        let mut pending = Pending {
+            peer: &self.peer,
+            id: Some(handle.id.clone()),
+            runtime: Handle::current(),
+        };
         let result = handle.await_response().await;
         pending.id = None;
         serde_json::to_value(result?).map_err(|_| ServiceError::UnexpectedResponse)
@@ -121,8 +137,12 @@ impl Link {
         let protocol = |message: String| ClientError::new(ClientErrorKind::Protocol, message);
         let (mut entries, mut seen, mut cursor) = (Vec::new(), HashSet::new(), None);
         loop {
-            let request = ListToolsRequest::with_param(PaginatedRequestParams::default().with_cursor(cursor));
-            let mut page = match self.request(ClientRequest::ListToolsRequest(request), None).await {
+            let request =
+                ListToolsRequest::with_param(PaginatedRequestParams::default().with_cursor(cursor));
+            let mut page = match self
+                .request(ClientRequest::ListToolsRequest(request), None)
+                .await
+            {
                 Ok(page) => page,
                 Err(ServiceError::McpError(error)) if error.code == ErrorCode::METHOD_NOT_FOUND => {
                     return Err(protocol("it offers no tools".into()));
@@ -133,11 +153,18 @@ impl Link {
                 return Err(protocol("its list has no `tools` array".into()));
             };
             entries.append(tools);
-            let Some(next) = page["nextCursor"].as_str().filter(|next| !next.is_empty()) else { return Ok(entries) };
+            let Some(next) = page["nextCursor"].as_str().filter(|next| !next.is_empty()) else {
+                return Ok(entries);
+            };
             if !seen.insert(next.to_owned()) {
-                return Err(protocol(format!("its list never ends: page {} repeats a cursor", seen.len() + 1)));
+                return Err(protocol(format!(
+                    "its list never ends: page {} repeats a cursor",
+                    seen.len() + 1
+                )));
             } else if seen.len() == MAX_PAGES {
-                return Err(protocol(format!("its list has more than {MAX_PAGES} pages")));
+                return Err(protocol(format!(
+                    "its list has more than {MAX_PAGES} pages"
+                )));
             }
             cursor = Some(next.to_owned());
         }
@@ -173,8 +200,10 @@ impl Drop for Pending<'_> {
     fn drop(&mut self) {
         if let Some(id) = self.id.take() {
             let peer = self.peer.clone();
-            self.runtime
-                .spawn(async move { peer.notify_cancelled(CancelledNotificationParam::new(Some(id), None)).await });
+            self.runtime.spawn(async move {
+                peer.notify_cancelled(CancelledNotificationParam::new(Some(id), None))
+                    .await
+            });
         }
     }
 }

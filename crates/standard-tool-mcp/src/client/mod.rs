@@ -100,10 +100,16 @@ impl Client {
             let name: Arc<str> = definition.name().into();
             let has_output_schema = definition.output_schema().is_some();
             Tool::from_definition(definition, move |input, context| {
-                source.clone().call(name.clone(), has_output_schema, input, context)
+                source
+                    .clone()
+                    .call(name.clone(), has_output_schema, input, context)
             })
         });
-        *self.snapshot() = Snapshot { tools: tools.clone(), skipped, instructions };
+        *self.snapshot() = Snapshot {
+            tools: tools.clone(),
+            skipped,
+            instructions,
+        };
         Ok(tools)
     }
 
@@ -122,6 +128,8 @@ impl Client {
 
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Client").field("server", &self.source.label).finish_non_exhaustive()
+        f.debug_struct("Client")
+            .field("server", &self.source.label)
+            .finish_non_exhaustive()
     }
 }

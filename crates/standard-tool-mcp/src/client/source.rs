@@ -38,12 +38,17 @@ struct State {
 
 impl Source {
     pub(super) fn new(builder: ClientBuilder) -> Result<Self, ClientError> {
-        let runtime = Handle::try_current()
-            .map_err(|_| ClientError::new(ClientErrorKind::InvalidConfig, "an MCP client needs a Tokio runtime"))?;
+        let runtime = Handle::try_current().map_err(|_| {
+            ClientError::new(
+                ClientErrorKind::InvalidConfig,
+                "an MCP client needs a Tokio runtime",
+            )
+        })?;
         let (label, dial) = match builder.endpoint {
-            Endpoint::Command(command) => {
-                (format!("`{}`", command.as_std().get_program().display()), Dial::Command(command))
-            }
+            Endpoint::Command(command) => (
+                format!("`{}`", command.as_std().get_program().display()),
+                Dial::Command(command),
+            ),
             #[cfg(feature = "http-client")]
             Endpoint::Url(url) => {
                 let remote = super::http::Remote::new(&url, builder.headers.fixed()?)?;
@@ -63,7 +68,9 @@ impl Source {
     }
 
     /// Every entry of the server's list, and its instructions.
-    pub(super) async fn list(self: &Arc<Self>) -> Result<(Vec<Value>, Option<String>), ClientError> {
+    pub(super) async fn list(
+        self: &Arc<Self>,
+    ) -> Result<(Vec<Value>, Option<String>), ClientError> {
         let source = self.clone();
         let listing = self.run(async move {
             let listing = async {
@@ -78,7 +85,10 @@ impl Source {
             };
             source.in_time(listing).await
         });
-        listing.await.flatten().map_err(|error| error.about(&self.label))
+        listing
+            .await
+            .flatten()
+            .map_err(|error| error.about(&self.label))
     }
 
     pub(super) async fn call(
@@ -89,14 +99,22 @@ impl Source {
         context: Context,
     ) -> Result<Output, Error> {
         let Value::Object(arguments) = input.into_value()? else {
-            return Err(Error::invalid_input([Issue::new("must be an object, since MCP carries nothing else")]));
+            return Err(Error::invalid_input([Issue::new(
+                "must be an object, since MCP carries nothing else",
+            )]));
         };
-        let call = CallToolRequest::new(CallToolRequestParams::new(name.to_string()).with_arguments(arguments));
+        let call = CallToolRequest::new(
+            CallToolRequestParams::new(name.to_string()).with_arguments(arguments),
+        );
         let mut request = ClientRequest::CallToolRequest(call);
         #[cfg(feature = "http-client")]
-        request.extensions_mut().insert(self.headers.computed(&context)?);
+        request
+            .extensions_mut()
+            .insert(self.headers.computed(&context)?);
         let context = Arc::new(context);
-        request.extensions_mut().insert(Listener(Arc::downgrade(&context)));
+        request
+            .extensions_mut()
+            .insert(Listener(Arc::downgrade(&context)));
 
         let source = self.clone();
         let calling = self.run(async move {
@@ -108,12 +126,22 @@ impl Source {
                 Err(error) => Err(link.explain(ClientError::of_request(&error)).await),
             }
         });
-        match calling.await.flatten().map_err(|error| error.about(&self.label).into_call_error())? {
+        match calling
+            .await
+            .flatten()
+            .map_err(|error| error.about(&self.label).into_call_error())?
+        {
             Ok(result) => wire::read::outcome(result, has_output_schema),
             Err(error) => {
-                let kind =
-                    if error.code == ErrorCode::INVALID_PARAMS { ErrorKind::InvalidInput } else { ErrorKind::Failed };
-                Err(error.data.into_iter().fold(Error::new(kind, error.message), Error::with_data))
+                let kind = if error.code == ErrorCode::INVALID_PARAMS {
+                    ErrorKind::InvalidInput
+                } else {
+                    ErrorKind::Failed
+                };
+                Err(error
+                    .data
+                    .into_iter()
+                    .fold(Error::new(kind, error.message), Error::with_data))
             }
         }
     }
@@ -140,20 +168,36 @@ impl Source {
         Ok(state.link.insert(link).clone())
     }
 
-    async fn in_time<T>(&self, work: impl Future<Output = Result<T, ClientError>>) -> Result<T, ClientError> {
+    async fn in_time<T>(
+        &self,
+        work: impl Future<Output = Result<T, ClientError>>,
+    ) -> Result<T, ClientError> {
         let timeout = self.connect_timeout;
-        let late = |_| ClientError::new(ClientErrorKind::TimedOut, format!("not ready within {timeout:?}"));
+        let late = |_| {
+            ClientError::new(
+                ClientErrorKind::TimedOut,
+                format!("not ready within {timeout:?}"),
+            )
+        };
         tokio::time::timeout(timeout, work).await.map_err(late)?
     }
 
     /// Does the work on the connection's runtime, for as long as someone waits for it and the client is open.
-    async fn run<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> Result<T, ClientError> {
+    async fn run<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> Result<T, ClientError> {
         let shut = || ClientError::new(ClientErrorKind::Unavailable, "the client has shut down");
         if self.closed.is_cancelled() {
             return Err(shut());
         }
         let wanted = self.closed.child_token();
         let _waiting = wanted.clone().drop_guard();
-        self.runtime.spawn(wanted.run_until_cancelled_owned(work)).await.ok().flatten().ok_or_else(shut)
+        self.runtime
+            .spawn(wanted.run_until_cancelled_owned(work))
+            .await
+            .ok()
+            .flatten()
+            .ok_or_else(shut)
     }
 }

@@ -35,18 +35,31 @@ pub(super) struct Caller {
 
 impl Hooks {
     /// The request is only put together if there is a hook to read it.
-    pub(super) async fn identify(&self, all: &ToolSet, request: impl FnOnce() -> Request) -> Result<Caller, Refusal> {
+    pub(super) async fn identify(
+        &self,
+        all: &ToolSet,
+        request: impl FnOnce() -> Request,
+    ) -> Result<Caller, Refusal> {
         let identify = async {
             let context = match &self.context {
                 ContextSource::Hook(hook) => hook(request()).await?,
                 ContextSource::Fixed(context) => context.clone(),
             };
-            let tools = self.tools.as_ref().map_or_else(|| all.clone(), |hook| hook(all, &context));
+            let tools = self
+                .tools
+                .as_ref()
+                .map_or_else(|| all.clone(), |hook| hook(all, &context));
             Ok(Caller { context, tools })
         };
-        AssertUnwindSafe(identify).catch_unwind().await.unwrap_or_else(|_| {
-            Err(Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed while identifying the caller"))
-        })
+        AssertUnwindSafe(identify)
+            .catch_unwind()
+            .await
+            .unwrap_or_else(|_| {
+                Err(Refusal::new(
+                    StatusCode::INTERNAL_SERVER_ERROR,
+                    "the server failed while identifying the caller",
+                ))
+            })
     }
 }
 
@@ -108,7 +121,11 @@ pub struct Refusal {
 
 impl Refusal {
     pub(super) fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self { status, message: message.into(), challenge: None }
+        Self {
+            status,
+            message: message.into(),
+            challenge: None,
+        }
     }
 
     /// The caller is unknown: status 401, with the challenge `Bearer`.

@@ -23,18 +23,27 @@ pub(super) struct Catalog {
 
 impl Catalog {
     pub(super) fn new(tools: ToolSet) -> Result<Self, ServerError> {
-        let listings = tools.iter().map(|tool| Ok((tool.name().to_owned(), Listing::new(tool)?)));
-        Ok(Self { listings: listings.collect::<Result<_, _>>()?, tools })
+        let listings = tools
+            .iter()
+            .map(|tool| Ok((tool.name().to_owned(), Listing::new(tool)?)));
+        Ok(Self {
+            listings: listings.collect::<Result<_, _>>()?,
+            tools,
+        })
     }
 
     pub(super) fn listing(&self, tool: &Tool) -> Result<Cow<'_, Listing>, ServerError> {
-        self.known(tool).map_or_else(|| Listing::new(tool).map(Cow::Owned), |listing| Ok(Cow::Borrowed(listing)))
+        self.known(tool).map_or_else(
+            || Listing::new(tool).map(Cow::Owned),
+            |listing| Ok(Cow::Borrowed(listing)),
+        )
     }
 
     /// Whether the tool is sure to be the only reader of its arguments.
     #[cfg(feature = "http-server")]
     pub(super) fn takes_text(&self, tool: &Tool) -> bool {
-        self.known(tool).is_some_and(|listing| !listing.has_header_arguments && !listing.input_is_wrapped)
+        self.known(tool)
+            .is_some_and(|listing| !listing.has_header_arguments && !listing.input_is_wrapped)
     }
 
     /// A caller may have a tool of its own under the name of one of the server's.
@@ -58,7 +67,10 @@ pub(super) struct Listing {
 impl Listing {
     fn new(tool: &Tool) -> Result<Self, ServerError> {
         let invalid = |cause: &dyn std::error::Error| {
-            ServerError::new(ServerErrorKind::InvalidConfig, format!("cannot describe `{}`: {cause}", tool.name()))
+            ServerError::new(
+                ServerErrorKind::InvalidConfig,
+                format!("cannot describe `{}`: {cause}", tool.name()),
+            )
         };
         let mut entry = entry::write(tool).map_err(|error| invalid(&error))?;
         let input = ObjectRoot::for_input(take(&mut entry, "inputSchema").unwrap_or_default());
@@ -67,10 +79,17 @@ impl Listing {
         // Icons come from a tool's free-form metadata, and are not worth the tool.
         let icons = take(&mut entry, "icons").and_then(|icons| serde_json::from_value(icons).ok());
         if let Some(Value::Object(annotations)) = entry.get_mut("annotations") {
-            annotations.retain(|key, value| if key == "title" { value.is_string() } else { value.is_boolean() });
+            annotations.retain(|key, value| {
+                if key == "title" {
+                    value.is_string()
+                } else {
+                    value.is_boolean()
+                }
+            });
         }
         entry.insert("inputSchema".into(), json!({}));
-        let mut entry = model::Tool::deserialize(Value::Object(entry)).map_err(|error| invalid(&error))?;
+        let mut entry =
+            model::Tool::deserialize(Value::Object(entry)).map_err(|error| invalid(&error))?;
         entry.icons = icons;
         let has_header_arguments = marks_a_header(&input.schema);
         entry.input_schema = portable(input.schema);
@@ -79,15 +98,30 @@ impl Listing {
         let object_output = output.map(|schema| {
             let mut root = ObjectRoot::for_output(schema, RESULT);
             loosen_tuples(&mut root.schema);
-            (portable(root.schema), if root.is_wrapped { Promise::WrappedValue } else { Promise::Value })
+            (
+                portable(root.schema),
+                if root.is_wrapped {
+                    Promise::WrappedValue
+                } else {
+                    Promise::Value
+                },
+            )
         });
-        Ok(Self { entry, object_output, input_is_wrapped: input.is_wrapped, has_header_arguments })
+        Ok(Self {
+            entry,
+            object_output,
+            input_is_wrapped: input.is_wrapped,
+            has_header_arguments,
+        })
     }
 
     pub(super) fn entry(&self, version: &ProtocolVersion) -> model::Tool {
         let mut entry = self.entry.clone();
         if version.has_initialize() {
-            entry.output_schema = self.object_output.as_ref().map(|(schema, _)| schema.clone());
+            entry.output_schema = self
+                .object_output
+                .as_ref()
+                .map(|(schema, _)| schema.clone());
         }
         entry
     }
@@ -109,7 +143,11 @@ fn marks_a_header(schema: &Value) -> bool {
 fn portable(mut schema: Value) -> Arc<JsonObject> {
     fn spell(schema: &mut Value) {
         if let Value::Bool(accepts) = schema {
-            *schema = if *accepts { json!({}) } else { json!({"not": {}}) };
+            *schema = if *accepts {
+                json!({})
+            } else {
+                json!({"not": {}})
+            };
         }
     }
     fn visit(schema: &mut Value) {
@@ -128,7 +166,10 @@ fn portable(mut schema: Value) -> Arc<JsonObject> {
 
 /// Older clients check results as draft 7, where `items` also governs the elements that `prefixItems` describes.
 fn loosen_tuples(schema: &mut Value) {
-    if let Some(keywords) = schema.as_object_mut().filter(|keywords| keywords.contains_key("prefixItems")) {
+    if let Some(keywords) = schema
+        .as_object_mut()
+        .filter(|keywords| keywords.contains_key("prefixItems"))
+    {
         take(keywords, "items");
     }
     subschemas_mut(schema).for_each(loosen_tuples);

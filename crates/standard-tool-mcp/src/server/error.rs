@@ -22,11 +22,17 @@ pub enum ServerErrorKind {
 
 impl ServerError {
     pub(super) fn new(kind: ServerErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string() }
+        Self {
+            kind,
+            message: message.to_string(),
+        }
     }
 
     pub(super) fn io(action: &str, cause: impl Display) -> Self {
-        Self::new(ServerErrorKind::Io, format_args!("cannot {action}: {cause}"))
+        Self::new(
+            ServerErrorKind::Io,
+            format_args!("cannot {action}: {cause}"),
+        )
     }
 
     /// The class of the error.

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        self, CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
-        ServerConfig,
+        self, CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams,
+        ProtocolVersion, ServerConfig,
     },
     service::RequestContext,
 };
 use serde_json::Value;
-use standard_tool::{__private::ObjectRoot, Context, Error, ErrorKind, Json, Output, StandardTool, Tool};
+use standard_tool::{
+    __private::ObjectRoot, Context, Error, ErrorKind, Json, Output, StandardTool, Tool,
+};
 use tracing::Instrument;
 
 use super::{Request, ServerError, Shared, bypass::Bypass, caller::Caller, progress};
@@ -30,8 +32,15 @@ impl Handler {
         if let Some(caller) = &self.caller {
             return Ok(caller.clone());
         }
-        let request = || Request { meta: request.meta.0.0.clone(), ..Request::default() };
-        self.shared.hooks.identify(&self.shared.catalog.tools, request).await.map_err(|refusal| refusal.to_error())
+        let request = || Request {
+            meta: request.meta.0.0.clone(),
+            ..Request::default()
+        };
+        self.shared
+            .hooks
+            .identify(&self.shared.catalog.tools, request)
+            .await
+            .map_err(|refusal| refusal.to_error())
     }
 
     async fn run(
@@ -43,12 +52,19 @@ impl Handler {
     ) -> Result<Output, Error> {
         let _slot = self.shared.calls.try_acquire().map_err(|_| {
             let limit = self.shared.call_limit;
-            let message = format!("the server is stopping, or has {limit} calls running; this one did not run");
+            let message = format!(
+                "the server is stopping, or has {limit} calls running; this one did not run"
+            );
             Error::new(ErrorKind::Unavailable, message)
         })?;
         let input = input?;
         match request.meta.get_progress_token() {
-            Some(token) => progress::relay(&request.peer, token, context, |context| tool.execute(input, context)).await,
+            Some(token) => {
+                progress::relay(&request.peer, token, context, |context| {
+                    tool.execute(input, context)
+                })
+                .await
+            }
             None => tool.execute(input, context).await,
         }
     }
@@ -63,7 +79,9 @@ impl ServerHandler for Handler {
     fn get_tool(&self, name: &str) -> Option<model::Tool> {
         let tool = self.caller.as_ref()?.tools.get(name)?;
         let listing = self.shared.catalog.listing(tool).ok()?;
-        listing.has_header_arguments.then(|| listing.entry(&ProtocolVersion::V_2026_07_28))
+        listing
+            .has_header_arguments
+            .then(|| listing.entry(&ProtocolVersion::V_2026_07_28))
     }
 
     async fn list_tools(
@@ -72,12 +90,23 @@ impl ServerHandler for Handler {
         request: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let Caller { tools, .. } = self.caller(&request).await?;
-        if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
-            return Err(ErrorData::invalid_params("unknown cursor: this server lists its tools on one page", None));
+        if page
+            .and_then(|page| page.cursor)
+            .is_some_and(|cursor| !cursor.is_empty())
+        {
+            return Err(ErrorData::invalid_params(
+                "unknown cursor: this server lists its tools on one page",
+                None,
+            ));
         }
         let version = version(&request);
-        let entries = tools.iter().map(|tool| Ok(self.shared.catalog.listing(tool)?.entry(&version)));
-        entries.collect::<Result<_, _>>().map(ListToolsResult::with_all_items).map_err(internal)
+        let entries = tools
+            .iter()
+            .map(|tool| Ok(self.shared.catalog.listing(tool)?.entry(&version)));
+        entries
+            .collect::<Result<_, _>>()
+            .map(ListToolsResult::with_all_items)
+            .map_err(internal)
     }
 
     async fn call_tool(
@@ -86,17 +115,30 @@ impl ServerHandler for Handler {
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Caller { context, tools } = self.caller(&request).await?;
-        let tool = tools.find(&call.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        let tool = tools
+            .find(&call.name)
+            .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
         let listing = self.shared.catalog.listing(tool).map_err(internal)?;
-        let text = self.bypass.as_ref().and_then(|bypass| bypass.arguments.as_deref());
+        let text = self
+            .bypass
+            .as_ref()
+            .and_then(|bypass| bypass.arguments.as_deref());
         let input = match (text, Value::Object(call.arguments.unwrap_or_default())) {
             (Some(text), _) => Ok(Json::from_text(text)),
-            (None, arguments) if listing.input_is_wrapped => ObjectRoot::unwrap_input(arguments).map(Json::from),
+            (None, arguments) if listing.input_is_wrapped => {
+                ObjectRoot::unwrap_input(arguments).map(Json::from)
+            }
             (None, arguments) => Ok(arguments.into()),
         };
 
-        let span = tracing::info_span!("tool_call", tool = tool.name(), outcome = tracing::field::Empty);
-        let running = self.run(tool, input, context, &request).instrument(span.clone());
+        let span = tracing::info_span!(
+            "tool_call",
+            tool = tool.name(),
+            outcome = tracing::field::Empty
+        );
+        let running = self
+            .run(tool, input, context, &request)
+            .instrument(span.clone());
         let Some(outcome) = request.ct.run_until_cancelled(running).await else {
             span.record("outcome", "cancelled");
             return Err(ErrorData::internal_error("the call was cancelled", None));
@@ -109,12 +151,16 @@ impl ServerHandler for Handler {
             Ok(output) => {
                 // A reply that follows progress is an event in a stream, where nothing can be added later.
                 let (output, promise) = match &self.bypass {
-                    Some(bypass) if request.meta.get_progress_token().is_none() => bypass.keep(output, promise),
+                    Some(bypass) if request.meta.get_progress_token().is_none() => {
+                        bypass.keep(output, promise)
+                    }
                     _ => (output, promise),
                 };
                 write::success(output, promise, &version)
             }
-            Err(error) if listing.input_is_wrapped => write::failure(&ObjectRoot::wrap_issues(error), promise),
+            Err(error) if listing.input_is_wrapped => {
+                write::failure(&ObjectRoot::wrap_issues(error), promise)
+            }
             Err(error) => write::failure(&error, promise),
         };
         Ok(result.into())
@@ -123,7 +169,12 @@ impl ServerHandler for Handler {
 
 /// A message may quote the arguments, so only faults of the program itself are logged with their cause.
 fn log(span: &tracing::Span, outcome: &Result<Output, Error>) {
-    span.record("outcome", outcome.as_ref().map_or_else(|error| error.kind().as_str(), |_| "ok"));
+    span.record(
+        "outcome",
+        outcome
+            .as_ref()
+            .map_or_else(|error| error.kind().as_str(), |_| "ok"),
+    );
     match outcome {
         Err(error) if error.kind() == ErrorKind::Internal => {
             tracing::error!(parent: span, error = error as &dyn std::error::Error, "call failed");
@@ -136,7 +187,9 @@ fn log(span: &tracing::Span, outcome: &Result<Output, Error>) {
 }
 
 fn version(request: &RequestContext<RoleServer>) -> ProtocolVersion {
-    request.protocol_version().unwrap_or(ProtocolVersion::V_2025_03_26)
+    request
+        .protocol_version()
+        .unwrap_or(ProtocolVersion::V_2025_03_26)
 }
 
 fn internal(error: ServerError) -> ErrorData {

@@ -58,7 +58,10 @@ impl Server {
     /// A server for these tools.
     pub fn new(tools: ToolSet) -> Self {
         let info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("standard-tool", env!("CARGO_PKG_VERSION")));
+            .with_server_info(Implementation::new(
+                "standard-tool",
+                env!("CARGO_PKG_VERSION"),
+            ));
         Self {
             tools,
             info,
@@ -119,7 +122,8 @@ impl Server {
         F: Fn(Request) -> Fut + Send + Sync + 'static,
         Fut: Future<Output = Result<Context, Refusal>> + Send + 'static,
     {
-        self.hooks.context = ContextSource::Hook(Box::new(move |request| Box::pin(context(request))));
+        self.hooks.context =
+            ContextSource::Hook(Box::new(move |request| Box::pin(context(request))));
         self
     }
 
@@ -127,7 +131,10 @@ impl Server {
     ///
     /// Its answer governs calls as well as listing: any other tool is unknown to that caller. It may give tools that
     /// the server was not made with, at the cost of describing them on each request.
-    pub fn tools_with(mut self, choose: impl Fn(&ToolSet, &Context) -> ToolSet + Send + Sync + 'static) -> Self {
+    pub fn tools_with(
+        mut self,
+        choose: impl Fn(&ToolSet, &Context) -> ToolSet + Send + Sync + 'static,
+    ) -> Self {
         self.hooks.tools = Some(Box::new(choose));
         self
     }
@@ -167,9 +174,27 @@ impl Server {
     }
 
     fn prepare(self) -> Result<(Arc<Shared>, Stop), ServerError> {
-        let Self { tools, info, hooks, call_limit, request_limit, stop, .. } = self;
+        let Self {
+            tools,
+            info,
+            hooks,
+            call_limit,
+            request_limit,
+            stop,
+            ..
+        } = self;
         let (catalog, calls) = (Catalog::new(tools)?, Semaphore::new(call_limit as usize));
-        Ok((Arc::new(Shared { catalog, info, hooks, call_limit, calls, request_limit }), stop))
+        Ok((
+            Arc::new(Shared {
+                catalog,
+                info,
+                hooks,
+                call_limit,
+                calls,
+                request_limit,
+            }),
+            stop,
+        ))
     }
 }
 

@@ -21,8 +21,16 @@ use tokio::{
 use super::{ServerError, Shared, handler::Handler, stop::Armed};
 
 pub(super) async fn serve(shared: Arc<Shared>, mut stop: Armed) -> Result<(), ServerError> {
-    let transport = Stdio::new(shared.request_limit).map_err(|error| ServerError::io("read the input", error))?;
-    let starting = rmcp::serve_server(Handler { shared: shared.clone(), caller: None, bypass: None }, transport);
+    let transport = Stdio::new(shared.request_limit)
+        .map_err(|error| ServerError::io("read the input", error))?;
+    let starting = rmcp::serve_server(
+        Handler {
+            shared: shared.clone(),
+            caller: None,
+            bypass: None,
+        },
+        transport,
+    );
     let service = tokio::select! {
         () = &mut stop.signal => return Ok(()),
         started = starting => match started {
@@ -43,7 +51,9 @@ pub(super) async fn serve(shared: Arc<Shared>, mut stop: Armed) -> Result<(), Se
             ended.await
         }
     };
-    ended.map(drop).map_err(|error| ServerError::io("serve", error))
+    ended
+        .map(drop)
+        .map_err(|error| ServerError::io("serve", error))
 }
 
 /// A message, or the reply to a line that is none.
@@ -60,20 +70,29 @@ struct Stdio {
 impl Stdio {
     fn new(limit: usize) -> io::Result<Self> {
         let (sender, lines) = mpsc::channel(16);
-        std::thread::Builder::new().name("mcp-stdin".into()).spawn(move || {
-            let mut input = io::stdin().lock();
-            while let Ok(Some(line)) = read(&mut input, limit)
-                && sender.blocking_send(line).is_ok()
-            {}
-        })?;
-        Ok(Self { lines, writer: AsyncRwTransport::new(tokio::io::empty(), tokio::io::stdout()), replying: None })
+        std::thread::Builder::new()
+            .name("mcp-stdin".into())
+            .spawn(move || {
+                let mut input = io::stdin().lock();
+                while let Ok(Some(line)) = read(&mut input, limit)
+                    && sender.blocking_send(line).is_ok()
+                {}
+            })?;
+        Ok(Self {
+            lines,
+            writer: AsyncRwTransport::new(tokio::io::empty(), tokio::io::stdout()),
+            replying: None,
+        })
     }
 }
 
 impl Transport<RoleServer> for Stdio {
     type Error = io::Error;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         self.writer.send(message)
     }
 
@@ -101,7 +120,11 @@ impl Transport<RoleServer> for Stdio {
 fn read(input: &mut impl BufRead, limit: usize) -> io::Result<Option<Line>> {
     loop {
         let mut line = Vec::new();
-        if input.take((limit as u64).saturating_add(1)).read_until(b'\n', &mut line)? == 0 {
+        if input
+            .take((limit as u64).saturating_add(1))
+            .read_until(b'\n', &mut line)?
+            == 0
+        {
             return Ok(None);
         }
         let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
@@ -109,16 +132,26 @@ fn read(input: &mut impl BufRead, limit: usize) -> io::Result<Option<Line>> {
             // The id may come last, so the rest of the line streams past in search of it.
             let id = request_id(text.chain(&mut *input));
             input.skip_until(b'\n')?;
-            (id, ErrorData::invalid_request(format!("the request is larger than {limit} bytes"), None))
+            (
+                id,
+                ErrorData::invalid_request(
+                    format!("the request is larger than {limit} bytes"),
+                    None,
+                ),
+            )
         } else {
             match serde_json::from_slice(text) {
                 // This server asks nothing, and rmcp would end the session over an answer that comes first.
                 Ok(ClientJsonRpcMessage::Response(_) | ClientJsonRpcMessage::Error(_)) => continue,
                 Ok(message) => return Ok(Some(Ok(message))),
-                Err(error) if error.is_data() => {
-                    (request_id(text), ErrorData::invalid_request("this is not a JSON-RPC 2.0 request", None))
-                }
-                Err(error) => (request_id(text), ErrorData::parse_error(format!("unreadable JSON: {error}"), None)),
+                Err(error) if error.is_data() => (
+                    request_id(text),
+                    ErrorData::invalid_request("this is not a JSON-RPC 2.0 request", None),
+                ),
+                Err(error) => (
+                    request_id(text),
+                    ErrorData::parse_error(format!("unreadable JSON: {error}"), None),
+                ),
             }
         };
         // A reply to anything but a request could be echoed back for ever.
@@ -138,5 +171,7 @@ fn request_id(text: impl Read) -> Option<RequestId> {
         #[serde(rename = "method")]
         _method: IgnoredAny,
     }
-    Envelope::deserialize(&mut serde_json::Deserializer::from_reader(text)).ok().map(|envelope| envelope.id)
+    Envelope::deserialize(&mut serde_json::Deserializer::from_reader(text))
+        .ok()
+        .map(|envelope| envelope.id)
 }

@@ -21,7 +21,10 @@ pub(super) struct Armed {
 
 impl Default for Stop {
     fn default() -> Self {
-        Self { signal: None, timeout: Duration::from_secs(30) }
+        Self {
+            signal: None,
+            timeout: Duration::from_secs(30),
+        }
     }
 }
 
@@ -30,9 +33,15 @@ impl Stop {
         let uses_process_signals = self.signal.is_none();
         let signal = match self.signal {
             Some(signal) => signal,
-            None => Box::pin(signal().map_err(|error| ServerError::io("listen for signals", error))?),
+            None => {
+                Box::pin(signal().map_err(|error| ServerError::io("listen for signals", error))?)
+            }
         };
-        Ok(Armed { signal, timeout: self.timeout, uses_process_signals })
+        Ok(Armed {
+            signal,
+            timeout: self.timeout,
+            uses_process_signals,
+        })
     }
 }
 
@@ -60,7 +69,10 @@ impl Armed {
 pub fn signal() -> io::Result<impl Future<Output = ()> + Send> {
     use tokio::signal::unix::{SignalKind, signal};
 
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -19,5 +19,9 @@ const TEXT_BLOCKS: &str = "mcp/textBlocks";
 
 /// The one text that stands for several text blocks.
 fn joined(blocks: &[Value]) -> String {
-    blocks.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
+    blocks
+        .iter()
+        .filter_map(|block| block["text"].as_str())
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -20,7 +20,11 @@ pub(crate) enum Promise {
     WrappedValue,
 }
 
-pub(crate) fn success(mut output: Output, promise: Promise, version: &ProtocolVersion) -> CallToolResult {
+pub(crate) fn success(
+    mut output: Output,
+    promise: Promise,
+    version: &ProtocolVersion,
+) -> CallToolResult {
     let json = output.take_json();
     let (value, written) = match json.as_text().map(serde_json::from_str) {
         Some(Ok(value)) => (value, Some(json.into_text())),
@@ -32,11 +36,20 @@ pub(crate) fn success(mut output: Output, promise: Promise, version: &ProtocolVe
         (None, Value::Null) if !output.media().is_empty() => None,
         (None, value) => Some(written.unwrap_or_else(|| value.to_string())),
     };
-    let mut content: Vec<_> = output.media().iter().filter_map(|media| block(media, version)).collect();
-    let mut meta: Map<_, _> = output.metadata().map(|(key, value)| (key.to_owned(), value.clone())).collect();
+    let mut content: Vec<_> = output
+        .media()
+        .iter()
+        .filter_map(|media| block(media, version))
+        .collect();
+    let mut meta: Map<_, _> = output
+        .metadata()
+        .map(|(key, value)| (key.to_owned(), value.clone()))
+        .collect();
     match (text, crate::entry::take(&mut meta, TEXT_BLOCKS)) {
         // The blocks are stale if something on the way has replaced the text.
-        (Some(text), Some(Value::Array(blocks))) if joined(&blocks) == text => restore(&blocks, &mut content),
+        (Some(text), Some(Value::Array(blocks))) if joined(&blocks) == text => {
+            restore(&blocks, &mut content)
+        }
         (Some(text), _) => content.insert(0, ContentBlock::text(text)),
         (None, _) => {}
     }
@@ -61,7 +74,9 @@ pub(crate) fn failure(error: &Error, promise: Promise) -> CallToolResult {
     }
     match error.data() {
         // Some clients hold even a failure's structured content to the output schema.
-        Some(data) if data.is_object() && promise == Promise::Nothing => result.structured_content = Some(data.clone()),
+        Some(data) if data.is_object() && promise == Promise::Nothing => {
+            result.structured_content = Some(data.clone())
+        }
         Some(data) => detail["data"] = data.clone(),
         None => {}
     }
@@ -71,9 +86,14 @@ pub(crate) fn failure(error: &Error, promise: Promise) -> CallToolResult {
 
 fn restore(blocks: &[Value], content: &mut Vec<ContentBlock>) {
     for block in blocks {
-        let index = usize::deserialize(&block["index"]).unwrap_or(0).min(content.len());
+        let index = usize::deserialize(&block["index"])
+            .unwrap_or(0)
+            .min(content.len());
         let plain = |_| ContentBlock::text(block["text"].as_str().unwrap_or_default());
-        content.insert(index, ContentBlock::deserialize(block).unwrap_or_else(plain));
+        content.insert(
+            index,
+            ContentBlock::deserialize(block).unwrap_or_else(plain),
+        );
     }
 }
 
@@ -82,7 +102,9 @@ fn block(media: &Attachment, version: &ProtocolVersion) -> Option<ContentBlock> 
     let (uri, mime_type) = (media.uri().unwrap_or("attachment:"), media.mime_type());
     let data = || BASE64_STANDARD.encode(media.bytes());
     let mut block = match (media.kind(), media.text()) {
-        (AttachmentKind::Image, _) => json!({"type": "image", "data": data(), "mimeType": mime_type}),
+        (AttachmentKind::Image, _) => {
+            json!({"type": "image", "data": data(), "mimeType": mime_type})
+        }
         (AttachmentKind::Audio, _) if *version >= ProtocolVersion::V_2025_03_26 => {
             json!({"type": "audio", "data": data(), "mimeType": mime_type})
         }
@@ -90,17 +112,33 @@ fn block(media: &Attachment, version: &ProtocolVersion) -> Option<ContentBlock> 
             json!({"type": "resource_link", "uri": uri, "name": media.name().unwrap_or(uri), "mimeType": mime_type})
         }
         (AttachmentKind::Link, _) => json!({"type": "text", "text": uri}),
-        (_, Some(text)) => json!({"type": "resource", "resource": {"uri": uri, "mimeType": mime_type, "text": text}}),
-        (_, None) => json!({"type": "resource", "resource": {"uri": uri, "mimeType": mime_type, "blob": data()}}),
+        (_, Some(text)) => {
+            json!({"type": "resource", "resource": {"uri": uri, "mimeType": mime_type, "text": text}})
+        }
+        (_, None) => {
+            json!({"type": "resource", "resource": {"uri": uri, "mimeType": mime_type, "blob": data()}})
+        }
     };
     let fields = block.as_object_mut()?;
-    let mut metadata: Map<_, _> = media.metadata().map(|(key, value)| (key.to_owned(), value.clone())).collect();
+    let mut metadata: Map<_, _> = media
+        .metadata()
+        .map(|(key, value)| (key.to_owned(), value.clone()))
+        .collect();
     let mut extras = take_object(&mut metadata, "_meta");
     if let Some(resource) = fields.get_mut("resource").and_then(Value::as_object_mut) {
-        put_object(resource, "_meta", take_object(&mut metadata, "resourceMeta"));
+        put_object(
+            resource,
+            "_meta",
+            take_object(&mut metadata, "resourceMeta"),
+        );
     }
     let is_link = media.kind() == AttachmentKind::Link;
-    extras.extend(media.name().filter(|_| !is_link).map(|name| (NAME.to_owned(), name.into())));
+    extras.extend(
+        media
+            .name()
+            .filter(|_| !is_link)
+            .map(|name| (NAME.to_owned(), name.into())),
+    );
     for (key, value) in metadata {
         let is_field = match key.as_str() {
             "annotations" => rmcp::model::Annotations::deserialize(&value).is_ok(),
@@ -112,5 +150,7 @@ fn block(media: &Attachment, version: &ProtocolVersion) -> Option<ContentBlock> 
         if is_field { &mut *fields } else { &mut extras }.insert(key, value);
     }
     put_object(fields, "_meta", extras);
-    serde_json::from_value(block).inspect_err(|error| tracing::error!(%error, "an attachment was not sent")).ok()
+    serde_json::from_value(block)
+        .inspect_err(|error| tracing::error!(%error, "an attachment was not sent"))
+        .ok()
 }

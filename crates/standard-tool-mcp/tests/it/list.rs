@@ -13,11 +13,25 @@ fn entry(name: &str) -> Value {
 #[test]
 fn a_list_is_read_bare_or_in_its_reply() {
     let result = json!({"tools": [entry("a")]});
-    for saved in [json!([entry("a")]), json!({"jsonrpc": "2.0", "id": 1, "result": result}), result] {
+    for saved in [
+        json!([entry("a")]),
+        json!({"jsonrpc": "2.0", "id": 1, "result": result}),
+        result,
+    ] {
         assert_eq!(list::from_json(saved).unwrap().tools().len(), 1);
     }
-    assert!(list::from_json(json!({"tools": {}})).unwrap_err().to_string().contains("`tools` array"));
-    assert!(list::from_json(json!({"error": {"message": "no way"}})).unwrap_err().to_string().contains("no way"));
+    assert!(
+        list::from_json(json!({"tools": {}}))
+            .unwrap_err()
+            .to_string()
+            .contains("`tools` array")
+    );
+    assert!(
+        list::from_json(json!({"error": {"message": "no way"}}))
+            .unwrap_err()
+            .to_string()
+            .contains("no way")
+    );
 }
 
 #[test]
@@ -33,10 +47,21 @@ fn a_broken_entry_is_named_and_hides_no_other() {
     ]))
     .unwrap();
     let skipped: Vec<_> = saved.skipped().iter().map(list::Skipped::name).collect();
-    assert_eq!(skipped, ["tools[1]", "tools[2]", "a", "bad", "other_format"]);
+    assert_eq!(
+        skipped,
+        ["tools[1]", "tools[2]", "a", "bad", "other_format"]
+    );
     assert!(saved.skipped()[3].reason().contains("input schema"));
     assert_eq!(saved.tools().len(), 2);
-    assert!(saved.tools().get("bad_output").unwrap().definition().output_schema().is_none());
+    assert!(
+        saved
+            .tools()
+            .get("bad_output")
+            .unwrap()
+            .definition()
+            .output_schema()
+            .is_none()
+    );
 }
 
 #[test]
@@ -56,13 +81,19 @@ fn every_field_of_an_entry_comes_back() {
     let saved = list::from_json(tools.clone()).unwrap();
     assert_eq!(list::to_json(saved.tools()).unwrap(), tools);
     let meta = saved.tools().get("a").unwrap().definition().meta();
-    assert_eq!((meta.destructive(), meta.open_world(), meta.read_only()), (Some(false), Some(true), None));
+    assert_eq!(
+        (meta.destructive(), meta.open_world(), meta.read_only()),
+        (Some(false), Some(true), None)
+    );
 }
 
 #[tokio::test]
 async fn a_saved_tool_validates_and_then_says_why_it_cannot_run() {
     let saved = list::from_json(json!([entry("a")])).unwrap();
-    assert_eq!(run(saved.tools(), "a", json!({})).await.unwrap_err().kind(), ErrorKind::InvalidInput);
+    assert_eq!(
+        run(saved.tools(), "a", json!({})).await.unwrap_err().kind(),
+        ErrorKind::InvalidInput
+    );
     let error = run(saved.tools(), "a", json!({"q": 1})).await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unavailable);
     assert!(error.to_string().contains("--mcp-command"));
@@ -81,8 +112,18 @@ async fn real_lists_load_and_can_be_served() {
         assert_eq!(saved.skipped(), [], "{path:?}");
 
         let url = start(Server::new(saved.tools().clone())).await;
-        assert_eq!(Client::url(&url).connect().await.unwrap().tools().len(), entries.len(), "{path:?}");
-        for (served, entry) in support::list(&url, OLD).await.as_array().unwrap().iter().zip(entries) {
+        assert_eq!(
+            Client::url(&url).connect().await.unwrap().tools().len(),
+            entries.len(),
+            "{path:?}"
+        );
+        for (served, entry) in support::list(&url, OLD)
+            .await
+            .as_array()
+            .unwrap()
+            .iter()
+            .zip(entries)
+        {
             assert_eq!(served["inputSchema"]["type"], "object", "{}", entry["name"]);
             assert_eq!(
                 served["outputSchema"]["type"] == "object",

@@ -1,5 +1,9 @@
 //! Servers and clients on real sockets and pipes. `scripts/suites/mcp` adds the official ones.
-#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail as tests do")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::panic,
+    reason = "helpers of tests fail as tests do"
+)]
 
 #[cfg(unix)]
 mod child;

@@ -20,14 +20,33 @@ struct Session {
 impl Session {
     async fn open() -> Self {
         let mut command = Command::new(fixture());
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
-        let (input, output) = (process.stdin.take().unwrap(), BufReader::new(process.stdout.take().unwrap()).lines());
-        let mut session = Self { process, input, output };
+        let mut process = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .kill_on_drop(true)
+            .spawn()
+            .unwrap();
+        let (input, output) = (
+            process.stdin.take().unwrap(),
+            BufReader::new(process.stdout.take().unwrap()).lines(),
+        );
+        let mut session = Self {
+            process,
+            input,
+            output,
+        };
         let hello = json!({"protocolVersion": OLD, "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
         let hello = json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello});
-        session.write("{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n").await;
-        session.write(&format!("\u{feff}{hello}\r\n\nnot JSON\n")).await;
-        assert_eq!(session.read().await["result"]["serverInfo"]["name"], "fixture");
+        session
+            .write("{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n")
+            .await;
+        session
+            .write(&format!("\u{feff}{hello}\r\n\nnot JSON\n"))
+            .await;
+        assert_eq!(
+            session.read().await["result"]["serverInfo"]["name"],
+            "fixture"
+        );
         session
     }
 
@@ -36,7 +55,8 @@ impl Session {
     }
 
     async fn call(&mut self, id: u32, name: &str, arguments: &str) {
-        self.write(&format!("{}\n", line(id, name, arguments))).await;
+        self.write(&format!("{}\n", line(id, name, arguments)))
+            .await;
     }
 
     async fn read(&mut self) -> Value {
@@ -65,20 +85,31 @@ async fn a_request_that_cannot_be_read_still_gets_its_reply() {
     let deep = format!("{}{}", "[".repeat(5000), "]".repeat(5000));
     let huge = format!("\"{}\"", "a".repeat(20 << 20));
     for (id, value) in (1..).zip([&deep, "1e999", r#""\ud800""#, &huge]) {
-        session.call(id, "ignore", &format!(r#"{{"anything":{value}}}"#)).await;
+        session
+            .call(id, "ignore", &format!(r#"{{"anything":{value}}}"#))
+            .await;
         let reply = session.read().await;
-        assert!(reply["id"] == id && reply["error"]["message"].is_string(), "{reply}");
+        assert!(
+            reply["id"] == id && reply["error"]["message"].is_string(),
+            "{reply}"
+        );
     }
     session.call(9, "length", r#"{"text":"abc"}"#).await;
-    assert_eq!(session.read().await["result"]["structuredContent"], json!({"result": 3}));
+    assert_eq!(
+        session.read().await["result"]["structuredContent"],
+        json!({"result": 3})
+    );
 }
 
 #[tokio::test]
 async fn cancelling_drops_the_call() {
     let mut session = Session::open().await;
-    session.call(1, "work", r#"{"id":1,"milliseconds":600000}"#).await;
+    session
+        .call(1, "work", r#"{"id":1,"milliseconds":600000}"#)
+        .await;
     session.await_counts([1, 0]).await;
-    let cancel = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}});
+    let cancel =
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}});
     session.write(&format!("{cancel}\n")).await;
     session.await_counts([1, 1]).await;
 }
@@ -86,10 +117,23 @@ async fn cancelling_drops_the_call() {
 #[tokio::test]
 async fn closing_the_input_ends_the_server_after_its_last_reply() {
     let mut session = Session::open().await;
-    session.write(&line(1, "work", r#"{"id":5,"milliseconds":100}"#)).await;
-    let Session { mut process, input, mut output } = session;
+    session
+        .write(&line(1, "work", r#"{"id":5,"milliseconds":100}"#))
+        .await;
+    let Session {
+        mut process,
+        input,
+        mut output,
+    } = session;
     drop(input);
-    assert!(output.next_line().await.unwrap().unwrap().contains(r#""id":5"#));
+    assert!(
+        output
+            .next_line()
+            .await
+            .unwrap()
+            .unwrap()
+            .contains(r#""id":5"#)
+    );
     assert!(process.wait().await.unwrap().success());
 }
 
@@ -97,9 +141,15 @@ async fn closing_the_input_ends_the_server_after_its_last_reply() {
 async fn sigterm_lets_a_call_finish_and_ends_the_server_with_its_input_open() {
     let mut session = Session::open().await;
     // Longer than the two seconds that rmcp would wait.
-    session.call(1, "work", r#"{"id":5,"milliseconds":3000}"#).await;
+    session
+        .call(1, "work", r#"{"id":5,"milliseconds":3000}"#)
+        .await;
     session.await_counts([1, 0]).await;
-    kill_process(Pid::from_raw(session.process.id().unwrap().cast_signed()).unwrap(), Signal::TERM).unwrap();
+    kill_process(
+        Pid::from_raw(session.process.id().unwrap().cast_signed()).unwrap(),
+        Signal::TERM,
+    )
+    .unwrap();
     assert_eq!(session.read().await["result"]["structuredContent"]["id"], 5);
     assert!(session.process.wait().await.unwrap().success());
 }

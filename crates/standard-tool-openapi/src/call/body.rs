@@ -64,18 +64,30 @@ type Written = (String, Vec<u8>);
 
 impl Body {
     pub(super) fn write(&self, values: &mut Values<'_>) -> Result<Option<Written>, Error> {
-        let Some(value) = self.gather(values)? else { return Ok(None) };
+        let Some(value) = self.gather(values)? else {
+            return Ok(None);
+        };
         let whole = |message: &str| self.issue(values, None, message);
         let (content_type, bytes) = match self.encoding {
             Encoding::Json => (self.content_type.clone(), value.to_string().into_bytes()),
-            Encoding::Text => (self.content_type.clone(), style::plain(&value).into_owned().into_bytes()),
+            Encoding::Text => (
+                self.content_type.clone(),
+                style::plain(&value).into_owned().into_bytes(),
+            ),
             Encoding::Bytes => {
                 let file = File::read(&value).map_err(whole)?;
-                (file.mime_type.unwrap_or(&self.content_type).to_owned(), file.bytes)
+                (
+                    file.mime_type.unwrap_or(&self.content_type).to_owned(),
+                    file.bytes,
+                )
             }
             Encoding::Form | Encoding::Multipart => {
                 let Value::Object(fields) = &value else {
-                    return if value.is_null() { Ok(None) } else { Err(whole("must be an object")) };
+                    return if value.is_null() {
+                        Ok(None)
+                    } else {
+                        Err(whole("must be an object"))
+                    };
                 };
                 self.write_fields(fields, values)?
             }
@@ -98,7 +110,10 @@ impl Body {
         }
         for (name, value) in std::mem::take(&mut values.rest) {
             if values.is_pinned(&name) || self.declares(&name) {
-                return Err(Error::invalid_input([Issue::new("is not an argument of this tool").with_path([name])]));
+                return Err(Error::invalid_input([Issue::new(
+                    "is not an argument of this tool",
+                )
+                .with_path([name])]));
             }
             object.insert(name, value);
         }
@@ -107,7 +122,9 @@ impl Body {
         }
         if !missing.is_empty() {
             let message = "is required when any other field of the request body is given";
-            return Err(Error::invalid_input(missing.into_iter().map(|slot| values.issue(slot, message))));
+            return Err(Error::invalid_input(
+                missing.into_iter().map(|slot| values.issue(slot, message)),
+            ));
         }
         Ok(Some(object.into()))
     }
@@ -116,23 +133,41 @@ impl Body {
         matches!(&self.content, Content::Fields(fields) if fields.iter().any(|field| field.name == name))
     }
 
-    fn write_fields(&self, fields: &Map<String, Value>, values: &Values<'_>) -> Result<Written, Error> {
-        let (default, mut pairs, mut multipart) = (PartEncoding::default(), Vec::<Pair>::new(), Multipart::default());
+    fn write_fields(
+        &self,
+        fields: &Map<String, Value>,
+        values: &Values<'_>,
+    ) -> Result<Written, Error> {
+        let (default, mut pairs, mut multipart) = (
+            PartEncoding::default(),
+            Vec::<Pair>::new(),
+            Multipart::default(),
+        );
         for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
             let part = self.parts.get(name).unwrap_or(&default);
             let refuse = |message: &str| self.issue(values, Some(name), message);
             if let Some(style) = part.style.filter(|_| !part.file) {
-                values.check_keys(style, value, |_| false).map_err(|message| refuse(&message))?;
+                values
+                    .check_keys(style, value, |_| false)
+                    .map_err(|message| refuse(&message))?;
                 match self.encoding {
                     Encoding::Form => pairs.extend(style.pairs(name, value, Escape::Url)),
-                    _ => style.pairs(name, value, Escape::Nothing).iter().for_each(|(name, text)| {
-                        multipart.add(name, None, None, text.as_bytes());
-                    }),
+                    _ => {
+                        style
+                            .pairs(name, value, Escape::Nothing)
+                            .iter()
+                            .for_each(|(name, text)| {
+                                multipart.add(name, None, None, text.as_bytes());
+                            })
+                    }
                 }
                 continue;
             }
 
-            let as_json = part.content_type.as_deref().is_some_and(|name| Format::of(name).is_json());
+            let as_json = part
+                .content_type
+                .as_deref()
+                .is_some_and(|name| Format::of(name).is_json());
             let members = match value {
                 Value::Array(list) if part.file || !as_json => list.as_slice(),
                 _ => std::slice::from_ref(value),
@@ -142,20 +177,38 @@ impl Body {
                     let file = File::read(member).map_err(refuse)?;
                     let content_type = file.mime_type.or(part.content_type.as_deref());
                     let content_type = content_type.unwrap_or("application/octet-stream");
-                    multipart.add(name, Some(file.name.unwrap_or(name)), Some(content_type), &file.bytes);
+                    multipart.add(
+                        name,
+                        Some(file.name.unwrap_or(name)),
+                        Some(content_type),
+                        &file.bytes,
+                    );
                     continue;
                 }
-                let text = if as_json { member.to_string() } else { style::plain(member).into_owned() };
+                let text = if as_json {
+                    member.to_string()
+                } else {
+                    style::plain(member).into_owned()
+                };
                 if self.encoding == Encoding::Form {
                     pairs.extend(Style::FORM.pairs(name, &text.into(), Escape::Url));
                 } else {
-                    let implied = (member.is_object() || member.is_array()).then_some("application/json");
-                    multipart.add(name, None, part.content_type.as_deref().or(implied), text.as_bytes());
+                    let implied =
+                        (member.is_object() || member.is_array()).then_some("application/json");
+                    multipart.add(
+                        name,
+                        None,
+                        part.content_type.as_deref().or(implied),
+                        text.as_bytes(),
+                    );
                 }
             }
         }
         Ok(match self.encoding {
-            Encoding::Form => (self.content_type.clone(), style::query(pairs).join("&").into_bytes()),
+            Encoding::Form => (
+                self.content_type.clone(),
+                style::query(pairs).join("&").into_bytes(),
+            ),
             _ => multipart.finish(),
         })
     }
@@ -164,11 +217,15 @@ impl Body {
     fn issue(&self, values: &Values<'_>, field: Option<&str>, message: &str) -> Error {
         let slot = match &self.content {
             Content::Whole(slot) => Some(*slot),
-            Content::Fields(fields) => fields.iter().find(|one| Some(one.name.as_str()) == field).map(|one| one.slot),
+            Content::Fields(fields) => fields
+                .iter()
+                .find(|one| Some(one.name.as_str()) == field)
+                .map(|one| one.slot),
         };
-        Error::invalid_input(
-            [slot.map_or_else(|| Issue::new(message).with_path(field), |at| values.issue(at, message))],
-        )
+        Error::invalid_input([slot.map_or_else(
+            || Issue::new(message).with_path(field),
+            |at| values.issue(at, message),
+        )])
     }
 }
 
@@ -182,10 +239,25 @@ struct File<'v> {
 impl<'v> File<'v> {
     fn read(value: &'v Value) -> Result<Self, &'static str> {
         // Base64 often comes wrapped in lines.
-        let data = value["data"].as_str().ok_or("must be a file, with its `data`")?.replace(['\r', '\n'], "");
-        let bytes = BASE64.decode(data).map_err(|_| "the file's `data` must be Base64")?;
-        let given = |key| value.get(key).and_then(Value::as_str).filter(|text| !text.is_empty());
-        let mime_type = given("mime_type").map(|name| concrete(name).ok_or("`mime_type` must be like image/png"));
-        Ok(Self { bytes, name: given("name"), mime_type: mime_type.transpose()? })
+        let data = value["data"]
+            .as_str()
+            .ok_or("must be a file, with its `data`")?
+            .replace(['\r', '\n'], "");
+        let bytes = BASE64
+            .decode(data)
+            .map_err(|_| "the file's `data` must be Base64")?;
+        let given = |key| {
+            value
+                .get(key)
+                .and_then(Value::as_str)
+                .filter(|text| !text.is_empty())
+        };
+        let mime_type = given("mime_type")
+            .map(|name| concrete(name).ok_or("`mime_type` must be like image/png"));
+        Ok(Self {
+            bytes,
+            name: given("name"),
+            mime_type: mime_type.transpose()?,
+        })
     }
 }

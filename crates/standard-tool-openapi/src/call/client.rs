@@ -17,19 +17,36 @@ pub(crate) struct Client {
 
 impl Client {
     pub(crate) fn new(settings: Settings) -> Self {
-        Self { settings, http: OnceLock::new() }
+        Self {
+            settings,
+            http: OnceLock::new(),
+        }
     }
 
-    pub(crate) async fn call(&self, endpoint: &Endpoint, input: Json, context: Context) -> Result<Output, Error> {
+    pub(crate) async fn call(
+        &self,
+        endpoint: &Endpoint,
+        input: Json,
+        context: Context,
+    ) -> Result<Output, Error> {
         let request = request::build(endpoint, &self.settings, input.into_value()?, &context)?;
         let origin = request.url.origin().ascii_serialization();
-        let mut sending = self.http()?.request(endpoint.method.clone(), request.url).headers(request.headers);
+        let mut sending = self
+            .http()?
+            .request(endpoint.method.clone(), request.url)
+            .headers(request.headers);
         if let Some(body) = request.body {
             sending = sending.body(body);
         }
         let failed = |error| self.transport_error(error, &origin);
-        let response = sending.timeout(self.settings.timeout).send().await.map_err(failed)?;
-        let received = response::receive(response, self.settings.response_limit).await.map_err(failed)?;
+        let response = sending
+            .timeout(self.settings.timeout)
+            .send()
+            .await
+            .map_err(failed)?;
+        let received = response::receive(response, self.settings.response_limit)
+            .await
+            .map_err(failed)?;
         received.into_result(&endpoint.name, &request.secrets)
     }
 
@@ -42,7 +59,11 @@ impl Client {
             .redirect(Policy::custom(within_origin))
             .referer(false);
         let client = builder.build().map_err(|error| {
-            Error::new(ErrorKind::Unavailable, "the HTTP client could not be set up").with_source(error)
+            Error::new(
+                ErrorKind::Unavailable,
+                "the HTTP client could not be set up",
+            )
+            .with_source(error)
         })?;
         Ok(self.http.get_or_init(|| client))
     }
@@ -54,16 +75,33 @@ impl Client {
             let limit = self.settings.timeout;
             (
                 ErrorKind::TimedOut,
-                format!("{origin} did not answer within {limit:?}; the request may have taken effect"),
+                format!(
+                    "{origin} did not answer within {limit:?}; the request may have taken effect"
+                ),
             )
         } else if error.is_connect() {
-            (ErrorKind::Unavailable, format!("cannot connect to {origin}"))
+            (
+                ErrorKind::Unavailable,
+                format!("cannot connect to {origin}"),
+            )
         } else if error.is_redirect() {
-            (ErrorKind::Failed, format!("{origin} redirected the request more than {} times", limits::REDIRECTS))
+            (
+                ErrorKind::Failed,
+                format!(
+                    "{origin} redirected the request more than {} times",
+                    limits::REDIRECTS
+                ),
+            )
         } else if error.is_builder() {
-            (ErrorKind::InvalidInput, "the arguments make a URL that is too long to send".to_owned())
+            (
+                ErrorKind::InvalidInput,
+                "the arguments make a URL that is too long to send".to_owned(),
+            )
         } else {
-            (ErrorKind::Unavailable, format!("the connection to {origin} broke; the request may have taken effect"))
+            (
+                ErrorKind::Unavailable,
+                format!("the connection to {origin} broke; the request may have taken effect"),
+            )
         };
         Error::new(kind, message).with_source(error)
     }
@@ -71,7 +109,11 @@ impl Client {
 
 /// Any header, the query and the body may all hold credentials, so a request never moves to another origin.
 fn within_origin(attempt: Attempt<'_>) -> reqwest::redirect::Action {
-    if attempt.previous().first().is_none_or(|first| first.origin() != attempt.url().origin()) {
+    if attempt
+        .previous()
+        .first()
+        .is_none_or(|first| first.origin() != attempt.url().origin())
+    {
         attempt.stop()
     } else if attempt.previous().len() > limits::REDIRECTS {
         attempt.error("too many redirects")

@@ -9,13 +9,26 @@ pub(super) struct Multipart {
 
 impl Default for Multipart {
     fn default() -> Self {
-        Self { boundary: repeat_with(fastrand::alphanumeric).take(32).collect(), bytes: Vec::new() }
+        Self {
+            boundary: repeat_with(fastrand::alphanumeric).take(32).collect(),
+            bytes: Vec::new(),
+        }
     }
 }
 
 impl Multipart {
-    pub(super) fn add(&mut self, name: &str, file_name: Option<&str>, content_type: Option<&str>, content: &[u8]) {
-        let mut head = format!("--{}\r\nContent-Disposition: form-data; name=\"{}\"", self.boundary, escape(name));
+    pub(super) fn add(
+        &mut self,
+        name: &str,
+        file_name: Option<&str>,
+        content_type: Option<&str>,
+        content: &[u8],
+    ) {
+        let mut head = format!(
+            "--{}\r\nContent-Disposition: form-data; name=\"{}\"",
+            self.boundary,
+            escape(name)
+        );
         head.extend(file_name.map(|file_name| format!("; filename=\"{}\"", escape(file_name))));
         head.extend(content_type.map(|content_type| format!("\r\nContent-Type: {content_type}")));
         for bytes in [head.as_bytes(), b"\r\n\r\n", content, b"\r\n"] {
@@ -24,12 +37,19 @@ impl Multipart {
     }
 
     pub(super) fn finish(mut self) -> (String, Vec<u8>) {
-        self.bytes.extend_from_slice(format!("--{}--\r\n", self.boundary).as_bytes());
-        (format!("multipart/form-data; boundary={}", self.boundary), self.bytes)
+        self.bytes
+            .extend_from_slice(format!("--{}--\r\n", self.boundary).as_bytes());
+        (
+            format!("multipart/form-data; boundary={}", self.boundary),
+            self.bytes,
+        )
     }
 }
 
 /// As browsers do it, and the backslash too, which many parsers take to escape the closing quote.
 fn escape(name: &str) -> String {
-    name.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A").replace('\\', "%5C")
+    name.replace('"', "%22")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
+        .replace('\\', "%5C")
 }

@@ -34,8 +34,17 @@ pub(super) struct Values<'e> {
 }
 
 impl<'e> Values<'e> {
-    fn new(slots: &'e [Slot], settings: &'e Settings, input: Value, context: &Context) -> Result<Self, Error> {
-        let mut rest = if let Value::Object(arguments) = input { arguments } else { Map::new() };
+    fn new(
+        slots: &'e [Slot],
+        settings: &'e Settings,
+        input: Value,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        let mut rest = if let Value::Object(arguments) = input {
+            arguments
+        } else {
+            Map::new()
+        };
         let mut named = HashMap::new();
         let mut values = Vec::new();
         for slot in slots {
@@ -47,8 +56,18 @@ impl<'e> Values<'e> {
                 }
             });
         }
-        rest.retain(|name, value| named.get(name).map(|&index| values[index] = Some(value.take())).is_none());
-        Ok(Self { slots, settings, values, rest })
+        rest.retain(|name, value| {
+            named
+                .get(name)
+                .map(|&index| values[index] = Some(value.take()))
+                .is_none()
+        });
+        Ok(Self {
+            slots,
+            settings,
+            values,
+            rest,
+        })
     }
 
     pub(super) fn take(&mut self, slot: usize) -> Option<Value> {
@@ -67,10 +86,22 @@ impl<'e> Values<'e> {
     }
 
     /// The keys of an exploded object stand where parameters do, so one could pose as a pin or a credential.
-    pub(super) fn check_keys(&self, style: Style, value: &Value, taken: impl Fn(&str) -> bool) -> Result<(), String> {
-        let mut keys = value.as_object().filter(|_| style.spreads_keys()).into_iter().flat_map(Map::keys);
+    pub(super) fn check_keys(
+        &self,
+        style: Style,
+        value: &Value,
+        taken: impl Fn(&str) -> bool,
+    ) -> Result<(), String> {
+        let mut keys = value
+            .as_object()
+            .filter(|_| style.spreads_keys())
+            .into_iter()
+            .flat_map(Map::keys);
         match keys.find(|key| self.is_pinned(key) || taken(key)) {
-            Some(key) => Err(format!("may not have the key {}, which the host sets", quoted(key))),
+            Some(key) => Err(format!(
+                "may not have the key {}, which the host sets",
+                quoted(key)
+            )),
             None => Ok(()),
         }
     }
@@ -90,12 +121,19 @@ impl<'e> Parts<'e> {
         let Parameter { name, style, .. } = parameter;
         match parameter.location {
             Location::Path => drop(self.path.insert(name, style.text(name, value, Escape::Url))),
-            Location::Cookie => self.cookies.extend(style::query(style.pairs(name, value, Escape::Cookie))),
-            Location::Query | Location::Body => self.query.extend(style::query(style.pairs(name, value, Escape::Url))),
+            Location::Cookie => {
+                self.cookies
+                    .extend(style::query(style.pairs(name, value, Escape::Cookie)))
+            }
+            Location::Query | Location::Body => {
+                self.query
+                    .extend(style::query(style.pairs(name, value, Escape::Url)))
+            }
             Location::Header => {
                 let text = HeaderValue::from_str(&style.text(name, value, Escape::Nothing));
                 let text = text.map_err(|_| "must not have a line break or a control character")?;
-                self.headers.extend(name.parse::<HeaderName>().ok().map(|name| (name, text)));
+                self.headers
+                    .extend(name.parse::<HeaderName>().ok().map(|name| (name, text)));
             }
         }
         Ok(())
@@ -111,7 +149,9 @@ pub(super) fn build(
     let mut values = Values::new(&endpoint.slots, settings, input, context)?;
     let (mut parts, mut secrets) = (Parts::default(), Secrets::default());
     for parameter in &endpoint.parameters {
-        let Some(mut value) = values.take(parameter.slot).filter(|value| !value.is_null()) else { continue };
+        let Some(mut value) = values.take(parameter.slot).filter(|value| !value.is_null()) else {
+            continue;
+        };
         if parameter.as_json {
             value = value.to_string().into();
         }
@@ -120,33 +160,60 @@ pub(super) fn build(
             secrets.add(&style::plain(&value));
         }
         if matches!(location, Location::Query | Location::Cookie) {
-            let checked = values.check_keys(parameter.style, &value, |key| endpoint.reserved.contains(location, key));
+            let checked = values.check_keys(parameter.style, &value, |key| {
+                endpoint.reserved.contains(location, key)
+            });
             checked.map_err(|message| Error::invalid_input([values.issue(slot, &message)]))?;
         }
-        parts.add(parameter, &value).map_err(|message| Error::invalid_input([values.issue(slot, message)]))?;
+        parts
+            .add(parameter, &value)
+            .map_err(|message| Error::invalid_input([values.issue(slot, message)]))?;
     }
     let (path, fixed_query) = endpoint.template.fill(&parts.path).map_err(|name| {
-        let culprits = endpoint.parameters.iter().filter(|one| one.location == Location::Path && one.name == name);
-        Error::invalid_input(culprits.map(|one| values.issue(one.slot, "must not be empty, `.` or `..`")))
+        let culprits = endpoint
+            .parameters
+            .iter()
+            .filter(|one| one.location == Location::Path && one.name == name);
+        Error::invalid_input(
+            culprits.map(|one| values.issue(one.slot, "must not be empty, `.` or `..`")),
+        )
     })?;
-    let body = endpoint.body.as_ref().map(|body| body.write(&mut values)).transpose()?.flatten();
+    let body = endpoint
+        .body
+        .as_ref()
+        .map(|body| body.write(&mut values))
+        .transpose()?
+        .flatten();
 
     let mut url = endpoint.server.clone().map_err(|reason| {
-        Error::new(ErrorKind::Unavailable, format!("there is nowhere to send the request: {reason}; set a base URL"))
+        Error::new(
+            ErrorKind::Unavailable,
+            format!("there is nowhere to send the request: {reason}; set a base URL"),
+        )
     })?;
     secrets.add_url(&url);
     url.set_path(&format!("{}{path}", url.path().trim_end_matches('/')));
-    let query = [url.query().unwrap_or_default().to_owned(), fixed_query].into_iter().chain(parts.query);
-    let query = query.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("&");
+    let query = [url.query().unwrap_or_default().to_owned(), fixed_query]
+        .into_iter()
+        .chain(parts.query);
+    let query = query
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("&");
     url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
 
     let mut headers = parts.headers;
     set(&mut headers, ACCEPT, &endpoint.accept)?;
     let supplied = supplied_headers(settings, context)?;
-    supplied.values().for_each(|value| secrets.add_header(&String::from_utf8_lossy(value.as_bytes())));
+    supplied
+        .values()
+        .for_each(|value| secrets.add_header(&String::from_utf8_lossy(value.as_bytes())));
     headers.extend(supplied);
     if !parts.cookies.is_empty() {
-        let supplied = headers.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()).into_owned());
+        let supplied = headers
+            .get_all(COOKIE)
+            .iter()
+            .map(|line| String::from_utf8_lossy(line.as_bytes()).into_owned());
         let line = supplied.chain(parts.cookies).collect::<Vec<_>>().join("; ");
         set(&mut headers, COOKIE, &line)?;
     }
@@ -158,7 +225,12 @@ pub(super) fn build(
         }
         None => {}
     }
-    Ok(Request { url, headers, body: body.map(|(_, bytes)| bytes), secrets })
+    Ok(Request {
+        url,
+        headers,
+        body: body.map(|(_, bytes)| bytes),
+        secrets,
+    })
 }
 
 fn supplied_headers(settings: &Settings, context: &Context) -> Result<HeaderMap, Error> {
@@ -166,13 +238,18 @@ fn supplied_headers(settings: &Settings, context: &Context) -> Result<HeaderMap,
     for (name, value) in &settings.computed_headers {
         set(&mut headers, name.clone(), &value(context)?)?;
     }
-    headers.values_mut().for_each(|value| value.set_sensitive(true));
+    headers
+        .values_mut()
+        .for_each(|value| value.set_sensitive(true));
     Ok(headers)
 }
 
 fn set(headers: &mut HeaderMap, name: HeaderName, value: &str) -> Result<(), Error> {
     let value = HeaderValue::from_str(value).map_err(|_| {
-        Error::new(ErrorKind::Internal, format!("the header `{name}` has a line break or a control character"))
+        Error::new(
+            ErrorKind::Internal,
+            format!("the header `{name}` has a line break or a control character"),
+        )
     })?;
     headers.insert(name, value);
     Ok(())

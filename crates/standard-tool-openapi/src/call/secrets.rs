@@ -22,11 +22,18 @@ impl Secrets {
     pub(super) fn add_header(&mut self, value: &str) {
         self.add(value);
         self.add(value.split_once(' ').map_or("", |(_, token)| token));
-        value.split(';').filter_map(|pair| pair.split_once('=')).for_each(|(_, cookie)| self.add(cookie));
+        value
+            .split(';')
+            .filter_map(|pair| pair.split_once('='))
+            .for_each(|(_, cookie)| self.add(cookie));
     }
 
     pub(super) fn add_url(&mut self, url: &Url) {
-        let query = url.query().unwrap_or_default().split('&').filter_map(|pair| Some(pair.split_once('=')?.1));
+        let query = url
+            .query()
+            .unwrap_or_default()
+            .split('&')
+            .filter_map(|pair| Some(pair.split_once('=')?.1));
         for secret in query.chain([url.username()]).chain(url.password()) {
             self.add(secret);
             self.add(&percent_decode_str(secret).decode_utf8_lossy());
@@ -36,6 +43,8 @@ impl Secrets {
     pub(super) fn redact(&self, text: &str) -> String {
         let mut secrets: Vec<_> = self.0.iter().collect();
         secrets.sort_by_key(|secret| Reverse(secret.len()));
-        secrets.into_iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[redacted]"))
+        secrets.into_iter().fold(text.to_owned(), |text, secret| {
+            text.replace(secret, "[redacted]")
+        })
     }
 }

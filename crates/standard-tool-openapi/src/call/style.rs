@@ -8,7 +8,11 @@ use serde_json::Value;
 use super::Location;
 use crate::error::{Reason, quoted};
 
-const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 /// `allowReserved` lets through what has no meaning of its own in a query.
 const NOT_IN_QUERY: &AsciiSet = &{
     let (mut set, allowed, mut index) = (NOT_UNRESERVED.union(AsciiSet::EMPTY), b":/?@!$'()*,;", 0);
@@ -19,7 +23,13 @@ const NOT_IN_QUERY: &AsciiSet = &{
     set
 };
 /// Most servers don't decode cookies, so only what could end or split one is escaped.
-const NOT_IN_COOKIE: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b',').add(b';').add(b'\\').add(b'%');
+const NOT_IN_COOKIE: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b',')
+    .add(b';')
+    .add(b'\\')
+    .add(b'%');
 const NOT_IN_COOKIE_NAME: &AsciiSet = &NOT_IN_COOKIE.add(b'=');
 
 #[derive(Clone, Copy)]
@@ -53,7 +63,11 @@ pub(super) enum Escape {
 pub(super) type Pair = (String, String);
 
 impl Style {
-    pub(super) const FORM: Self = Self { kind: Kind::Form, explode: true, allow_reserved: false };
+    pub(super) const FORM: Self = Self {
+        kind: Kind::Form,
+        explode: true,
+        allow_reserved: false,
+    };
 
     /// Reads a Parameter or Encoding object.
     pub(crate) fn read(node: &Value, location: Location) -> Result<Self, Reason> {
@@ -64,15 +78,30 @@ impl Style {
             (Some("matrix"), Path) => Kind::Matrix,
             // These are not allowed where they stand, but their meaning is plain.
             (Some("form"), Path | Header) => Kind::Simple,
-            (Some("simple"), _) => return Ok(Self { explode: false, ..Self::FORM }),
+            (Some("simple"), _) => {
+                return Ok(Self {
+                    explode: false,
+                    ..Self::FORM
+                });
+            }
             (None | Some("form"), _) | (Some("cookie"), Cookie) => Kind::Form,
             (Some("spaceDelimited"), Query) => Kind::SpaceDelimited,
             (Some("pipeDelimited"), Query) => Kind::PipeDelimited,
             (Some("deepObject"), Query) => Kind::DeepObject,
-            (Some(style), _) => return Err(format!("{} is not a style for a {}", quoted(style), location.as_str())),
+            (Some(style), _) => {
+                return Err(format!(
+                    "{} is not a style for a {}",
+                    quoted(style),
+                    location.as_str()
+                ));
+            }
         };
         let explode = node["explode"].as_bool().unwrap_or(kind == Kind::Form);
-        Ok(Self { kind, explode, allow_reserved: location == Query && node["allowReserved"] == true })
+        Ok(Self {
+            kind,
+            explode,
+            allow_reserved: location == Query && node["allowReserved"] == true,
+        })
     }
 
     /// Whether an object's keys become names of their own, with nothing in front.
@@ -83,19 +112,34 @@ impl Style {
     /// The text of a path segment or a header. It is empty if the value is.
     pub(super) fn text(self, name: &str, value: &Value, escape: Escape) -> String {
         let members = self.members(value, escape);
-        if members.iter().all(|(key, text)| key.is_none() && text.is_empty()) {
+        if members
+            .iter()
+            .all(|(key, text)| key.is_none() && text.is_empty())
+        {
             return String::new();
         }
         if self.kind == Kind::Matrix {
-            let pair =
-                |(name, text): Pair| if text.is_empty() { format!(";{name}") } else { format!(";{name}={text}") };
-            return self.pairs(name, value, escape).into_iter().map(pair).collect();
+            let pair = |(name, text): Pair| {
+                if text.is_empty() {
+                    format!(";{name}")
+                } else {
+                    format!(";{name}={text}")
+                }
+            };
+            return self
+                .pairs(name, value, escape)
+                .into_iter()
+                .map(pair)
+                .collect();
         }
         let (prefix, between) = match self.kind {
             Kind::Label => (".", if self.explode { "." } else { "," }),
             _ => ("", ","),
         };
-        format!("{prefix}{}", join(members, if self.explode { "=" } else { "," }, between))
+        format!(
+            "{prefix}{}",
+            join(members, if self.explode { "=" } else { "," }, between)
+        )
     }
 
     /// The pairs of a query, a form or a cookie header. Null and empty lists have none.
@@ -107,7 +151,10 @@ impl Style {
         }
         let (name, members) = (escape_name(name, escape), self.members(value, escape));
         if self.explode || members.is_empty() {
-            return members.into_iter().map(|(key, text)| (key.unwrap_or_else(|| name.clone()), text)).collect();
+            return members
+                .into_iter()
+                .map(|(key, text)| (key.unwrap_or_else(|| name.clone()), text))
+                .collect();
         }
         let between = match (self.kind, escape) {
             (Kind::SpaceDelimited, Escape::Nothing) => " ",
@@ -124,12 +171,19 @@ impl Style {
         match value {
             Value::Null => {}
             Value::Object(fields) => {
-                fields.iter().for_each(|(key, field)| self.deep(&format!("{name}[{key}]"), field, escape, pairs));
+                fields.iter().for_each(|(key, field)| {
+                    self.deep(&format!("{name}[{key}]"), field, escape, pairs)
+                });
             }
             Value::Array(list) => {
-                list.iter().enumerate().for_each(|(at, item)| self.deep(&format!("{name}[{at}]"), item, escape, pairs));
+                list.iter().enumerate().for_each(|(at, item)| {
+                    self.deep(&format!("{name}[{at}]"), item, escape, pairs)
+                });
             }
-            _ => pairs.push((escape_name(name, escape), self.escape(&plain(value), escape))),
+            _ => pairs.push((
+                escape_name(name, escape),
+                self.escape(&plain(value), escape),
+            )),
         }
     }
 
@@ -137,12 +191,20 @@ impl Style {
     fn members(self, value: &Value, escape: Escape) -> Vec<(Option<String>, String)> {
         let all: Vec<(Option<&String>, &Value)> = match value {
             Value::Array(list) => list.iter().map(|item| (None, item)).collect(),
-            Value::Object(fields) => fields.iter().map(|(key, field)| (Some(key), field)).collect(),
+            Value::Object(fields) => fields
+                .iter()
+                .map(|(key, field)| (Some(key), field))
+                .collect(),
             _ => vec![(None, value)],
         };
         let present = all.into_iter().filter(|(_, member)| !member.is_null());
         present
-            .map(|(key, member)| (key.map(|key| escape_name(key, escape)), self.escape(&plain(member), escape)))
+            .map(|(key, member)| {
+                (
+                    key.map(|key| escape_name(key, escape)),
+                    self.escape(&plain(member), escape),
+                )
+            })
             .collect()
     }
 
@@ -161,7 +223,10 @@ fn escape_keeping_reserved(text: &str) -> String {
     let mut escaped = String::new();
     for (index, part) in text.split('%').enumerate() {
         if index > 0 {
-            let is_escape = part.as_bytes().get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+            let is_escape = part
+                .as_bytes()
+                .get(..2)
+                .is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
             escaped.push_str(if is_escape { "%" } else { "%25" });
         }
         escaped.extend(utf8_percent_encode(part, NOT_IN_QUERY));
@@ -182,11 +247,18 @@ fn join(members: Vec<(Option<String>, String)>, after_key: &str, between: &str) 
         Some(key) => format!("{key}{after_key}{text}"),
         None => text,
     };
-    members.into_iter().map(member).collect::<Vec<_>>().join(between)
+    members
+        .into_iter()
+        .map(member)
+        .collect::<Vec<_>>()
+        .join(between)
 }
 
 pub(super) fn query(pairs: impl IntoIterator<Item = Pair>) -> Vec<String> {
-    pairs.into_iter().map(|(name, text)| format!("{name}={text}")).collect()
+    pairs
+        .into_iter()
+        .map(|(name, text)| format!("{name}={text}"))
+        .collect()
 }
 
 /// A string as itself, and anything else as JSON.
@@ -194,7 +266,9 @@ pub(super) fn plain(value: &Value) -> Cow<'_, str> {
     match value {
         Value::String(text) => text.into(),
         // `5.0` is an integer to a schema, but not to a server that parses the text.
-        Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string().into(),
+        Value::Number(number) if number.is_f64() => {
+            number.as_f64().unwrap_or_default().to_string().into()
+        }
         _ => value.to_string().into(),
     }
 }

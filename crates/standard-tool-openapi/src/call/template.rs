@@ -14,7 +14,10 @@ pub(crate) fn pieces(mut text: &str) -> Vec<Piece> {
     while let Some((before, after)) = text.split_once('{')
         && let Some((name, rest)) = after.split_once('}')
     {
-        pieces.extend([Piece::Literal(before.to_owned()), Piece::Name(name.to_owned())]);
+        pieces.extend([
+            Piece::Literal(before.to_owned()),
+            Piece::Name(name.to_owned()),
+        ]);
         text = rest;
     }
     pieces.push(Piece::Literal(text.to_owned()));
@@ -31,8 +34,16 @@ impl Template {
     pub(crate) fn parse(path: &str) -> Result<Self, Reason> {
         let path = path.split('#').next().unwrap_or_default();
         let (path, query) = path.split_once('?').unwrap_or((path, ""));
-        let segments = path.strip_prefix('/').unwrap_or(path).split('/').map(pieces).collect();
-        let template = Self { segments, query: pieces(query) };
+        let segments = path
+            .strip_prefix('/')
+            .unwrap_or(path)
+            .split('/')
+            .map(pieces)
+            .collect();
+        let template = Self {
+            segments,
+            query: pieces(query),
+        };
         let broken = |piece: &Piece| match piece {
             Piece::Literal(text) => text.contains(['{', '}']),
             Piece::Name(name) => name.is_empty() || name.contains('{'),
@@ -60,7 +71,9 @@ impl Template {
             Piece::Literal(text) => Some(text),
             Piece::Name(_) => None,
         });
-        literals.flat_map(|text| text.split('&')).filter_map(|pair| Some(pair.split_once('=')?.0))
+        literals
+            .flat_map(|text| text.split('&'))
+            .filter_map(|pair| Some(pair.split_once('=')?.0))
     }
 
     /// The path and the query, from values that are already escaped. The error is the name of a value that is missing,
@@ -70,7 +83,10 @@ impl Template {
         for segment in &self.segments {
             let filled = fill(segment, values)?;
             if let Some(name) = segment.iter().find_map(Piece::name)
-                && matches!(filled.to_ascii_lowercase().replace("%2e", ".").as_str(), "." | "..")
+                && matches!(
+                    filled.to_ascii_lowercase().replace("%2e", ".").as_str(),
+                    "." | ".."
+                )
             {
                 return Err(name);
             }
@@ -92,7 +108,11 @@ impl Piece {
 fn fill<'t>(pieces: &'t [Piece], values: &HashMap<&str, String>) -> Result<String, &'t str> {
     let part = |piece: &'t Piece| match piece {
         Piece::Literal(text) => Ok(text.clone()),
-        Piece::Name(name) => values.get(name.as_str()).filter(|value| !value.is_empty()).cloned().ok_or(name.as_str()),
+        Piece::Name(name) => values
+            .get(name.as_str())
+            .filter(|value| !value.is_empty())
+            .cloned()
+            .ok_or(name.as_str()),
     };
     pieces.iter().map(part).collect()
 }

@@ -46,7 +46,12 @@ impl Place<'_, '_> {
             (Mode::Multipart, "properties") | (Mode::Part, "items") => Mode::Part,
             _ => Mode::Input,
         };
-        Self { mode, in_place: false, hidden: None, ..self }
+        Self {
+            mode,
+            in_place: false,
+            hidden: None,
+            ..self
+        }
     }
 }
 
@@ -57,8 +62,19 @@ impl<'a, 'c> Conversion<'a, 'c> {
         root: &'a Value,
         mode: Mode,
     ) -> Result<Fragment, Reason> {
-        let mut this = Self { converter, id, root, fragment: Fragment::default() };
-        let place = Place { mode, depth: 0, in_place: true, hidden: None, as_parent: false };
+        let mut this = Self {
+            converter,
+            id,
+            root,
+            fragment: Fragment::default(),
+        };
+        let place = Place {
+            mode,
+            depth: 0,
+            in_place: true,
+            hidden: None,
+            as_parent: false,
+        };
         this.fragment.schema = this.schema(root, place)?;
         this.fragment.references.sort_unstable();
         this.fragment.references.dedup();
@@ -68,13 +84,20 @@ impl<'a, 'c> Conversion<'a, 'c> {
     fn grow(&mut self, bytes: usize) -> Result<(), Reason> {
         self.fragment.bytes += bytes;
         self.converter.document.spend(bytes)?;
-        if self.fragment.bytes > limits::SCHEMA_BYTES { Err(too_large()) } else { Ok(()) }
+        if self.fragment.bytes > limits::SCHEMA_BYTES {
+            Err(too_large())
+        } else {
+            Ok(())
+        }
     }
 
     fn schema(&mut self, node: &'a Value, place: Place<'a, '_>) -> Result<Value, Reason> {
         self.grow(4)?;
         if place.depth > limits::NESTING {
-            return Err(format!("a schema is nested more than {} levels deep", limits::NESTING));
+            return Err(format!(
+                "a schema is nested more than {} levels deep",
+                limits::NESTING
+            ));
         }
         match node {
             Value::Object(_) => {}
@@ -82,8 +105,11 @@ impl<'a, 'c> Conversion<'a, 'c> {
             Value::Null => return Ok(json!({})),
             _ => return Err("a schema must be an object".to_owned()),
         }
-        let mut out =
-            if place.mode == Mode::Part && is_file(node) { self.file(node)? } else { self.object(node, place)? };
+        let mut out = if place.mode == Mode::Part && is_file(node) {
+            self.file(node)?
+        } else {
+            self.object(node, place)?
+        };
         if node["nullable"] == true {
             out = keywords::allow_null(out);
         }
@@ -102,15 +128,28 @@ impl<'a, 'c> Conversion<'a, 'c> {
         Ok(file.as_object_mut().map(std::mem::take).unwrap_or_default())
     }
 
-    fn object(&mut self, node: &'a Value, place: Place<'a, '_>) -> Result<Map<String, Value>, Reason> {
+    fn object(
+        &mut self,
+        node: &'a Value,
+        place: Place<'a, '_>,
+    ) -> Result<Map<String, Value>, Reason> {
         let document = self.converter.document;
         let annotations_only = document.ignores_siblings && reference(node).is_some();
         let mut hidden = place.hidden.cloned().unwrap_or_default();
         document.spend(hidden.len() + entries(node).count())?;
-        if !annotations_only && ["properties", "required", "allOf"].iter().any(|key| node.get(key).is_some()) {
+        if !annotations_only
+            && ["properties", "required", "allOf"]
+                .iter()
+                .any(|key| node.get(key).is_some())
+        {
             hidden.extend(document.flagged(&document.family(node)?, flag(place.mode))?);
         }
-        let here = Place { depth: place.depth + 1, hidden: Some(&hidden), as_parent: false, ..place };
+        let here = Place {
+            depth: place.depth + 1,
+            hidden: Some(&hidden),
+            as_parent: false,
+            ..place
+        };
 
         let (mut out, mut all_of) = (Map::new(), Vec::new());
         for (keyword, value) in entries(node) {
@@ -150,7 +189,9 @@ impl<'a, 'c> Conversion<'a, 'c> {
         all_of.retain(|member| *member != true && *member != json!({}));
         match all_of.as_slice() {
             [] => {}
-            [Value::Object(only)] if only.len() == 1 && only.contains_key("$ref") => out.extend(only.clone()),
+            [Value::Object(only)] if only.len() == 1 && only.contains_key("$ref") => {
+                out.extend(only.clone())
+            }
             _ => drop(out.insert("allOf".to_owned(), all_of.into())),
         }
         Ok(out)
@@ -165,9 +206,10 @@ impl<'a, 'c> Conversion<'a, 'c> {
     ) -> Result<Option<(&'a str, Value)>, Reason> {
         let is_schema = value.is_object() || value.is_boolean();
         let converted = match keyword {
-            "items" | "prefixItems" if !items(value).is_empty() => {
-                Some(("prefixItems", self.list(value, here.inside(keyword))?.into()))
-            }
+            "items" | "prefixItems" if !items(value).is_empty() => Some((
+                "prefixItems",
+                self.list(value, here.inside(keyword))?.into(),
+            )),
             "additionalItems" if is_schema && node["items"].is_array() => {
                 Some(("items", self.schema(value, here.inside(keyword))?))
             }
@@ -183,21 +225,35 @@ impl<'a, 'c> Conversion<'a, 'c> {
             }
             "then" | "else" if is_schema => Some((keyword, self.schema(value, here)?)),
             // Taking a name out of a condition would change what it tests.
-            "not" | "if" if is_schema => Some((keyword, self.schema(value, Place { hidden: None, ..here })?)),
+            "not" | "if" if is_schema => Some((
+                keyword,
+                self.schema(
+                    value,
+                    Place {
+                        hidden: None,
+                        ..here
+                    },
+                )?,
+            )),
             "properties" | "patternProperties" | "dependentSchemas" if value.is_object() => {
                 Some((keyword, self.map(keyword, value, here)?))
             }
             _ => {
                 let plain = match (keyword, value, here.hidden) {
                     ("required", _, Some(hidden)) => {
-                        Some((keyword, keywords::names(value, hidden))).filter(|(_, names)| !items(names).is_empty())
+                        Some((keyword, keywords::names(value, hidden)))
+                            .filter(|(_, names)| !items(names).is_empty())
                     }
                     ("pattern", Value::String(pattern), _) if self.converter.compiles(pattern) => {
                         Some((keyword, value.clone()))
                     }
                     _ => keywords::plain(node, keyword, value),
                 };
-                self.grow(plain.as_ref().map_or(0, |(_, value)| keywords::text_len(value)))?;
+                self.grow(
+                    plain
+                        .as_ref()
+                        .map_or(0, |(_, value)| keywords::text_len(value)),
+                )?;
                 plain
             }
         };
@@ -205,14 +261,18 @@ impl<'a, 'c> Conversion<'a, 'c> {
     }
 
     fn list(&mut self, list: &'a Value, place: Place<'a, '_>) -> Result<Vec<Value>, Reason> {
-        items(list).iter().map(|member| self.schema(member, place)).collect()
+        items(list)
+            .iter()
+            .map(|member| self.schema(member, place))
+            .collect()
     }
 
     fn union(&mut self, list: &'a Value, place: Place<'a, '_>) -> Result<Value, Reason> {
-        let convert = |branch: &'a Value| match is_null_branch(branch) && branch.get("type").is_none() {
-            true => Ok(json!({"type": "null"})),
-            false => self.schema(branch, place),
-        };
+        let convert =
+            |branch: &'a Value| match is_null_branch(branch) && branch.get("type").is_none() {
+                true => Ok(json!({"type": "null"})),
+                false => self.schema(branch, place),
+            };
         items(list).iter().map(convert).collect()
     }
 
@@ -246,16 +306,32 @@ impl<'a, 'c> Conversion<'a, 'c> {
         // `Cat: allOf: [Pet]` with `Pet: oneOf: [Cat, Dog]` is how OpenAPI spells inheritance, and a loop to a validator.
         if here.in_place && self.root.get("allOf").is_some() && !ptr::eq(target, self.root) {
             document.spend(16 * branches(target).count())?;
-            let is_root = |pointer| document.target(pointer).is_ok_and(|child| ptr::eq(child, self.root));
+            let is_root = |pointer| {
+                document
+                    .target(pointer)
+                    .is_ok_and(|child| ptr::eq(child, self.root))
+            };
             if branches(target).filter_map(reference).any(is_root) {
-                return self.schema(target, Place { as_parent: true, ..here });
+                return self.schema(
+                    target,
+                    Place {
+                        as_parent: true,
+                        ..here
+                    },
+                );
             }
         }
         if let Some(hidden) = here.hidden.filter(|hidden| !hidden.is_empty()) {
             let family = document.family(target)?;
             let own = document.flagged(&family, flag(here.mode))?;
-            let declared = document.properties(&family)?.into_iter().map(|(name, _)| name);
-            if declared.chain(document.required(&family)?).any(|name| hidden.contains(name) && !own.contains(name)) {
+            let declared = document
+                .properties(&family)?
+                .into_iter()
+                .map(|(name, _)| name);
+            if declared
+                .chain(document.required(&family)?)
+                .any(|name| hidden.contains(name) && !own.contains(name))
+            {
                 return self.schema(target, here);
             }
         }
@@ -273,5 +349,9 @@ impl<'a, 'c> Conversion<'a, 'c> {
 
 /// The flag of the properties that never travel in this direction.
 fn flag(mode: Mode) -> &'static str {
-    if mode == Mode::Output { "writeOnly" } else { "readOnly" }
+    if mode == Mode::Output {
+        "writeOnly"
+    } else {
+        "readOnly"
+    }
 }

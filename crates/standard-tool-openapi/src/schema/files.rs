@@ -20,17 +20,28 @@ pub(super) fn file_schema() -> Value {
 /// Whether a schema stands for raw bytes, in the spelling of any version of OpenAPI.
 pub(crate) fn is_file(schema: &Value) -> bool {
     let raw_media = schema.get("contentEncoding").is_none()
-        && schema["contentMediaType"].as_str().is_some_and(|name| !Format::of(name).is_json());
-    schema["format"] == "binary" || schema["contentEncoding"] == "binary" || schema["type"] == "file" || raw_media
+        && schema["contentMediaType"]
+            .as_str()
+            .is_some_and(|name| !Format::of(name).is_json());
+    schema["format"] == "binary"
+        || schema["contentEncoding"] == "binary"
+        || schema["type"] == "file"
+        || raw_media
 }
 
 /// Whether a value of this schema may be a file or a list of them.
 pub(crate) fn holds_file<'a>(document: &Document<'a>, schema: &'a Value) -> Result<bool, Reason> {
-    Ok(document.reach(schema, &["allOf", "anyOf", "oneOf", "items"])?.into_iter().any(is_file))
+    Ok(document
+        .reach(schema, &["allOf", "anyOf", "oneOf", "items"])?
+        .into_iter()
+        .any(is_file))
 }
 
 /// Whether any field of an object [holds a file](holds_file).
-pub(crate) fn fields_hold_file<'a>(document: &Document<'a>, schema: &'a Value) -> Result<bool, Reason> {
+pub(crate) fn fields_hold_file<'a>(
+    document: &Document<'a>,
+    schema: &'a Value,
+) -> Result<bool, Reason> {
     for (_, property) in document.properties(&document.alternatives(schema)?)? {
         if property["readOnly"] != true && holds_file(document, property)? {
             return Ok(true);

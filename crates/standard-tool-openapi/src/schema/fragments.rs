@@ -77,11 +77,21 @@ pub(crate) struct Converter<'a> {
 impl<'a> Converter<'a> {
     pub(crate) fn new(document: &'a Document<'a>) -> Self {
         // In the order of `Stock`.
-        let stock = [json!({}), json!({"type": "null"}), json!({"type": "string"}), json!({"type": "object"})];
+        let stock = [
+            json!({}),
+            json!({"type": "null"}),
+            json!({"type": "string"}),
+            json!({"type": "object"}),
+        ];
         let stock = stock.into_iter().chain([file_schema()]);
         Self {
             document,
-            fragments: stock.map(|schema| Fragment { schema, ..Fragment::default() }).collect(),
+            fragments: stock
+                .map(|schema| Fragment {
+                    schema,
+                    ..Fragment::default()
+                })
+                .collect(),
             known: HashMap::new(),
             pending: Vec::new(),
             input_names: Names::default(),
@@ -102,19 +112,30 @@ impl<'a> Converter<'a> {
             Mode::Part if !holds_file(self.document, schema)? => Mode::Input,
             mode => mode,
         };
-        Ok(*self.known.entry((ptr::from_ref(schema), mode)).or_insert_with(|| {
-            self.pending.push((self.fragments.len(), schema, mode));
-            self.fragments.push(Fragment::default());
-            self.fragments.len() - 1
-        }))
+        Ok(*self
+            .known
+            .entry((ptr::from_ref(schema), mode))
+            .or_insert_with(|| {
+                self.pending.push((self.fragments.len(), schema, mode));
+                self.fragments.push(Fragment::default());
+                self.fragments.len() - 1
+            }))
     }
 
     /// The `$ref` that leads to a fragment, which is named after `pointer` if it has no name yet.
     pub(super) fn reference_to(&mut self, id: FragmentId, pointer: &str, mode: Mode) -> String {
         let name = &mut self.fragments[id].name;
         if name.is_empty() {
-            let wanted = identifier(pointer.strip_prefix("#/components/schemas/").unwrap_or(pointer));
-            let names = if mode == Mode::Output { &mut self.output_names } else { &mut self.input_names };
+            let wanted = identifier(
+                pointer
+                    .strip_prefix("#/components/schemas/")
+                    .unwrap_or(pointer),
+            );
+            let names = if mode == Mode::Output {
+                &mut self.output_names
+            } else {
+                &mut self.input_names
+            };
             *name = names.unique(if wanted.is_empty() { "Schema" } else { &wanted });
         }
         format!("#/$defs/{name}")
@@ -122,7 +143,10 @@ impl<'a> Converter<'a> {
 
     /// Whether the validator can run a pattern. Documents carry patterns in the dialect of their server's language.
     pub(super) fn compiles(&mut self, pattern: &'a str) -> bool {
-        *self.patterns.entry(pattern).or_insert_with(|| RawSchema::new(json!({"pattern": pattern})).is_ok())
+        *self
+            .patterns
+            .entry(pattern)
+            .or_insert_with(|| RawSchema::new(json!({"pattern": pattern})).is_ok())
     }
 
     /// Makes sure that everything a shape reaches is sound, and within the limits.
@@ -132,13 +156,21 @@ impl<'a> Converter<'a> {
             let name = mem::take(&mut self.fragments[id].name);
             self.fragments[id] = match converted {
                 Ok(fragment) => Fragment { name, ..fragment },
-                Err(reason) => Fragment { name, fault: Some(reason), ..Fragment::default() },
+                Err(reason) => Fragment {
+                    name,
+                    fault: Some(reason),
+                    ..Fragment::default()
+                },
             };
         }
 
         self.checks += 1;
         let mut stack: Vec<_> = shape.roots().collect();
-        let mut bytes = shape.text_len() + stack.iter().map(|&id| self.fragments[id].bytes).sum::<usize>();
+        let mut bytes = shape.text_len()
+            + stack
+                .iter()
+                .map(|&id| self.fragments[id].bytes)
+                .sum::<usize>();
         let mut roots = stack.len();
         while let Some(id) = stack.pop() {
             // A root is copied in place each time it is used, and was counted above.
@@ -172,14 +204,22 @@ impl<'a> Converter<'a> {
         if let Some(known) = known {
             return Ok(known);
         }
-        let mut total = Expansion { schemas: 1, chain: 0 };
+        let mut total = Expansion {
+            schemas: 1,
+            chain: 0,
+        };
         for index in 0..self.fragments[id].in_place.len() {
             self.document.spend(1)?;
             let next = self.expand(self.fragments[id].in_place[index], depth + 1)?;
-            total = Expansion { schemas: total.schemas + next.schemas, chain: total.chain.max(next.chain + 1) };
+            total = Expansion {
+                schemas: total.schemas + next.schemas,
+                chain: total.chain.max(next.chain + 1),
+            };
             if total.schemas > limits::SCHEMAS_PER_VALUE {
                 let (name, limit) = (quoted(&self.fragments[id].name), limits::SCHEMAS_PER_VALUE);
-                return Err(format!("the schema {name} expands to more than {limit} schemas for one value"));
+                return Err(format!(
+                    "the schema {name} expands to more than {limit} schemas for one value"
+                ));
             }
         }
         self.fragments[id].expansion = Some(total);
@@ -192,5 +232,8 @@ impl<'a> Converter<'a> {
 }
 
 pub(super) fn too_large() -> Reason {
-    format!("its schema is larger than {} MiB with the definitions that it reaches", limits::SCHEMA_BYTES / limits::MIB)
+    format!(
+        "its schema is larger than {} MiB with the definitions that it reaches",
+        limits::SCHEMA_BYTES / limits::MIB
+    )
 }

@@ -2,7 +2,8 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 use standard_tool::{
-    BoxFuture, ConversionError, Error, ErrorKind, Json, RawSchema, StandardJsonSchema, StandardSchema, Target,
+    BoxFuture, ConversionError, Error, ErrorKind, Json, RawSchema, StandardJsonSchema,
+    StandardSchema, Target,
 };
 
 use super::{Fragment, Shape};
@@ -16,11 +17,17 @@ pub(crate) struct LazySchema {
 
 impl LazySchema {
     pub(crate) fn new(shape: Shape, fragments: &Arc<[Fragment]>) -> Self {
-        Self { shape, fragments: Arc::clone(fragments), compiled: OnceLock::new() }
+        Self {
+            shape,
+            fragments: Arc::clone(fragments),
+            compiled: OnceLock::new(),
+        }
     }
 
     fn compiled(&self) -> &Result<RawSchema, String> {
-        let compile = || RawSchema::new(self.shape.assemble(&self.fragments)).map_err(|error| error.to_string());
+        let compile = || {
+            RawSchema::new(self.shape.assemble(&self.fragments)).map_err(|error| error.to_string())
+        };
         self.compiled.get_or_init(compile)
     }
 }
@@ -34,7 +41,10 @@ impl StandardSchema for LazySchema {
         match self.compiled() {
             Ok(schema) => schema.validate(value),
             Err(reason) => {
-                let error = Error::new(ErrorKind::Internal, format!("the operation's schema can't be used: {reason}"));
+                let error = Error::new(
+                    ErrorKind::Internal,
+                    format!("the operation's schema can't be used: {reason}"),
+                );
                 Box::pin(std::future::ready(Err(error)))
             }
         }
@@ -46,7 +56,10 @@ impl StandardJsonSchema for LazySchema {
         if *target == Target::DRAFT_2020_12 {
             return Ok(self.shape.assemble(&self.fragments));
         }
-        self.compiled().as_ref().map_err(|reason| ConversionError::new(target, reason))?.input(target)
+        self.compiled()
+            .as_ref()
+            .map_err(|reason| ConversionError::new(target, reason))?
+            .input(target)
     }
 
     fn output(&self, target: &Target) -> Result<Value, ConversionError> {

@@ -7,7 +7,10 @@ use serde_json::{Map, Value, json};
 use super::{Fragment, FragmentId, keywords::text_len};
 
 pub(crate) enum Shape {
-    Arguments { fields: Vec<Field>, rest: Option<FragmentId> },
+    Arguments {
+        fields: Vec<Field>,
+        rest: Option<FragmentId>,
+    },
     AnyOf(Vec<FragmentId>),
 }
 
@@ -28,11 +31,21 @@ pub(crate) struct Field {
 impl Field {
     pub(crate) fn new(name: &str, schemas: Vec<FragmentId>) -> Self {
         let name = name.to_owned();
-        Self { name, schemas, required: false, description: None, note: None, example: None, deprecated: false }
+        Self {
+            name,
+            schemas,
+            required: false,
+            description: None,
+            note: None,
+            example: None,
+            deprecated: false,
+        }
     }
 
     pub(crate) fn text_len(&self) -> usize {
-        self.name.len() + self.description.as_ref().map_or(0, String::len) + self.example.as_ref().map_or(0, text_len)
+        self.name.len()
+            + self.description.as_ref().map_or(0, String::len)
+            + self.example.as_ref().map_or(0, text_len)
     }
 
     fn schema(&self, fragments: &[Fragment]) -> Value {
@@ -40,27 +53,46 @@ impl Field {
         if schema == true {
             schema = json!({});
         }
-        let Value::Object(keywords) = &mut schema else { return schema };
+        let Value::Object(keywords) = &mut schema else {
+            return schema;
+        };
         // The most derived declaration comes last, and knows best.
-        let own = || self.schemas.iter().rev().find_map(|&id| description(&fragments[id], fragments));
+        let own = || {
+            self.schemas
+                .iter()
+                .rev()
+                .find_map(|&id| description(&fragments[id], fragments))
+        };
         let description = match (self.description.as_deref(), self.note) {
             (Some(description), _) => Some(description.to_owned()),
-            (None, Some(note)) => Some(own().map_or(note.to_owned(), |own| format!("{}\n\n{note}", own.trim_end()))),
+            (None, Some(note)) => Some(own().map_or(note.to_owned(), |own| {
+                format!("{}\n\n{note}", own.trim_end())
+            })),
             (None, None) => own().filter(|_| self.schemas.len() > 1).map(str::to_owned),
         };
-        keywords.extend(description.map(|description| ("description".to_owned(), description.into())));
-        keywords.extend(self.example.iter().map(|example| ("examples".to_owned(), json!([example]))));
-        keywords.extend(self.deprecated.then(|| ("deprecated".to_owned(), true.into())));
+        keywords
+            .extend(description.map(|description| ("description".to_owned(), description.into())));
+        keywords.extend(
+            self.example
+                .iter()
+                .map(|example| ("examples".to_owned(), json!([example]))),
+        );
+        keywords.extend(
+            self.deprecated
+                .then(|| ("deprecated".to_owned(), true.into())),
+        );
         schema
     }
 }
 
 /// A fragment's description, or that of the one definition that it stands for.
 fn description<'f>(fragment: &'f Fragment, fragments: &'f [Fragment]) -> Option<&'f str> {
-    fragment.schema["description"].as_str().or_else(|| match fragment.in_place.as_slice() {
-        [only] => fragments[*only].schema["description"].as_str(),
-        _ => None,
-    })
+    fragment.schema["description"]
+        .as_str()
+        .or_else(|| match fragment.in_place.as_slice() {
+            [only] => fragments[*only].schema["description"].as_str(),
+            _ => None,
+        })
 }
 
 fn combined(keyword: &str, ids: &[FragmentId], fragments: &[Fragment]) -> Value {
@@ -79,7 +111,11 @@ impl Shape {
             Self::Arguments { fields, rest } => (fields.as_slice(), rest.as_slice()),
             Self::AnyOf(options) => (&[][..], options.as_slice()),
         };
-        fields.iter().flat_map(|field| &field.schemas).chain(others).copied()
+        fields
+            .iter()
+            .flat_map(|field| &field.schemas)
+            .chain(others)
+            .copied()
     }
 
     pub(super) fn text_len(&self) -> usize {
@@ -94,18 +130,28 @@ impl Shape {
         let mut schema = match self {
             Self::AnyOf(options) => combined("anyOf", options, fragments),
             Self::Arguments { fields, rest } => {
-                let properties = fields.iter().map(|field| (field.name.clone(), field.schema(fragments)));
+                let properties = fields
+                    .iter()
+                    .map(|field| (field.name.clone(), field.schema(fragments)));
                 let mut schema = json!({"type": "object"});
                 schema["properties"] = properties.collect::<Map<_, _>>().into();
                 if fields.iter().any(|field| field.required) {
-                    schema["required"] = fields.iter().filter(|field| field.required).map(|it| &*it.name).collect();
+                    schema["required"] = fields
+                        .iter()
+                        .filter(|field| field.required)
+                        .map(|it| &*it.name)
+                        .collect();
                 }
-                schema["additionalProperties"] = rest.map_or(false.into(), |id| fragments[id].schema.clone());
+                schema["additionalProperties"] =
+                    rest.map_or(false.into(), |id| fragments[id].schema.clone());
                 schema
             }
         };
 
-        let mut stack: Vec<_> = self.roots().flat_map(|id| &fragments[id].references).collect();
+        let mut stack: Vec<_> = self
+            .roots()
+            .flat_map(|id| &fragments[id].references)
+            .collect();
         let (mut seen, mut definitions) = (HashSet::new(), BTreeMap::new());
         while let Some(&id) = stack.pop() {
             if seen.insert(id) {
@@ -114,7 +160,10 @@ impl Shape {
             }
         }
         if !definitions.is_empty() {
-            schema["$defs"] = definitions.into_iter().map(|(name, schema)| (name.clone(), schema.clone())).collect();
+            schema["$defs"] = definitions
+                .into_iter()
+                .map(|(name, schema)| (name.clone(), schema.clone()))
+                .collect();
         }
         schema
     }

@@ -3,7 +3,10 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn sending(media_type: &str, media: Value) -> standard_tool_openapi::OpenApi {
-    api("post /", json!({"requestBody": {"required": true, "content": {media_type: media}}}))
+    api(
+        "post /",
+        json!({"requestBody": {"required": true, "content": {media_type: media}}}),
+    )
 }
 
 #[tokio::test]
@@ -14,10 +17,17 @@ async fn a_form_repeats_lists_writes_objects_as_json_and_follows_its_encoding() 
         "encoding": {"d": {"style": "deepObject"}, "e": {"explode": false}},
     });
     let tools = server.tools(sending("application/x-www-form-urlencoded", media));
-    let arguments = json!({"a": "+1 &é", "b": [1, true], "c": {"k": 1}, "d": {"k": 1}, "e": [1, 2], "f": null});
+    let arguments =
+        json!({"a": "+1 &é", "b": [1, true], "c": {"k": 1}, "d": {"k": 1}, "e": [1, 2], "f": null});
     let seen = server.sent(&tools, arguments).await;
-    assert_eq!(seen.header("content-type"), "application/x-www-form-urlencoded");
-    assert_eq!(seen.text(), "a=%2B1%20%26%C3%A9&b=1&b=true&c=%7B%22k%22%3A1%7D&d%5Bk%5D=1&e=1,2");
+    assert_eq!(
+        seen.header("content-type"),
+        "application/x-www-form-urlencoded"
+    );
+    assert_eq!(
+        seen.text(),
+        "a=%2B1%20%26%C3%A9&b=1&b=true&c=%7B%22k%22%3A1%7D&d%5Bk%5D=1&e=1,2"
+    );
 }
 
 #[tokio::test]
@@ -53,10 +63,17 @@ async fn multipart_carries_files_text_and_json() {
     );
 
     assert_eq!(
-        server.refusal(&tools, json!({"photo": {"data": "?"}})).await,
+        server
+            .refusal(&tools, json!({"photo": {"data": "?"}}))
+            .await,
         "photo: the file's `data` must be Base64"
     );
-    server.refusal(&tools, json!({"photo": {"data": "", "mime_type": "a/b\r\nX: 1"}})).await;
+    server
+        .refusal(
+            &tools,
+            json!({"photo": {"data": "", "mime_type": "a/b\r\nX: 1"}}),
+        )
+        .await;
     server.refusal(&tools, json!({"photo": "/etc/hosts"})).await;
 }
 
@@ -66,11 +83,18 @@ async fn files_are_found_inside_a_choice_of_multipart_bodies() {
         "Upload": {"type": "string", "format": "binary"},
         "ByFile": {"properties": {"file": reference("Upload")}, "required": ["file"]},
     });
-    let choice = json!({"oneOf": [reference("ByFile"), {"properties": {"url": {}}, "required": ["url"]}]});
-    let document = document("post /", json!({"requestBody": body("multipart/form-data", choice)}), schemas);
+    let choice =
+        json!({"oneOf": [reference("ByFile"), {"properties": {"url": {}}, "required": ["url"]}]});
+    let document = document(
+        "post /",
+        json!({"requestBody": body("multipart/form-data", choice)}),
+        schemas,
+    );
     let server = Server::start().await;
     let tools = server.tools(standard_tool_openapi::OpenApi::from_value(document).unwrap());
-    let seen = server.sent(&tools, json!({"body": {"file": {"data": "YQ=="}}})).await;
+    let seen = server
+        .sent(&tools, json!({"body": {"file": {"data": "YQ=="}}}))
+        .await;
     assert_eq!(seen.parts().await, ["file|file|application/octet-stream|a"]);
 }
 
@@ -78,11 +102,41 @@ async fn files_are_found_inside_a_choice_of_multipart_bodies() {
 async fn raw_bodies_are_text_or_a_file() {
     let server = Server::start().await;
     let cases = [
-        ("text/csv", json!({"schema": {"type": "string"}}), json!("a,é"), "text/csv", "a,é".as_bytes()),
-        ("application/xml", json!({}), json!("<a/>"), "application/xml", b"<a/>"),
-        ("application/pdf", json!({}), json!({"data": "AP8="}), "application/pdf", b"\x00\xff"),
-        ("image/*", json!({}), json!({"data": "AP8=", "mime_type": "image/png"}), "image/png", b"\x00\xff"),
-        ("*/*", json!({"schema": {"type": "array"}}), json!([1]), "application/json", b"[1]"),
+        (
+            "text/csv",
+            json!({"schema": {"type": "string"}}),
+            json!("a,é"),
+            "text/csv",
+            "a,é".as_bytes(),
+        ),
+        (
+            "application/xml",
+            json!({}),
+            json!("<a/>"),
+            "application/xml",
+            b"<a/>",
+        ),
+        (
+            "application/pdf",
+            json!({}),
+            json!({"data": "AP8="}),
+            "application/pdf",
+            b"\x00\xff",
+        ),
+        (
+            "image/*",
+            json!({}),
+            json!({"data": "AP8=", "mime_type": "image/png"}),
+            "image/png",
+            b"\x00\xff",
+        ),
+        (
+            "*/*",
+            json!({"schema": {"type": "array"}}),
+            json!([1]),
+            "application/json",
+            b"[1]",
+        ),
         (
             "application/merge-patch+json",
             json!({}),
@@ -92,8 +146,16 @@ async fn raw_bodies_are_text_or_a_file() {
         ),
     ];
     for (media_type, media, value, content_type, bytes) in cases {
-        let seen = server.sent(&server.tools(sending(media_type, media)), json!({"body": value})).await;
-        assert_eq!((seen.header("content-type"), seen.body.as_slice()), (content_type, bytes));
+        let seen = server
+            .sent(
+                &server.tools(sending(media_type, media)),
+                json!({"body": value}),
+            )
+            .await;
+        assert_eq!(
+            (seen.header("content-type"), seen.body.as_slice()),
+            (content_type, bytes)
+        );
     }
 }
 
@@ -109,19 +171,40 @@ async fn one_media_type_decides_both_the_schema_and_the_request() {
         });
         server.tools(api("post /", json!({"requestBody": {"content": content}})))
     };
-    let seen = server.sent(&offering(json!({"properties": {"url": {}}})), json!({"url": 1})).await;
-    assert_eq!((seen.header("content-type"), seen.text()), ("application/json; charset=utf-8", r#"{"url":1}"#));
+    let seen = server
+        .sent(
+            &offering(json!({"properties": {"url": {}}})),
+            json!({"url": 1}),
+        )
+        .await;
+    assert_eq!(
+        (seen.header("content-type"), seen.text()),
+        ("application/json; charset=utf-8", r#"{"url":1}"#)
+    );
 
     let tools = offering(json!({"properties": {"file": {"format": "binary"}}}));
-    assert_eq!(server.sent(&tools, json!({"file": {"data": "YQ=="}})).await.parts().await.len(), 1);
+    assert_eq!(
+        server
+            .sent(&tools, json!({"file": {"data": "YQ=="}}))
+            .await
+            .parts()
+            .await
+            .len(),
+        1
+    );
 }
 
 #[test]
 fn a_body_that_cannot_be_written_is_reported() {
-    for (media_type, kind) in [("application/xml", "object"), ("multipart/form-data", "array")] {
+    for (media_type, kind) in [
+        ("application/xml", "object"),
+        ("multipart/form-data", "array"),
+    ] {
         assert_eq!(
             reason(sending(media_type, json!({"schema": {"type": kind}}))),
-            format!("POST /: the request body: writing its schema as `{media_type}` is not supported")
+            format!(
+                "POST /: the request body: writing its schema as `{media_type}` is not supported"
+            )
         );
     }
 }

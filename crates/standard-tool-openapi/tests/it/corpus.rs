@@ -9,7 +9,8 @@ use standard_tool_openapi::OpenApi;
 use crate::support::*;
 
 fn folder(test: &str) -> Option<PathBuf> {
-    let folder = env::var_os("STANDARD_TOOL_CORPUS").map(|corpus| PathBuf::from(corpus).join("openapi"));
+    let folder =
+        env::var_os("STANDARD_TOOL_CORPUS").map(|corpus| PathBuf::from(corpus).join("openapi"));
     if folder.is_none() {
         eprintln!("SKIPPED: {test} needs STANDARD_TOOL_CORPUS");
     }
@@ -18,12 +19,17 @@ fn folder(test: &str) -> Option<PathBuf> {
 
 #[test]
 fn every_operation_imports_with_schemas_that_compile() {
-    let Some(folder) = folder("every_operation_imports_with_schemas_that_compile") else { return };
+    let Some(folder) = folder("every_operation_imports_with_schemas_that_compile") else {
+        return;
+    };
     let mut count = 0;
     for file in fs::read_dir(folder).unwrap() {
         let api = OpenApi::from_text(&fs::read_to_string(file.unwrap().path()).unwrap()).unwrap();
         for tool in tools(api.check_output(true)).iter() {
-            for schema in [tool.input_json_schema(), tool.output_json_schema()].into_iter().flat_map(Result::unwrap) {
+            for schema in [tool.input_json_schema(), tool.output_json_schema()]
+                .into_iter()
+                .flat_map(Result::unwrap)
+            {
                 RawSchema::new(schema).unwrap_or_else(|error| panic!("{}: {error}", tool.name()));
             }
             count += 1;
@@ -64,25 +70,48 @@ const STYLES: &[(&str, &str)] = &[
 
 #[tokio::test]
 async fn every_parameter_style_reaches_the_server() {
-    let Some(folder) = folder("every_parameter_style_reaches_the_server") else { return };
+    let Some(folder) = folder("every_parameter_style_reaches_the_server") else {
+        return;
+    };
     let server = Server::start().await;
-    let tools =
-        server.tools(OpenApi::from_text(&fs::read_to_string(folder.join("parameter-styles.json")).unwrap()).unwrap());
+    let tools = server.tools(
+        OpenApi::from_text(&fs::read_to_string(folder.join("parameter-styles.json")).unwrap())
+            .unwrap(),
+    );
     assert_eq!(tools.len(), STYLES.len());
 
     let values = json!({"primitive": "p", "array": ["a", "b"], "object": {"k": "1", "l": "2"}});
     for &(name, expected) in STYLES {
-        let schema = tools.find(name).unwrap().input_json_schema().unwrap().unwrap();
+        let schema = tools
+            .find(name)
+            .unwrap()
+            .input_json_schema()
+            .unwrap()
+            .unwrap();
         let fields = keys(&schema["properties"]);
-        let arguments: Value = fields.iter().map(|field| (*field, values[field].clone())).collect();
-        tools.execute(name, arguments.into(), Context::new()).await.unwrap();
+        let arguments: Value = fields
+            .iter()
+            .map(|field| (*field, values[field].clone()))
+            .collect();
+        tools
+            .execute(name, arguments.into(), Context::new())
+            .await
+            .unwrap();
 
         let [seen] = server.take().try_into().unwrap();
         let mut sent: Vec<String> = match name.split('_').next().unwrap() {
             "cookies" => seen.header("cookie").split("; ").map(Into::into).collect(),
-            "headers" => fields.iter().map(|field| format!("{field}:{}", seen.header(field))).collect(),
+            "headers" => fields
+                .iter()
+                .map(|field| format!("{field}:{}", seen.header(field)))
+                .collect(),
             "paths" => vec![seen.target],
-            "query" => seen.target.split(['?', '&']).skip(1).map(Into::into).collect(),
+            "query" => seen
+                .target
+                .split(['?', '&'])
+                .skip(1)
+                .map(Into::into)
+                .collect(),
             _ => seen.parts().await,
         };
         sent.sort();

@@ -28,14 +28,25 @@ paths:
 
 #[test]
 fn yaml_is_version_1_2_however_it_was_saved() {
-    for text in [YAML.to_owned(), format!("\u{feff}{YAML}"), YAML.replace('\n', "\r\n"), format!("---\n{YAML}...\n")] {
+    for text in [
+        YAML.to_owned(),
+        format!("\u{feff}{YAML}"),
+        YAML.replace('\n', "\r\n"),
+        format!("---\n{YAML}...\n"),
+    ] {
         let tools = tools(OpenApi::from_text(&text).unwrap());
-        assert_eq!(tools.find("op").unwrap().definition().description(), "Two\nlines");
+        assert_eq!(
+            tools.find("op").unwrap().definition().description(),
+            "Two\nlines"
+        );
         assert_eq!(
             input(&tools)["properties"]["on"]["enum"],
             json!(["no", "007", "1_000", "2024-01-01", 1, true, null])
         );
-        assert_eq!(input(&tools)["properties"]["on"]["minimum"], json!(-9.223372036854776e18));
+        assert_eq!(
+            input(&tools)["properties"]["on"]["minimum"],
+            json!(-9.223372036854776e18)
+        );
         assert_eq!(input(&tools)["required"], json!(["on"]));
     }
 }
@@ -47,7 +58,10 @@ fn a_document_that_cannot_be_read_says_why() {
         ("openapi: 4.0.0", "`4.0.0` is not supported"),
         ("", "not an OpenAPI document"),
         ("[1]", "not an OpenAPI document"),
-        ("{\"openapi\": \"3.1.0\",\n\"paths\": }", "not valid JSON: expected value at line 2"),
+        (
+            "{\"openapi\": \"3.1.0\",\n\"paths\": }",
+            "not valid JSON: expected value at line 2",
+        ),
         ("openapi: 3.1.0\npaths: [\n", "line 2"),
         ("openapi: 3.1.0\npaths: []", "`paths` must be an object"),
     ] {
@@ -83,7 +97,9 @@ fn one_bad_operation_never_costs_the_others() {
             "get_d: GET /d: the parameter `x` must be `in` the path, query, header or cookie",
             "get_f: GET /f: an operation must be an object",
             "get_h_x: GET /h/{x}: the parameter `x`: `deepObject` is not a style for a path",
-            &format!("post_a: POST /a: the request body: the external reference `pets.yaml#/Pet` {external}"),
+            &format!(
+                "post_a: POST /a: the request body: the external reference `pets.yaml#/Pet` {external}"
+            ),
             "post_b: POST /b: the request body: the reference `#/components/schemas/Missing` points at nothing in the document",
         ]
     );
@@ -93,7 +109,10 @@ fn one_bad_operation_never_costs_the_others() {
 fn a_broken_response_matters_only_when_output_is_checked() {
     let responses = json!({"responses": {"200": {"content": {"application/json": {"schema": reference("Missing")}}}}});
     assert_eq!(tools(api("get /", responses.clone())).len(), 1);
-    assert!(reason(api("get /", responses).check_output(true)).starts_with("GET /: a response: the reference"));
+    assert!(
+        reason(api("get /", responses).check_output(true))
+            .starts_with("GET /: a response: the reference")
+    );
 }
 
 #[test]
@@ -105,18 +124,41 @@ fn names_are_valid_distinct_and_short() {
         "/4": id(&long), "/5": id(&long), "/6": id(&format!("{long}a")), "/7": id(&format!("{long}b")),
         "/8": id("一覧"), "/pets/{id}/photo.png": {"delete": {}},
     })));
-    let path = |name: &str| tools.find(name).unwrap().definition().description().to_owned();
-    assert_eq!(["pets_list_all", "pets_list_all_2", "pets_list_all_3"].map(path), ["GET /2", "GET /3", "GET /1"]);
-    assert_eq!([long.as_str(), &format!("{}_2", &long[..62]), "get_8"].map(path), ["GET /4", "GET /5", "GET /8"]);
-    assert_eq!(path("delete_pets_id_photo_png"), "DELETE /pets/{id}/photo.png");
-    assert_eq!((tools.len(), names(&tools).iter().map(|name| name.len()).max()), (9, Some(64)));
+    let path = |name: &str| {
+        tools
+            .find(name)
+            .unwrap()
+            .definition()
+            .description()
+            .to_owned()
+    };
+    assert_eq!(
+        ["pets_list_all", "pets_list_all_2", "pets_list_all_3"].map(path),
+        ["GET /2", "GET /3", "GET /1"]
+    );
+    assert_eq!(
+        [long.as_str(), &format!("{}_2", &long[..62]), "get_8"].map(path),
+        ["GET /4", "GET /5", "GET /8"]
+    );
+    assert_eq!(
+        path("delete_pets_id_photo_png"),
+        "DELETE /pets/{id}/photo.png"
+    );
+    assert_eq!(
+        (
+            tools.len(),
+            names(&tools).iter().map(|name| name.len()).max()
+        ),
+        (9, Some(64))
+    );
 }
 
 #[test]
 fn a_prefix_keeps_two_sources_apart() {
     let [first, second] = ["get /a", "get /b"].map(|route| tools(api(route, json!({}))));
     assert!(ToolSet::from_tools(first.iter().chain(second.iter()).cloned()).is_err());
-    let both = ToolSet::from_tools(first.iter().chain(second.prefixed("b_").iter()).cloned()).unwrap();
+    let both =
+        ToolSet::from_tools(first.iter().chain(second.prefixed("b_").iter()).cloned()).unwrap();
     assert_eq!(names(&both), ["b_op", "op"]);
 }
 
@@ -132,20 +174,36 @@ fn the_method_sets_meta() {
     ] {
         let tools = tools(api(&format!("{method} /"), json!({})));
         let meta = tools.find("op").unwrap().definition().meta();
-        assert_eq!([meta.read_only(), meta.destructive(), meta.idempotent()], expected, "{method}");
+        assert_eq!(
+            [meta.read_only(), meta.destructive(), meta.idempotent()],
+            expected,
+            "{method}"
+        );
     }
 }
 
 #[test]
 fn the_summary_is_the_title_and_leads_the_description() {
     for (operation, expected) in [
-        (json!({"summary": "List pets", "description": "Newest first."}), "List pets\n\nNewest first."),
-        (json!({"summary": "List pets", "description": "List pets by age."}), "List pets by age."),
-        (json!({"summary": "List pets", "deprecated": true}), "Deprecated. List pets"),
+        (
+            json!({"summary": "List pets", "description": "Newest first."}),
+            "List pets\n\nNewest first.",
+        ),
+        (
+            json!({"summary": "List pets", "description": "List pets by age."}),
+            "List pets by age.",
+        ),
+        (
+            json!({"summary": "List pets", "deprecated": true}),
+            "Deprecated. List pets",
+        ),
     ] {
         let tools = tools(api("get /", operation));
         let definition = tools.find("op").unwrap().definition();
-        assert_eq!((definition.title(), definition.description()), (Some("List pets"), expected));
+        assert_eq!(
+            (definition.title(), definition.description()),
+            (Some("List pets"), expected)
+        );
     }
 }
 
@@ -158,22 +216,49 @@ async fn the_nearest_server_wins_and_keeps_its_path() {
         json!([{"url": "/relative"}, {"url": "http://127.0.0.1:{port}/{base}/", "variables": variables}])
     };
     let mut document = document("get /pets", json!({}), json!({}));
-    for (scope, base) in [("", "document"), ("/paths/~1pets", "path"), ("/paths/~1pets/get", "operation")] {
+    for (scope, base) in [
+        ("", "document"),
+        ("/paths/~1pets", "path"),
+        ("/paths/~1pets/get", "operation"),
+    ] {
         document.pointer_mut(scope).unwrap()["servers"] = at(base);
         let tools = tools(OpenApi::from_value(document.clone()).unwrap());
-        assert_eq!(server.sent(&tools, json!({})).await.target, format!("/{base}/pets"));
+        assert_eq!(
+            server.sent(&tools, json!({})).await.target,
+            format!("/{base}/pets")
+        );
     }
-    let tools = tools(OpenApi::from_value(document).unwrap().base_url(format!("{}/mine/v2", server.url)));
+    let tools = tools(
+        OpenApi::from_value(document)
+            .unwrap()
+            .base_url(format!("{}/mine/v2", server.url)),
+    );
     assert_eq!(server.sent(&tools, json!({})).await.target, "/mine/v2/pets");
 }
 
 #[tokio::test]
 async fn without_a_server_tools_can_be_read_but_not_called() {
-    let error = call(&tools(api("get /", json!({"servers": [{"url": "/v1"}]}))), json!({})).await.unwrap_err();
+    let error = call(
+        &tools(api("get /", json!({"servers": [{"url": "/v1"}]}))),
+        json!({}),
+    )
+    .await
+    .unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unavailable);
-    assert!(error.to_string().ends_with("the server `/v1` is not a whole HTTP URL; set a base URL"));
+    assert!(
+        error
+            .to_string()
+            .ends_with("the server `/v1` is not a whole HTTP URL; set a base URL")
+    );
 
     for url in ["localhost:8080", "file:///etc", ""] {
-        assert!(api("get /", json!({})).base_url(url).import().unwrap_err().to_string().contains("http://"));
+        assert!(
+            api("get /", json!({}))
+                .base_url(url)
+                .import()
+                .unwrap_err()
+                .to_string()
+                .contains("http://")
+        );
     }
 }

@@ -16,17 +16,47 @@ fn converted(version: &str, schema: Value) -> Value {
 
 #[test]
 fn the_spellings_of_3_0_become_2020_12() {
-    let (id, or_null) = (json!({"$ref": "#/$defs/Id"}), json!([{"$ref": "#/$defs/Id"}, {"type": "null"}]));
+    let (id, or_null) = (
+        json!({"$ref": "#/$defs/Id"}),
+        json!([{"$ref": "#/$defs/Id"}, {"type": "null"}]),
+    );
     let cases = [
-        (json!({"type": "string", "nullable": true}), json!({"type": ["string", "null"]})),
-        (json!({"enum": ["a"], "nullable": true}), json!({"enum": ["a", null]})),
-        (json!({"allOf": [reference("Id")], "nullable": true, "title": "T"}), json!({"title": "T", "anyOf": or_null})),
-        (json!({"anyOf": [reference("Id"), {"nullable": true}]}), json!({"anyOf": or_null})),
-        (json!({"minimum": 1, "exclusiveMinimum": true}), json!({"exclusiveMinimum": 1})),
-        (json!({"maximum": 1, "exclusiveMaximum": false}), json!({"maximum": 1})),
-        (json!({"example": {"nullable": true}, "x-own": 1, "xml": {}}), json!({"examples": [{"nullable": true}]})),
-        (json!({"properties": {"example": {}, "x-id": {}}}), json!({"properties": {"example": {}, "x-id": {}}})),
-        (json!({"oneOf": [{"type": "number"}, reference("Id")]}), json!({"anyOf": [{"type": "number"}, id]})),
+        (
+            json!({"type": "string", "nullable": true}),
+            json!({"type": ["string", "null"]}),
+        ),
+        (
+            json!({"enum": ["a"], "nullable": true}),
+            json!({"enum": ["a", null]}),
+        ),
+        (
+            json!({"allOf": [reference("Id")], "nullable": true, "title": "T"}),
+            json!({"title": "T", "anyOf": or_null}),
+        ),
+        (
+            json!({"anyOf": [reference("Id"), {"nullable": true}]}),
+            json!({"anyOf": or_null}),
+        ),
+        (
+            json!({"minimum": 1, "exclusiveMinimum": true}),
+            json!({"exclusiveMinimum": 1}),
+        ),
+        (
+            json!({"maximum": 1, "exclusiveMaximum": false}),
+            json!({"maximum": 1}),
+        ),
+        (
+            json!({"example": {"nullable": true}, "x-own": 1, "xml": {}}),
+            json!({"examples": [{"nullable": true}]}),
+        ),
+        (
+            json!({"properties": {"example": {}, "x-id": {}}}),
+            json!({"properties": {"example": {}, "x-id": {}}}),
+        ),
+        (
+            json!({"oneOf": [{"type": "number"}, reference("Id")]}),
+            json!({"anyOf": [{"type": "number"}, id]}),
+        ),
     ];
     for (schema, expected) in cases {
         assert_eq!(converted("3.0.3", schema.clone()), expected);
@@ -37,8 +67,14 @@ fn the_spellings_of_3_0_become_2020_12() {
 #[test]
 fn only_3_1_enforces_what_stands_beside_a_reference() {
     let schema = json!({"$ref": "#/components/schemas/Id", "minimum": 1, "description": "D"});
-    assert_eq!(converted("3.0.3", schema.clone()), json!({"$ref": "#/$defs/Id", "description": "D"}));
-    assert_eq!(converted("3.1.0", schema), json!({"$ref": "#/$defs/Id", "minimum": 1, "description": "D"}));
+    assert_eq!(
+        converted("3.0.3", schema.clone()),
+        json!({"$ref": "#/$defs/Id", "description": "D"})
+    );
+    assert_eq!(
+        converted("3.1.0", schema),
+        json!({"$ref": "#/$defs/Id", "minimum": 1, "description": "D"})
+    );
 }
 
 #[test]
@@ -47,8 +83,14 @@ fn a_malformed_keyword_costs_only_itself() {
         "type": "string", "required": true, "maxLength": "ten", "minLength": 1.0, "pattern": "[a-", "multipleOf": 0,
         "description": 5, "items": "string", "enum": [], "$id": "https://example.com/other",
     });
-    assert_eq!(converted("3.1.0", schema), json!({"type": "string", "minLength": 1}));
-    assert_eq!(converted("3.1.0", json!({"pattern": "^a$"})), json!({"pattern": "^a$"}));
+    assert_eq!(
+        converted("3.1.0", schema),
+        json!({"type": "string", "minLength": 1})
+    );
+    assert_eq!(
+        converted("3.1.0", json!({"pattern": "^a$"})),
+        json!({"pattern": "^a$"})
+    );
 }
 
 #[test]
@@ -61,7 +103,10 @@ fn a_loosely_written_pattern_of_names_is_enforced() {
 #[test]
 fn capitals_and_quoted_numbers_are_read_as_they_were_meant() {
     let schema = json!({"type": ["Integer", null], "maximum": "10", "maxItems": "2"});
-    assert_eq!(converted("3.1.0", schema), json!({"type": ["integer", "null"], "maximum": 10, "maxItems": 2}));
+    assert_eq!(
+        converted("3.1.0", schema),
+        json!({"type": ["integer", "null"], "maximum": 10, "maxItems": 2})
+    );
     for kind in ["Object", "struct"] {
         let body = posting(json!({"type": kind, "properties": {"a": {}}}), json!({}));
         assert_eq!(keys(&input(&tools(body))["properties"]), ["a"]);
@@ -96,19 +141,33 @@ fn users() -> OpenApi {
 #[test]
 fn read_only_fields_leave_the_input_at_every_depth() {
     let schema = input(&tools(users()));
-    assert_eq!(keys(&schema["properties"]), ["boss", "friends", "password", "team"]);
-    assert_eq!(keys(&schema["$defs"]["User"]["properties"]), ["boss", "friends", "password", "team"]);
+    assert_eq!(
+        keys(&schema["properties"]),
+        ["boss", "friends", "password", "team"]
+    );
+    assert_eq!(
+        keys(&schema["$defs"]["User"]["properties"]),
+        ["boss", "friends", "password", "team"]
+    );
     assert!(!schema.to_string().contains("created"));
 
     let user = json!({"password": 1});
-    assert!(accepts(&schema, json!({"password": 1, "friends": [user], "team": {"name": 1}, "boss": user})));
+    assert!(accepts(
+        &schema,
+        json!({"password": 1, "friends": [user], "team": {"name": 1}, "boss": user})
+    ));
     assert!(!accepts(&schema, json!({"password": 1, "friends": [{}]})));
     assert!(!accepts(&schema, json!({"password": 1, "team": {}})));
 }
 
 #[test]
 fn write_only_fields_leave_the_output() {
-    let schema = tools(users().check_output(true)).find("op").unwrap().output_json_schema().unwrap().unwrap();
+    let schema = tools(users().check_output(true))
+        .find("op")
+        .unwrap()
+        .output_json_schema()
+        .unwrap()
+        .unwrap();
     assert!(!schema.to_string().contains("password"));
     assert!(accepts(&schema, json!({"id": 1, "friends": [{"id": 2}]})));
     assert!(!accepts(&schema, json!({"id": 1, "friends": [{}]})));
@@ -119,7 +178,14 @@ fn a_schema_carries_only_the_definitions_that_it_reaches() {
     let tools = tools(users().check_output(true));
     assert_eq!(keys(&input(&tools)["$defs"]), ["User"]);
     assert_eq!(
-        keys(&tools.find("op").unwrap().output_json_schema().unwrap().unwrap()["$defs"]),
+        keys(
+            &tools
+                .find("op")
+                .unwrap()
+                .output_json_schema()
+                .unwrap()
+                .unwrap()["$defs"]
+        ),
         ["Base", "Id", "User"]
     );
 }
@@ -127,7 +193,14 @@ fn a_schema_carries_only_the_definitions_that_it_reaches() {
 #[test]
 fn other_drafts_are_available() {
     let tools = tools(users());
-    let schema = tools.find("op").unwrap().definition().input_schema().unwrap().input(&Target::DRAFT_07).unwrap();
+    let schema = tools
+        .find("op")
+        .unwrap()
+        .definition()
+        .input_schema()
+        .unwrap()
+        .input(&Target::DRAFT_07)
+        .unwrap();
     assert_eq!(keys(&schema["definitions"]), ["User"]);
 }
 
@@ -140,7 +213,10 @@ fn a_parent_may_list_the_children_that_extend_it() {
     let any_pet = input(&tools(posting(reference("Pet"), schemas.clone())));
     assert!(accepts(&any_pet, json!({"body": {"name": 1, "barks": 1}})));
     assert!(!accepts(&any_pet, json!({"body": {"name": 1}})));
-    assert_eq!(keys(&input(&tools(posting(reference("Cat"), schemas)))["properties"]), ["name", "purrs"]);
+    assert_eq!(
+        keys(&input(&tools(posting(reference("Cat"), schemas)))["properties"]),
+        ["name", "purrs"]
+    );
 }
 
 #[test]
@@ -150,7 +226,8 @@ fn references_may_be_escaped_recursive_or_alike_in_name() {
         "a_b_c": {"type": "string"},
         "Tree": {"$recursiveAnchor": true, "type": "array", "items": {"$recursiveRef": "#"}},
     });
-    let fields = json!({"x": reference("a%20b~1c"), "y": reference("a_b_c"), "z": reference("Tree")});
+    let fields =
+        json!({"x": reference("a%20b~1c"), "y": reference("a_b_c"), "z": reference("Tree")});
     let schema = input(&tools(posting(json!({"properties": fields}), schemas)));
     assert!(accepts(&schema, json!({"x": 1, "y": "1", "z": [[[]]]})));
     for refused in [json!({"x": "1"}), json!({"y": 1}), json!({"z": [[1]]})] {

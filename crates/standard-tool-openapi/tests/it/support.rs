@@ -25,7 +25,9 @@ pub(crate) struct Seen {
 
 impl Seen {
     pub(crate) fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| std::str::from_utf8(value.as_bytes()).unwrap())
+        self.headers
+            .get(name)
+            .map_or("", |value| std::str::from_utf8(value.as_bytes()).unwrap())
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -39,12 +41,23 @@ impl Seen {
     /// The parts of a multipart body, sorted, as `name|file name|content type|bytes`, by an independent parser.
     pub(crate) async fn parts(&self) -> Vec<String> {
         let boundary = multer::parse_boundary(self.header("content-type")).unwrap();
-        let mut multipart = multer::Multipart::new(Body::from(self.body.clone()).into_data_stream(), boundary);
+        let mut multipart =
+            multer::Multipart::new(Body::from(self.body.clone()).into_data_stream(), boundary);
         let mut parts = Vec::new();
         while let Some(part) = multipart.next_field().await.unwrap() {
-            let content_type = part.content_type().map(ToString::to_string).unwrap_or_default();
-            let head = format!("{}|{}|{content_type}", part.name().unwrap(), part.file_name().unwrap_or_default());
-            parts.push(format!("{head}|{}", part.bytes().await.unwrap().escape_ascii()).replace("\\\"", "\""));
+            let content_type = part
+                .content_type()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            let head = format!(
+                "{}|{}|{content_type}",
+                part.name().unwrap(),
+                part.file_name().unwrap_or_default()
+            );
+            parts.push(
+                format!("{head}|{}", part.bytes().await.unwrap().escape_ascii())
+                    .replace("\\\"", "\""),
+            );
         }
         parts.sort();
         parts
@@ -68,9 +81,16 @@ impl Server {
         let log = Arc::clone(&seen);
         let record = move |request: Request| async move {
             let (head, body) = request.into_parts();
-            let body = axum::body::to_bytes(body, usize::MAX).await.unwrap().to_vec();
-            let seen =
-                Seen { method: head.method.to_string(), target: head.uri.to_string(), headers: head.headers, body };
+            let body = axum::body::to_bytes(body, usize::MAX)
+                .await
+                .unwrap()
+                .to_vec();
+            let seen = Seen {
+                method: head.method.to_string(),
+                target: head.uri.to_string(),
+                headers: head.headers,
+                body,
+            };
             let response: Response = answer(&seen).into_response();
             log.lock().unwrap().push(seen);
             response
@@ -99,9 +119,18 @@ impl Server {
     /// Calls the tool `op`, which must refuse without a request.
     pub(crate) async fn refusal(&self, tools: &ToolSet, arguments: Value) -> String {
         let error = call(tools, arguments).await.unwrap_err();
-        assert_eq!(error.kind(), standard_tool::ErrorKind::InvalidInput, "{error}");
+        assert_eq!(
+            error.kind(),
+            standard_tool::ErrorKind::InvalidInput,
+            "{error}"
+        );
         assert!(self.take().is_empty());
-        error.issues().iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+        error
+            .issues()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 }
 
@@ -122,7 +151,12 @@ pub(crate) fn body(media_type: &str, schema: Value) -> Value {
 
 /// An operation with a JSON body.
 pub(crate) fn posting(schema: Value, schemas: Value) -> OpenApi {
-    OpenApi::from_value(document("post /", json!({"requestBody": body("application/json", schema)}), schemas)).unwrap()
+    OpenApi::from_value(document(
+        "post /",
+        json!({"requestBody": body("application/json", schema)}),
+        schemas,
+    ))
+    .unwrap()
 }
 
 pub(crate) fn parameter(name: &str, location: &str) -> Value {
@@ -147,15 +181,28 @@ pub(crate) fn reason(api: OpenApi) -> String {
 }
 
 pub(crate) fn input(tools: &ToolSet) -> Value {
-    tools.find("op").unwrap().input_json_schema().unwrap().unwrap()
+    tools
+        .find("op")
+        .unwrap()
+        .input_json_schema()
+        .unwrap()
+        .unwrap()
 }
 
 pub(crate) fn accepts(schema: &Value, value: Value) -> bool {
-    RawSchema::new(schema.clone()).unwrap().check(&value).is_ok()
+    RawSchema::new(schema.clone())
+        .unwrap()
+        .check(&value)
+        .is_ok()
 }
 
 pub(crate) fn keys(object: &Value) -> Vec<&str> {
-    let mut keys: Vec<_> = object.as_object().unwrap().keys().map(String::as_str).collect();
+    let mut keys: Vec<_> = object
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .collect();
     keys.sort_unstable();
     keys
 }

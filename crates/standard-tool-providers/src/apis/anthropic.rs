@@ -14,7 +14,10 @@ use crate::{
     rewrite::rules::{Optional, References, Rules, Support, is_common_format, is_simple},
 };
 
-pub(super) const RULES: Rules = Rules { keys: Some(NameRule::new(".-", 64)), ..Rules::OPEN };
+pub(super) const RULES: Rules = Rules {
+    keys: Some(NameRule::new(".-", 64)),
+    ..Rules::OPEN
+};
 
 pub(super) const STRICT: Rules = Rules {
     references: References::Acyclic,
@@ -40,17 +43,26 @@ pub(crate) static MESSAGES: Api = Api {
     min_tools: 0,
     max_tools: usize::MAX,
     rules: RULES,
-    strict: Some(Strict { rules: STRICT, budget: Budget::CLAUDE }),
+    strict: Some(Strict {
+        rules: STRICT,
+        budget: Budget::CLAUDE,
+    }),
     declare: |tool| tool.fields("input_schema").into(),
     group: None,
     read,
-    results: |outcomes| vec![json!({"role": "user", "content": outcomes.iter().map(tool_result).collect::<Value>()})],
+    results: |outcomes| {
+        vec![
+            json!({"role": "user", "content": outcomes.iter().map(tool_result).collect::<Value>()}),
+        ]
+    },
 };
 
 fn read(response: &Value) -> Result<Turn, String> {
     let blocks = array_at(response, "/content")?;
     // Bedrock's message has `content` too, and an MCP result has typed blocks.
-    let is_message = response["type"] == "message" || response["role"] == "assistant" || blocks.iter().any(is_call);
+    let is_message = response["type"] == "message"
+        || response["role"] == "assistant"
+        || blocks.iter().any(is_call);
     if !is_message || !blocks.iter().all(|block| block["type"].is_string()) {
         return Err("it is not an assistant's message of typed blocks".to_owned());
     }
@@ -58,7 +70,10 @@ fn read(response: &Value) -> Result<Turn, String> {
     let calls = calls.map(|block| Request::with_id(&block["id"], &block["name"], &block["input"]));
     let is_cut = response["stop_reason"] == "max_tokens" && blocks.last().is_some_and(is_call);
     let calls = cut_last(calls.collect::<Result<_, _>>()?, is_cut);
-    Ok(Turn { calls, replay: vec![json!({"role": "assistant", "content": blocks})] })
+    Ok(Turn {
+        calls,
+        replay: vec![json!({"role": "assistant", "content": blocks})],
+    })
 }
 
 fn is_call(block: &Value) -> bool {
@@ -68,8 +83,7 @@ fn is_call(block: &Value) -> bool {
 fn tool_result(outcome: &Outcome) -> Value {
     let content = Content::new(outcome, block);
     let (text, is_error) = (content.text(), content.is_error);
-    let mut result =
-        json!({"type": "tool_result", "tool_use_id": outcome.id, "content": content.text_or_blocks(text, "text")});
+    let mut result = json!({"type": "tool_result", "tool_use_id": outcome.id, "content": content.text_or_blocks(text, "text")});
     if is_error {
         result["is_error"] = true.into();
     }
@@ -77,6 +91,12 @@ fn tool_result(outcome: &Outcome) -> Value {
 }
 
 fn block(blob: &Blob<'_>) -> Option<Value> {
-    let kind = if blob.is_any(&IMAGES) { "image" } else { blob.is_any(&[PDF]).then_some("document")? };
-    Some(json!({"type": kind, "source": {"type": "base64", "media_type": blob.mime_type, "data": blob.base64()}}))
+    let kind = if blob.is_any(&IMAGES) {
+        "image"
+    } else {
+        blob.is_any(&[PDF]).then_some("document")?
+    };
+    Some(
+        json!({"type": kind, "source": {"type": "base64", "media_type": blob.mime_type, "data": blob.base64()}}),
+    )
 }

@@ -42,11 +42,21 @@ impl Blob<'_> {
 
 impl Content {
     /// `carry` gives the block for a piece of media, if the API has one.
-    pub(super) fn new(outcome: &Outcome, mut carry: impl FnMut(&Blob<'_>) -> Option<Value>) -> Self {
+    pub(super) fn new(
+        outcome: &Outcome,
+        mut carry: impl FnMut(&Blob<'_>) -> Option<Value>,
+    ) -> Self {
         let (mut lines, mut blocks) = (Vec::new(), Vec::new());
         let output = match &outcome.result {
             Ok(output) => output,
-            Err(error) => return Self { value: Some(error.to_string().into()), lines, blocks, is_error: true },
+            Err(error) => {
+                return Self {
+                    value: Some(error.to_string().into()),
+                    lines,
+                    blocks,
+                    is_error: true,
+                };
+            }
         };
         for item in output.media() {
             let blob = blob(item);
@@ -64,7 +74,12 @@ impl Content {
         }
         let value = output.text().map_or_else(|| output.to_value(), Value::from);
         let value = (!value.is_null() || output.media().is_empty()).then_some(value);
-        Self { value, lines, blocks, is_error: false }
+        Self {
+            value,
+            lines,
+            blocks,
+            is_error: false,
+        }
     }
 
     /// Everything but the media. A string is itself, unless it is blank, which some APIs refuse.
@@ -73,17 +88,26 @@ impl Content {
             Some(text) if !text.trim().is_empty() => text.to_owned(),
             _ => value.to_string(),
         });
-        value.chain(self.lines.iter().cloned()).collect::<Vec<_>>().join("\n")
+        value
+            .chain(self.lines.iter().cloned())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// For an API without an error flag.
     pub(super) fn unflagged_text(&self) -> String {
-        if self.is_error { json!({"error": self.value}).to_string() } else { self.text() }
+        if self.is_error {
+            json!({"error": self.value}).to_string()
+        } else {
+            self.text()
+        }
     }
 
     /// The value, where it is all the text there is and no object in it has the key that the API reserves.
     pub(super) fn structure(&self, reserved: &str) -> Option<&Value> {
-        self.value.as_ref().filter(|value| self.lines.is_empty() && !has_key(value, reserved))
+        self.value
+            .as_ref()
+            .filter(|value| self.lines.is_empty() && !has_key(value, reserved))
     }
 
     /// The text alone if there is no media, and else a list of blocks.
@@ -99,15 +123,21 @@ impl Content {
 fn as_line(item: &Attachment) -> Option<String> {
     let uri = item.uri().unwrap_or_default();
     match (item.kind(), item.text()) {
-        (AttachmentKind::Link, _) => {
-            Some(format!("Link: {uri}{}", item.name().map(|name| format!(" ({name})")).unwrap_or_default()))
-        }
+        (AttachmentKind::Link, _) => Some(format!(
+            "Link: {uri}{}",
+            item.name()
+                .map(|name| format!(" ({name})"))
+                .unwrap_or_default()
+        )),
         (_, text) => text.map(|text| format!("Resource {uri}:\n{text}")),
     }
 }
 
 fn blob(item: &Attachment) -> Blob<'_> {
-    let mime_type = item.mime_type().and_then(|text| text.split(';').next()).unwrap_or("application/octet-stream");
+    let mime_type = item
+        .mime_type()
+        .and_then(|text| text.split(';').next())
+        .unwrap_or("application/octet-stream");
     Blob {
         mime_type: mime_type.trim().to_ascii_lowercase(),
         name: item.name().unwrap_or("result.pdf"),
@@ -117,7 +147,9 @@ fn blob(item: &Attachment) -> Blob<'_> {
 
 fn has_key(value: &Value, key: &str) -> bool {
     match value {
-        Value::Object(fields) => fields.contains_key(key) || fields.values().any(|field| has_key(field, key)),
+        Value::Object(fields) => {
+            fields.contains_key(key) || fields.values().any(|field| has_key(field, key))
+        }
         Value::Array(items) => items.iter().any(|item| has_key(item, key)),
         _ => false,
     }

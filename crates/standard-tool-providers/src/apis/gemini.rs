@@ -24,7 +24,11 @@ pub(super) const RULES: Rules = Rules {
 };
 
 pub(super) fn json_schema_keyword(keyword: &str, _: &Value) -> Support {
-    if keyword.starts_with("exclusiveM") { Support::Ignored } else { Support::Kept }
+    if keyword.starts_with("exclusiveM") {
+        Support::Ignored
+    } else {
+        Support::Kept
+    }
 }
 
 const OPENAPI_RULES: Rules = Rules {
@@ -35,10 +39,12 @@ const OPENAPI_RULES: Rules = Rules {
     keys: Some(NameRule::new("", 64).starting_with_letter()),
     keyword: |keyword, value| {
         Support::kept_if(match keyword {
-            "title" | "example" | "minimum" | "maximum" | "minLength" | "maxLength" | "pattern" | "minItems"
-            | "maxItems" | "minProperties" | "maxProperties" => true,
+            "title" | "example" | "minimum" | "maximum" | "minLength" | "maxLength" | "pattern"
+            | "minItems" | "maxItems" | "minProperties" | "maxProperties" => true,
             "default" => !value.is_null(),
-            "format" => ["date-time", "date", "email", "byte", "password"].iter().any(|format| value == format),
+            "format" => ["date-time", "date", "email", "byte", "password"]
+                .iter()
+                .any(|format| value == format),
             _ => false,
         })
     },
@@ -65,7 +71,10 @@ pub(crate) static OPENAPI: Api = Api {
     declare: |tool| {
         // A function without parameters leaves the field out.
         let has_parameters = tool.schema["properties"] != json!({});
-        tool.fields("parameters").into_iter().filter(|(key, _)| has_parameters || key != "parameters").collect()
+        tool.fields("parameters")
+            .into_iter()
+            .filter(|(key, _)| has_parameters || key != "parameters")
+            .collect()
     },
     strict: None,
     ..JSON_SCHEMA
@@ -75,31 +84,48 @@ fn read(response: &Value) -> Result<Turn, String> {
     if let Some(reason) = response["promptFeedback"].get("blockReason") {
         return Err(format!("the prompt was blocked ({reason})"));
     }
-    let candidate = array_at(response, "/candidates")?.first().ok_or("its `candidates` are empty")?;
+    let candidate = array_at(response, "/candidates")?
+        .first()
+        .ok_or("its `candidates` are empty")?;
     // The Python SDK writes its names in snake case.
-    let parts = candidate["content"]["parts"].as_array().into_iter().flatten();
-    let calls = parts.flat_map(|part| [&part["functionCall"], &part["function_call"]]).filter(|call| call.is_object());
-    let calls: Vec<Request> = calls.map(|call| Request::new(&call["id"], &call["name"], &call["args"])).collect();
+    let parts = candidate["content"]["parts"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    let calls = parts
+        .flat_map(|part| [&part["functionCall"], &part["function_call"]])
+        .filter(|call| call.is_object());
+    let calls: Vec<Request> = calls
+        .map(|call| Request::new(&call["id"], &call["name"], &call["args"]))
+        .collect();
     if calls.is_empty() && candidate["finishReason"] == "MALFORMED_FUNCTION_CALL" {
         return Err("the model wrote a call that could not be read (MALFORMED_FUNCTION_CALL); send the request again"
             .to_owned());
     }
-    Ok(Turn { calls, replay: candidate.get("content").cloned().into_iter().collect() })
+    Ok(Turn {
+        calls,
+        replay: candidate.get("content").cloned().into_iter().collect(),
+    })
 }
 
 fn results(outcomes: &[Outcome]) -> Vec<Value> {
-    vec![json!({"role": "user", "parts": outcomes.iter().map(function_response).collect::<Value>()})]
+    vec![
+        json!({"role": "user", "parts": outcomes.iter().map(function_response).collect::<Value>()}),
+    ]
 }
 
 fn function_response(outcome: &Outcome) -> Value {
     let content = Content::new(outcome, |blob| {
         let is_carried = blob.is_any(&["image/png", "image/jpeg", "image/webp", PDF]);
-        is_carried.then(|| json!({"inlineData": {"mimeType": blob.mime_type, "data": blob.base64()}}))
+        is_carried
+            .then(|| json!({"inlineData": {"mimeType": blob.mime_type, "data": blob.base64()}}))
     });
     // `output` and `error` have a meaning at the top, so the value is always wrapped. `$ref` has one at any depth.
-    let value = content.structure("$ref").cloned().unwrap_or_else(|| content.text().into());
-    let mut response =
-        json!({"name": outcome.name, "response": {(if content.is_error { "error" } else { "output" }): value}});
+    let value = content
+        .structure("$ref")
+        .cloned()
+        .unwrap_or_else(|| content.text().into());
+    let mut response = json!({"name": outcome.name, "response": {(if content.is_error { "error" } else { "output" }): value}});
     if let Some(id) = outcome.id() {
         response["id"] = id.into();
     }

@@ -14,8 +14,8 @@ use crate::{
 
 const RULES: Rules = Rules {
     keyword: |keyword, value| match keyword {
-        "minLength" | "maxLength" | "minProperties" | "maxProperties" | "uniqueItems" | "contains" | "minContains"
-        | "maxContains" => Support::Ignored,
+        "minLength" | "maxLength" | "minProperties" | "maxProperties" | "uniqueItems"
+        | "contains" | "minContains" | "maxContains" => Support::Ignored,
         _ => gemini::json_schema_keyword(keyword, value),
     },
     ..gemini::RULES
@@ -28,16 +28,26 @@ pub(crate) static INTERACTIONS: Api = Api {
     max_tools: 512,
     rules: RULES,
     strict: None,
-    declare: |tool| [("type".to_owned(), "function".into())].into_iter().chain(tool.fields("parameters")).collect(),
+    declare: |tool| {
+        [("type".to_owned(), "function".into())]
+            .into_iter()
+            .chain(tool.fields("parameters"))
+            .collect()
+    },
     group: None,
     read: |response| {
         let steps = array_at(response, "/steps")?;
         // An interaction that was fetched by its id has earlier turns too, whose calls have their results already.
-        let is_from_caller = |step: &Value| step["type"] == "user_input" || step["type"] == "function_result";
+        let is_from_caller =
+            |step: &Value| step["type"] == "user_input" || step["type"] == "function_result";
         let turn = steps.rsplit(is_from_caller).next().unwrap_or_default();
         let calls = turn.iter().filter(|step| step["type"] == "function_call");
-        let calls = calls.map(|step| Request::with_id(&step["id"], &step["name"], &step["arguments"]));
-        Ok(Turn { calls: calls.collect::<Result<_, _>>()?, replay: turn.to_vec() })
+        let calls =
+            calls.map(|step| Request::with_id(&step["id"], &step["name"], &step["arguments"]));
+        Ok(Turn {
+            calls: calls.collect::<Result<_, _>>()?,
+            replay: turn.to_vec(),
+        })
     },
     results: |outcomes| outcomes.iter().map(function_result).collect(),
 };
@@ -46,7 +56,10 @@ fn function_result(outcome: &Outcome) -> Value {
     let content = Content::new(outcome, block);
     let is_error = content.is_error;
     // An array would be read as a list of content, so only an object goes as it is.
-    let result = match content.structure("$ref").filter(|value| value.is_object() && content.blocks.is_empty()) {
+    let result = match content
+        .structure("$ref")
+        .filter(|value| value.is_object() && content.blocks.is_empty())
+    {
         Some(object) => object.clone(),
         None => {
             let text = content.text();

@@ -57,14 +57,19 @@ pub(crate) struct Declaration<'a> {
 impl Declaration<'_> {
     /// The name, the description unless it is blank, the schema under `key`, and `strict` if it is.
     fn fields(self, key: &str) -> Map<String, Value> {
-        let description = (!self.description.trim().is_empty()).then(|| ("description", self.description.into()));
+        let description =
+            (!self.description.trim().is_empty()).then(|| ("description", self.description.into()));
         let fields = [
             Some(("name", self.name.into())),
             description,
             Some((key, self.schema)),
             self.strict.then_some(("strict", true.into())),
         ];
-        fields.into_iter().flatten().map(|(key, value)| (key.to_owned(), value)).collect()
+        fields
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| (key.to_owned(), value))
+            .collect()
     }
 }
 
@@ -89,21 +94,28 @@ impl Request {
         Self {
             id: id.as_str().map(str::to_owned),
             name: name.as_str().unwrap_or_default().to_owned(),
-            arguments: arguments.as_str().map_or_else(|| arguments.clone().into(), Json::from_text),
+            arguments: arguments
+                .as_str()
+                .map_or_else(|| arguments.clone().into(), Json::from_text),
             is_cut: false,
         }
     }
 
     /// For an API whose results must name their call.
     fn with_id(id: &Value, name: &Value, arguments: &Value) -> Result<Self, String> {
-        id.is_string().then(|| Self::new(id, name, arguments)).ok_or_else(|| format!("the call of {name} has no id"))
+        id.is_string()
+            .then(|| Self::new(id, name, arguments))
+            .ok_or_else(|| format!("the call of {name} has no id"))
     }
 }
 
 /// The array at a JSON pointer, which tells one provider's response from another's.
 fn array_at<'a>(response: &'a Value, pointer: &str) -> Result<&'a Vec<Value>, String> {
     let name = || pointer.trim_start_matches('/').replace('/', ".");
-    response.pointer(pointer).and_then(Value::as_array).ok_or_else(|| format!("it has no `{}` array", name()))
+    response
+        .pointer(pointer)
+        .and_then(Value::as_array)
+        .ok_or_else(|| format!("it has no `{}` array", name()))
 }
 
 /// Marks the last call, when the response ran out of tokens there.

@@ -14,15 +14,19 @@ use crate::{
     rewrite::rules::{Optional, Rules, Support, is_common_format, is_regular},
 };
 
-const RULES: Rules = Rules { not_at_root: &["allOf", "anyOf", "oneOf", "not"], arrays_need_items: true, ..Rules::OPEN };
+const RULES: Rules = Rules {
+    not_at_root: &["allOf", "anyOf", "oneOf", "not"],
+    arrays_need_items: true,
+    ..Rules::OPEN
+};
 
 const STRICT: Rules = Rules {
     annotated_references: false,
     optional: Optional::AsNull,
     keyword: |keyword, value| {
         Support::kept_if(match keyword {
-            "title" | "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" | "minLength"
-            | "maxLength" | "minItems" | "maxItems" => true,
+            "title" | "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum"
+            | "multipleOf" | "minLength" | "maxLength" | "minItems" | "maxItems" => true,
             "format" => is_common_format(value),
             "pattern" => is_regular(value),
             _ => false,
@@ -41,22 +45,38 @@ pub(crate) static RESPONSES: Api = Api {
     min_tools: 0,
     max_tools: usize::MAX,
     rules: RULES,
-    strict: Some(Strict { rules: STRICT, budget: Budget::PerSchema }),
+    strict: Some(Strict {
+        rules: STRICT,
+        budget: Budget::PerSchema,
+    }),
     declare: |tool| {
         // Without `strict` the server tries it, and makes optional fields mandatory.
         let strict = ("strict".to_owned(), tool.strict.into());
-        [("type".to_owned(), "function".into())].into_iter().chain(tool.fields("parameters")).chain([strict]).collect()
+        [("type".to_owned(), "function".into())]
+            .into_iter()
+            .chain(tool.fields("parameters"))
+            .chain([strict])
+            .collect()
     },
     group: None,
     read: |response| {
         let items = array_at(response, "/output")?;
         let read = |item: &Value| {
             let call = Request::with_id(&item["call_id"], &item["name"], &item["arguments"])?;
-            Ok(Request { is_cut: item["status"] == "incomplete", ..call })
+            Ok(Request {
+                is_cut: item["status"] == "incomplete",
+                ..call
+            })
         };
-        let calls =
-            items.iter().filter(|item| item["type"] == "function_call").map(read).collect::<Result<_, String>>()?;
-        Ok(Turn { calls, replay: items.clone() })
+        let calls = items
+            .iter()
+            .filter(|item| item["type"] == "function_call")
+            .map(read)
+            .collect::<Result<_, String>>()?;
+        Ok(Turn {
+            calls,
+            replay: items.clone(),
+        })
     },
     results: |outcomes| outcomes.iter().map(function_call_output).collect(),
 };
@@ -77,10 +97,17 @@ fn function_call_output(outcome: &Outcome) -> Value {
 fn input_part(blob: &Blob<'_>) -> Option<Value> {
     if blob.is_any(&IMAGES) {
         Some(json!({"type": "input_image", "image_url": blob.url()}))
-    } else if blob.is_any(&["audio/wav", "audio/mpeg", "audio/mp4", "audio/webm", "audio/ogg"]) {
+    } else if blob.is_any(&[
+        "audio/wav",
+        "audio/mpeg",
+        "audio/mp4",
+        "audio/webm",
+        "audio/ogg",
+    ]) {
         Some(json!({"type": "input_audio", "audio_url": blob.url()}))
     } else {
-        blob.is_any(&[PDF]).then(|| json!({"type": "input_file", "filename": blob.name, "file_data": blob.url()}))
+        blob.is_any(&[PDF])
+            .then(|| json!({"type": "input_file", "filename": blob.name, "file_data": blob.url()}))
     }
 }
 
@@ -90,7 +117,10 @@ pub(crate) static CHAT: Api = Api {
     min_tools: 0,
     max_tools: 128,
     rules: RULES,
-    strict: Some(Strict { rules: STRICT, budget: Budget::PerSchema }),
+    strict: Some(Strict {
+        rules: STRICT,
+        budget: Budget::PerSchema,
+    }),
     declare: chat_tool,
     group: None,
     read: read_chat,
@@ -104,15 +134,33 @@ pub(super) fn chat_tool(tool: Declaration<'_>) -> Value {
 }
 
 pub(super) fn read_chat(response: &Value) -> Result<Turn, String> {
-    let choice = array_at(response, "/choices")?.first().ok_or("its `choices` are empty")?;
+    let choice = array_at(response, "/choices")?
+        .first()
+        .ok_or("its `choices` are empty")?;
     let message = choice.get("message").filter(|message| message.is_object());
-    let message = message.ok_or("its choice has no `message`; for a stream, hand over each assembled call")?;
+    let message = message
+        .ok_or("its choice has no `message`; for a stream, hand over each assembled call")?;
     // Another type of call is for a tool that the caller declared by hand.
-    let calls = message["tool_calls"].as_array().into_iter().flatten().filter(|call| call.get("function").is_some());
-    let calls =
-        calls.map(|call| Request::with_id(&call["id"], &call["function"]["name"], &call["function"]["arguments"]));
-    let calls = cut_last(calls.collect::<Result<_, _>>()?, choice["finish_reason"] == "length");
-    Ok(Turn { calls, replay: vec![message.clone()] })
+    let calls = message["tool_calls"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|call| call.get("function").is_some());
+    let calls = calls.map(|call| {
+        Request::with_id(
+            &call["id"],
+            &call["function"]["name"],
+            &call["function"]["arguments"],
+        )
+    });
+    let calls = cut_last(
+        calls.collect::<Result<_, _>>()?,
+        choice["finish_reason"] == "length",
+    );
+    Ok(Turn {
+        calls,
+        replay: vec![message.clone()],
+    })
 }
 
 fn tool_message(outcome: &Outcome) -> Value {

@@ -6,19 +6,25 @@ use standard_tool::__private::{Types, remove};
 use super::step::{CONDITIONS, Node, Step, describe, into_list, is_annotation, list, push, spell};
 
 /// Keywords that only mean something together.
-const GROUPS: [&[&str]; 2] = [&["if", "then", "else"], &["contains", "minContains", "maxContains"]];
+const GROUPS: [&[&str]; 2] = [
+    &["if", "then", "else"],
+    &["contains", "minContains", "maxContains"],
+];
 
 pub(super) fn merge(step: &mut Step<'_, '_>, mut other: Node) {
     for group in GROUPS {
         if step.has(group[0]) && other.contains_key(group[0]) {
-            let parts = group.iter().filter_map(|keyword| Some((*keyword, remove(&mut other, keyword)?)));
+            let parts = group
+                .iter()
+                .filter_map(|keyword| Some((*keyword, remove(&mut other, keyword)?)));
             step.add_condition(parts.collect());
         }
     }
     undeclared(step, &mut other);
     slots(&mut step.node, &mut other);
     for (keyword, theirs) in other {
-        if matches!(keyword.as_str(), "anyOf" | "oneOf") && nest(&mut step.node, &keyword, &theirs) {
+        if matches!(keyword.as_str(), "anyOf" | "oneOf") && nest(&mut step.node, &keyword, &theirs)
+        {
             continue;
         }
         let Some(ours) = step.node.get_mut(&keyword) else {
@@ -34,9 +40,14 @@ pub(super) fn merge(step: &mut Step<'_, '_>, mut other: Node) {
                 common => *ours = spell(common),
             },
             ("const", ..) => step.is_impossible = true,
-            ("enum", Value::Array(ours), Value::Array(theirs)) => ours.retain(|value| theirs.contains(value)),
+            ("enum", Value::Array(ours), Value::Array(theirs)) => {
+                ours.retain(|value| theirs.contains(value))
+            }
             ("required" | CONDITIONS, Value::Array(ours), Value::Array(theirs)) => {
-                let new: Vec<Value> = theirs.into_iter().filter(|value| !ours.contains(value)).collect();
+                let new: Vec<Value> = theirs
+                    .into_iter()
+                    .filter(|value| !ours.contains(value))
+                    .collect();
                 ours.extend(new);
             }
             ("properties" | "patternProperties", Value::Object(ours), Value::Object(theirs)) => {
@@ -44,9 +55,11 @@ pub(super) fn merge(step: &mut Step<'_, '_>, mut other: Node) {
                     conjoin(ours.entry(name).or_insert(Value::Bool(true)), schema);
                 }
             }
-            ("items" | "additionalProperties" | "propertyNames" | "unevaluatedProperties", ours, theirs) => {
-                conjoin(ours, theirs)
-            }
+            (
+                "items" | "additionalProperties" | "propertyNames" | "unevaluatedProperties",
+                ours,
+                theirs,
+            ) => conjoin(ours, theirs),
             ("uniqueItems", ours, _) => *ours = true.into(),
             (bound, ours, theirs) if is_bound(bound) => {
                 let is_lower = bound.starts_with("min") || bound == "exclusiveMinimum";
@@ -60,7 +73,9 @@ pub(super) fn merge(step: &mut Step<'_, '_>, mut other: Node) {
 }
 
 fn is_bound(keyword: &str) -> bool {
-    ["min", "max", "exclusiveM"].iter().any(|start| keyword.starts_with(start))
+    ["min", "max", "exclusiveM"]
+        .iter()
+        .any(|start| keyword.starts_with(start))
 }
 
 fn types(value: &Value) -> Types {
@@ -77,9 +92,17 @@ pub(super) fn conjoin(ours: &mut Value, theirs: Value) {
 
 /// A node has room for one union, so a second goes into each branch of the first. False if there is no first.
 pub(super) fn nest(node: &mut Node, keyword: &str, second: &Value) -> bool {
-    let first = if node.contains_key("anyOf") { "anyOf" } else { "oneOf" };
-    let Some(Value::Array(branches)) = node.get_mut(first) else { return false };
-    branches.iter_mut().for_each(|branch| conjoin(branch, json!({keyword: second})));
+    let first = if node.contains_key("anyOf") {
+        "anyOf"
+    } else {
+        "oneOf"
+    };
+    let Some(Value::Array(branches)) = node.get_mut(first) else {
+        return false;
+    };
+    branches
+        .iter_mut()
+        .for_each(|branch| conjoin(branch, json!({keyword: second})));
     true
 }
 
@@ -93,10 +116,21 @@ fn undeclared(step: &mut Step<'_, '_>, other: &mut Node) {
 
 /// True if `owner` forbids a property of `other`.
 fn cover(owner: &Node, other: &mut Node) -> bool {
-    let Some(rest) = owner.get("additionalProperties") else { return false };
+    let Some(rest) = owner.get("additionalProperties") else {
+        return false;
+    };
     let mut is_forbidden = false;
-    for (name, schema) in other.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
-        if owner.get("properties").and_then(|own| own.get(name)).is_some() {
+    for (name, schema) in other
+        .get_mut("properties")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flatten()
+    {
+        if owner
+            .get("properties")
+            .and_then(|own| own.get(name))
+            .is_some()
+        {
             continue;
         }
         if *rest == false || owner.contains_key("patternProperties") {
@@ -110,10 +144,15 @@ fn cover(owner: &Node, other: &mut Node) -> bool {
 
 /// Gives `ours` the conjunction at each position of a tuple. What follows the tuple is merged as `items`.
 fn slots(ours: &mut Node, theirs: &mut Node) {
-    let count = list(ours, "prefixItems").len().max(list(theirs, "prefixItems").len());
+    let count = list(ours, "prefixItems")
+        .len()
+        .max(list(theirs, "prefixItems").len());
     let padded = |node: &mut Node| {
         let mut slots = into_list(remove(node, "prefixItems"));
-        slots.resize(count, node.get("items").cloned().unwrap_or(Value::Bool(true)));
+        slots.resize(
+            count,
+            node.get("items").cloned().unwrap_or(Value::Bool(true)),
+        );
         slots
     };
     if count > 0 {

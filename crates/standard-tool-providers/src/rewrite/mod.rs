@@ -74,7 +74,11 @@ pub(crate) struct Recipe {
 impl Rewritten {
     /// The schema as it is sent.
     pub(crate) fn into_schema(self) -> Value {
-        let Document { root: mut schema, definitions, .. } = self.declared;
+        let Document {
+            root: mut schema,
+            definitions,
+            ..
+        } = self.declared;
         if let (false, Some(root)) = (definitions.is_empty(), schema.as_object_mut()) {
             root.insert("$defs".to_owned(), definitions.into());
         }
@@ -87,13 +91,17 @@ impl Rewritten {
 
 /// The tool's input schema, as it is rewritten.
 pub(crate) fn document_of(tool: &Tool) -> Result<Document, ConversionError> {
-    Ok(Document::take(tool.input_json_schema()?.unwrap_or_else(|| serde_json::json!({"type": "object"}))))
+    Ok(Document::take(
+        tool.input_json_schema()?
+            .unwrap_or_else(|| serde_json::json!({"type": "object"})),
+    ))
 }
 
 pub(crate) fn rewrite(document: &Document, recipe: Recipe) -> Result<Rewritten, TooLarge> {
     let document = &*passes::root::detach(document);
     let cycles = cycles::find(document, Document::references);
-    let attempt = |cuts_early, room| Rewriter::new(document, recipe, &cycles, cuts_early, room).run(recipe);
+    let attempt =
+        |cuts_early, room| Rewriter::new(document, recipe, &cycles, cuts_early, room).run(recipe);
     if cycles.is_empty() {
         return attempt(false, MAX_GROWTH);
     }
@@ -132,10 +140,19 @@ impl<'d> Rewriter<'d> {
         room: usize,
     ) -> Self {
         let nodes = nodes(document);
-        let (names, has_all_of) = (property_names(&nodes), nodes.iter().any(|node| node.get("allOf").is_some()));
-        let keys = rules.keys.map(|rule| rule.rename_keys(names.iter().copied())).unwrap_or_default();
+        let (names, has_all_of) = (
+            property_names(&nodes),
+            nodes.iter().any(|node| node.get("allOf").is_some()),
+        );
+        let keys = rules
+            .keys
+            .map(|rule| rule.rename_keys(names.iter().copied()))
+            .unwrap_or_default();
         // A renamed key must be found again in the arguments, which takes a single schema for each object.
-        let rules = Rules { composition: rules.composition && keys.is_empty(), ..*rules };
+        let rules = Rules {
+            composition: rules.composition && keys.is_empty(),
+            ..*rules
+        };
         let (pending, defined, changes) = Default::default();
         let comparison = Comparison::new(document, Silence::Anything);
         Self {
@@ -158,10 +175,20 @@ impl<'d> Rewriter<'d> {
 
     fn run(mut self, recipe: Recipe) -> Result<Rewritten, TooLarge> {
         for reason in &self.document.unresolved {
-            self.report("", FindingKind::Loosened, format!("{reason}, so any value is declared there"));
+            self.report(
+                "",
+                FindingKind::Loosened,
+                format!("{reason}, so any value is declared there"),
+            );
         }
-        let site = Site { inlined: vec!["#".into()], inlined_here: 1, ..Site::default() };
-        let (root, plan) = self.node(self.document.root.clone(), site)?.or_placeholder();
+        let site = Site {
+            inlined: vec!["#".into()],
+            inlined_here: 1,
+            ..Site::default()
+        };
+        let (root, plan) = self
+            .node(self.document.root.clone(), site)?
+            .or_placeholder();
         let (mut definitions, mut plans) = (Map::new(), HashMap::from([("#".to_owned(), plan)]));
         while let Some((reference, schema, site)) = self.pending.pop_front() {
             let (schema, plan) = self.node(schema, site)?.or_placeholder();
@@ -171,8 +198,18 @@ impl<'d> Rewriter<'d> {
         if !self.encodes {
             plans.clear();
         }
-        let declared = Document { root, definitions, unresolved: Vec::new() };
-        let mut rewritten = Rewritten { declared, plans, keys: self.keys, changes: self.changes, recipe };
+        let declared = Document {
+            root,
+            definitions,
+            unresolved: Vec::new(),
+        };
+        let mut rewritten = Rewritten {
+            declared,
+            plans,
+            keys: self.keys,
+            changes: self.changes,
+            recipe,
+        };
         if self.rules.references == References::Escapable {
             passes::escapes::add(&mut rewritten);
         }
@@ -207,7 +244,12 @@ impl<'d> Rewriter<'d> {
         if step.is_impossible {
             step.loosened("no arguments can fit this schema");
         }
-        let Step { mut node, plan, notes, .. } = step;
+        let Step {
+            mut node,
+            plan,
+            notes,
+            ..
+        } = step;
         step::describe(&mut node, &notes.join(" "));
         self.encodes |= !plan.before.is_empty() || !plan.after.is_empty();
         Ok(Part::Schema(node.into(), plan))
@@ -220,7 +262,9 @@ impl<'d> Rewriter<'d> {
     /// Accounts for `copies` more copies of a schema.
     fn grow(&mut self, schema: &Value, copies: usize) -> Result<(), TooLarge> {
         let bytes = size(schema, 4 * MAX_DEPTH).and_then(|bytes| bytes.checked_mul(copies));
-        self.room = bytes.and_then(|bytes| self.room.checked_sub(bytes)).ok_or(TooLarge)?;
+        self.room = bytes
+            .and_then(|bytes| self.room.checked_sub(bytes))
+            .ok_or(TooLarge)?;
         Ok(())
     }
 
@@ -240,7 +284,10 @@ impl<'d> Rewriter<'d> {
 }
 
 /// A rewritten subschema.
-#[allow(clippy::large_enum_variant, reason = "it is only returned, and nearly always as the large variant")]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "it is only returned, and nearly always as the large variant"
+)]
 enum Part {
     Schema(Value, Plan),
     Impossible,
@@ -251,30 +298,43 @@ impl Part {
     fn or_placeholder(self) -> (Value, Plan) {
         match self {
             Self::Schema(schema, plan) => (schema, plan),
-            Self::Impossible => {
-                (serde_json::json!({"type": "null", "description": "No value is valid here."}), Plan::default())
-            }
+            Self::Impossible => (
+                serde_json::json!({"type": "null", "description": "No value is valid here."}),
+                Plan::default(),
+            ),
         }
     }
 }
 
 /// People leave out `type` beside `properties` or `items`, and mean an object or an array.
 fn implied(node: &Node) -> Option<Types> {
-    let has_any = |keywords: &[&str]| node.keys().any(|keyword| keywords.contains(&keyword.as_str()));
-    let object = has_any(&["properties", "additionalProperties", "patternProperties"]).then_some(Types::OBJECT);
+    let has_any = |keywords: &[&str]| {
+        node.keys()
+            .any(|keyword| keywords.contains(&keyword.as_str()))
+    };
+    let object = has_any(&["properties", "additionalProperties", "patternProperties"])
+        .then_some(Types::OBJECT);
     object.or_else(|| has_any(&["items", "prefixItems"]).then_some(Types::ARRAY))
 }
 
 fn intended(shape: &Shape<'_>) -> Types {
     match shape.types() {
-        Types::ANY => shape.parts().iter().find_map(|part| implied(part)).unwrap_or(Types::ANY),
+        Types::ANY => shape
+            .parts()
+            .iter()
+            .find_map(|part| implied(part))
+            .unwrap_or(Types::ANY),
         types => types,
     }
 }
 
 /// Every subschema of a document.
 pub(crate) fn nodes(document: &Document) -> Vec<&Value> {
-    let mut all: Vec<&Value> = document.definitions.values().chain([&document.root]).collect();
+    let mut all: Vec<&Value> = document
+        .definitions
+        .values()
+        .chain([&document.root])
+        .collect();
     let mut next = 0;
     while let Some(node) = all.get(next).copied() {
         all.extend(subschemas(node));
@@ -284,7 +344,16 @@ pub(crate) fn nodes(document: &Document) -> Vec<&Value> {
 }
 
 fn property_names<'a>(nodes: &[&'a Value]) -> HashSet<&'a str> {
-    let declared = nodes.iter().filter_map(|node| node.get("properties")?.as_object()).flatten();
-    let required = nodes.iter().filter_map(|node| node.get("required")?.as_array()).flatten();
-    declared.map(|(name, _)| name.as_str()).chain(required.filter_map(Value::as_str)).collect()
+    let declared = nodes
+        .iter()
+        .filter_map(|node| node.get("properties")?.as_object())
+        .flatten();
+    let required = nodes
+        .iter()
+        .filter_map(|node| node.get("required")?.as_array())
+        .flatten();
+    declared
+        .map(|(name, _)| name.as_str())
+        .chain(required.filter_map(Value::as_str))
+        .collect()
 }

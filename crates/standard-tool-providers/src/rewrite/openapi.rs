@@ -17,7 +17,11 @@ pub(super) fn respell(schema: &mut Value) {
     }
     for (keyword, value) in node.iter_mut() {
         // The counts are 64-bit integers, which its JSON form writes as strings.
-        if ["Items", "Length", "Properties"].iter().any(|counted| keyword.ends_with(counted)) && value.is_number() {
+        if ["Items", "Length", "Properties"]
+            .iter()
+            .any(|counted| keyword.ends_with(counted))
+            && value.is_number()
+        {
             *value = value.to_string().into();
         }
     }
@@ -27,7 +31,11 @@ pub(super) fn respell(schema: &mut Value) {
 fn null_branches(node: &mut Node) {
     while let Some(Value::Array(branches)) = node.get_mut("anyOf") {
         let count = branches.len();
-        branches.retain(|branch| branch.as_object().is_none_or(|branch| Types::declared(branch) != Types::NULL));
+        branches.retain(|branch| {
+            branch
+                .as_object()
+                .is_none_or(|branch| Types::declared(branch) != Types::NULL)
+        });
         let (has_null, left) = (branches.len() < count, branches.len());
         if has_null {
             node.insert("nullable".to_owned(), true.into());
@@ -35,7 +43,9 @@ fn null_branches(node: &mut Node) {
         if left > 1 {
             return;
         }
-        let only = into_list(remove(node, "anyOf")).pop().unwrap_or(json!({"type": "null"}));
+        let only = into_list(remove(node, "anyOf"))
+            .pop()
+            .unwrap_or(json!({"type": "null"}));
         absorb(node, into_node(only));
     }
 }
@@ -56,10 +66,17 @@ fn one_type(node: &mut Node) {
         [name] => _ = node.insert("type".to_owned(), name.to_uppercase().into()),
         ref names => {
             let is_shared = |keyword: &str| is_annotation(keyword) || keyword == "nullable";
-            let (shared, constraints): (Node, Node) = std::mem::take(node).into_iter().partition(|(k, _)| is_shared(k));
+            let (shared, constraints): (Node, Node) = std::mem::take(node)
+                .into_iter()
+                .partition(|(k, _)| is_shared(k));
             let branch = |name: &&str| {
-                let own = constraints.iter().filter(|(keyword, _)| applies_to(keyword, name));
-                Value::from_iter(own.map(|(k, v)| (k.as_str(), v.clone())).chain([("type", json!(name))]))
+                let own = constraints
+                    .iter()
+                    .filter(|(keyword, _)| applies_to(keyword, name));
+                Value::from_iter(
+                    own.map(|(k, v)| (k.as_str(), v.clone()))
+                        .chain([("type", json!(name))]),
+                )
             };
             *node = shared;
             node.insert("anyOf".to_owned(), names.iter().map(branch).collect());

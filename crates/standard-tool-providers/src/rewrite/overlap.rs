@@ -24,7 +24,11 @@ pub(super) struct Comparison<'a> {
 
 impl<'d> Comparison<'d> {
     pub(super) fn new(document: &'d Document, silence: Silence) -> Self {
-        Self { document, silence, pairs: Cell::new(0) }
+        Self {
+            document,
+            silence,
+            pairs: Cell::new(0),
+        }
     }
 
     pub(super) fn overlap(&self, a: &[Shape<'_>], b: &[Shape<'_>]) -> bool {
@@ -33,19 +37,29 @@ impl<'d> Comparison<'d> {
 
     fn any(&self, a: &[Shape<'_>], b: &[Shape<'_>], depth: usize) -> bool {
         let is_spent = || self.pairs.replace(self.pairs.get() + 1) > MAX_PAIRS;
-        a.iter().any(|a| b.iter().any(|b| is_spent() || self.shapes(a, b, depth)))
+        a.iter()
+            .any(|a| b.iter().any(|b| is_spent() || self.shapes(a, b, depth)))
     }
 
     fn shapes(&self, a: &Shape<'_>, b: &Shape<'_>, depth: usize) -> bool {
         let common = a.types() & b.types();
         if let (Some(a), Some(b)) = (a.literals(), b.literals()) {
-            return a.iter().any(|value| b.contains(value) || (value.is_f64() && common.overlaps(Types::NUMBER)));
+            return a.iter().any(|value| {
+                b.contains(value) || (value.is_f64() && common.overlaps(Types::NUMBER))
+            });
         }
         if common != Types::OBJECT {
             return common != Types::NONE;
         }
         let is_met = |name: &str| match (self.under(a, name), self.under(b, name)) {
-            (Some(a), Some(b)) => depth == 0 || self.any(&self.document.shapes(a), &self.document.shapes(b), depth - 1),
+            (Some(a), Some(b)) => {
+                depth == 0
+                    || self.any(
+                        &self.document.shapes(a),
+                        &self.document.shapes(b),
+                        depth - 1,
+                    )
+            }
             _ => false,
         };
         a.required().chain(b.required()).all(is_met)
@@ -58,6 +72,8 @@ impl<'d> Comparison<'d> {
             Some(rest) => *rest == false,
             None => self.silence == Silence::Nothing && !shape.properties().is_empty(),
         };
-        shape.property(name).or((!is_closed || shape.get("patternProperties").is_some()).then_some(&ANYTHING))
+        shape
+            .property(name)
+            .or((!is_closed || shape.get("patternProperties").is_some()).then_some(&ANYTHING))
     }
 }

@@ -116,22 +116,38 @@ impl Support {
 
 /// The string formats of both strict modes.
 pub(crate) fn is_common_format(format: &Value) -> bool {
-    let formats = ["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
+    let formats = [
+        "date-time",
+        "time",
+        "date",
+        "duration",
+        "email",
+        "hostname",
+        "ipv4",
+        "ipv6",
+        "uuid",
+    ];
     formats.iter().any(|known| format == known)
 }
 
 /// Whether a pattern can be compiled to a grammar: no lookaround and no backreference.
 pub(crate) fn is_regular(pattern: &Value) -> bool {
     let text = pattern.as_str().unwrap_or_default();
-    let looks_around = ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|opening| text.contains(opening));
+    let looks_around = ["(?=", "(?!", "(?<=", "(?<!"]
+        .iter()
+        .any(|opening| text.contains(opening));
     !looks_around && !has_escape(text, |c| matches!(c, '1'..='9' | 'k'))
 }
 
 /// Whether a regular pattern also has no word boundary and no repeat of 100 or more.
 pub(crate) fn is_simple(pattern: &Value) -> bool {
     let text = pattern.as_str().unwrap_or_default();
-    let mut bounds = text.split('{').filter_map(|rest| rest.split_once('}')).flat_map(|(bounds, _)| bounds.split(','));
-    let is_large = |bound: &str| bound.len() >= 3 && bound.bytes().all(|byte| byte.is_ascii_digit());
+    let mut bounds = text
+        .split('{')
+        .filter_map(|rest| rest.split_once('}'))
+        .flat_map(|(bounds, _)| bounds.split(','));
+    let is_large =
+        |bound: &str| bound.len() >= 3 && bound.bytes().all(|byte| byte.is_ascii_digit());
     is_regular(pattern) && !has_escape(text, |c| matches!(c, 'b' | 'B')) && !bounds.any(is_large)
 }
 

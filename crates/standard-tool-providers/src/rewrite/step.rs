@@ -35,7 +35,11 @@ impl Site {
 
     /// The site of a part of this value.
     pub(super) fn inside(&self, step: &str) -> Self {
-        let path = if self.path.is_empty() { step.to_owned() } else { format!("{}.{step}", self.path) };
+        let path = if self.path.is_empty() {
+            step.to_owned()
+        } else {
+            format!("{}.{step}", self.path)
+        };
         Self {
             path,
             depth: self.depth + 1,
@@ -48,7 +52,11 @@ impl Site {
 
     /// The site of another schema for this same value.
     pub(super) fn beside(&self, rivals: Types) -> Self {
-        Self { depth: self.depth + 1, rivals: self.rivals | rivals, ..self.clone() }
+        Self {
+            depth: self.depth + 1,
+            rivals: self.rivals | rivals,
+            ..self.clone()
+        }
     }
 }
 
@@ -69,20 +77,25 @@ pub(super) struct Step<'r, 'd> {
 
 impl Step<'_, '_> {
     pub(super) fn rewritten(&mut self, message: impl Into<String>) {
-        self.rewriter.report(&self.site.path, FindingKind::Rewritten, message.into());
+        self.rewriter
+            .report(&self.site.path, FindingKind::Rewritten, message.into());
     }
 
     pub(super) fn loosened(&mut self, message: impl Into<String>) {
-        self.rewriter.report(&self.site.path, FindingKind::Loosened, message.into());
+        self.rewriter
+            .report(&self.site.path, FindingKind::Loosened, message.into());
     }
 
     pub(super) fn narrowed(&mut self, message: impl Into<String>) {
-        self.rewriter.report(&self.site.path, FindingKind::Narrowed, message.into());
+        self.rewriter
+            .report(&self.site.path, FindingKind::Narrowed, message.into());
     }
 
     /// Puts a constraint that the model would not see into the description.
     pub(super) fn restate(&mut self, what: &str, sentence: String) {
-        self.loosened(format!("{what} is stated in the description, and enforced on the call"));
+        self.loosened(format!(
+            "{what} is stated in the description, and enforced on the call"
+        ));
         self.notes.push(sentence);
     }
 
@@ -109,8 +122,9 @@ impl Step<'_, '_> {
 
     /// Takes out everything but the annotations.
     pub(super) fn take_constraints(&mut self) -> Node {
-        let (annotations, constraints) =
-            std::mem::take(&mut self.node).into_iter().partition(|(key, _)| is_annotation(key));
+        let (annotations, constraints) = std::mem::take(&mut self.node)
+            .into_iter()
+            .partition(|(key, _)| is_annotation(key));
         self.node = annotations;
         constraints
     }
@@ -130,21 +144,33 @@ impl Step<'_, '_> {
     }
 
     pub(super) fn properties(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.get("properties").and_then(Value::as_object).into_iter().flatten()
+        self.get("properties")
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten()
     }
 
     pub(super) fn properties_mut(&mut self) -> Option<&mut Node> {
-        self.node.entry("properties").or_insert_with(|| Node::new().into()).as_object_mut()
+        self.node
+            .entry("properties")
+            .or_insert_with(|| Node::new().into())
+            .as_object_mut()
     }
 
     pub(super) fn required(&self) -> impl Iterator<Item = &str> {
-        list(&self.node, "required").iter().filter_map(Value::as_str)
+        list(&self.node, "required")
+            .iter()
+            .filter_map(Value::as_str)
     }
 
     /// The names of the properties that are not required.
     pub(super) fn optional(&self) -> Vec<String> {
         let required: std::collections::HashSet<&str> = self.required().collect();
-        self.properties().map(|(name, _)| name).filter(|name| !required.contains(name.as_str())).cloned().collect()
+        self.properties()
+            .map(|(name, _)| name)
+            .filter(|name| !required.contains(name.as_str()))
+            .cloned()
+            .collect()
     }
 }
 
@@ -153,19 +179,32 @@ pub(super) fn is_annotation(keyword: &str) -> bool {
 }
 
 pub(super) fn into_node(schema: Value) -> Node {
-    if let Value::Object(node) = schema { node } else { Node::new() }
+    if let Value::Object(node) = schema {
+        node
+    } else {
+        Node::new()
+    }
 }
 
 pub(super) fn list<'a>(node: &'a Node, name: &str) -> &'a [Value] {
-    keyword(node, name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    keyword(node, name)
+        .and_then(Value::as_array)
+        .map_or(&[], Vec::as_slice)
 }
 
 pub(super) fn into_list(value: Option<Value>) -> Vec<Value> {
-    if let Some(Value::Array(items)) = value { items } else { Vec::new() }
+    if let Some(Value::Array(items)) = value {
+        items
+    } else {
+        Vec::new()
+    }
 }
 
 pub(super) fn push(node: &mut Node, keyword: &str, value: Value) {
-    if let Value::Array(items) = node.entry(keyword).or_insert_with(|| Value::Array(Vec::new())) {
+    if let Value::Array(items) = node
+        .entry(keyword)
+        .or_insert_with(|| Value::Array(Vec::new()))
+    {
         items.push(value);
     }
 }
@@ -180,7 +219,11 @@ pub(super) fn spell(types: Types) -> Value {
 
 /// Adds to the end of a node's description.
 pub(super) fn describe(node: &mut Node, text: &str) {
-    let joined = match node.get("description").and_then(Value::as_str).map(str::trim_end) {
+    let joined = match node
+        .get("description")
+        .and_then(Value::as_str)
+        .map(str::trim_end)
+    {
         _ if text.is_empty() => return,
         Some(before) if before.contains(text) => return,
         Some("") | None => text.to_owned(),
@@ -201,5 +244,9 @@ pub(super) fn absorb(outer: &mut Node, inner: Node) {
 }
 
 pub(super) fn quoted<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
-    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+    names
+        .into_iter()
+        .map(|name| format!("`{name}`"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

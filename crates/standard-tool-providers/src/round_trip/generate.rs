@@ -5,19 +5,33 @@ use std::cell::RefCell;
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
-const NAMES: [&str; 12] = ["a", "b", "c", "key", "value", "input", "item1", "entries", "a b", "a_b", "名前", "$ref"];
+const NAMES: [&str; 12] = [
+    "a", "b", "c", "key", "value", "input", "item1", "entries", "a b", "a_b", "名前", "$ref",
+];
 const DEFINITIONS: [&str; 2] = ["A", "B"];
 
 pub(super) fn document(rng: &mut Rng) -> Value {
-    let mut root = if rng.u8(..4) == 0 { schema(rng, 3) } else { object(rng, 3) };
+    let mut root = if rng.u8(..4) == 0 {
+        schema(rng, 3)
+    } else {
+        object(rng, 3)
+    };
     if let Some(root) = root.as_object_mut() {
         // A definition starts with a container, so that no reference loops without taking a step into the value.
         let definition = |rng: &mut Rng| match rng.u8(..5) {
             0 => json!({"type": "object", "additionalProperties": schema(rng, 1)}),
-            1 => json!({"anyOf": [scalar(rng), {"type": "array", "items": schema(rng, 1)}, object(rng, 1)]}),
+            1 => {
+                json!({"anyOf": [scalar(rng), {"type": "array", "items": schema(rng, 1)}, object(rng, 1)]})
+            }
             _ => object(rng, 2),
         };
-        root.insert("$defs".into(), DEFINITIONS.into_iter().map(|name| (name, definition(rng))).collect());
+        root.insert(
+            "$defs".into(),
+            DEFINITIONS
+                .into_iter()
+                .map(|name| (name, definition(rng)))
+                .collect(),
+        );
     }
     root
 }
@@ -42,7 +56,9 @@ fn scalar(rng: &mut Rng) -> Value {
 }
 
 fn schema(rng: &mut Rng, depth: u8) -> Value {
-    let Some(depth) = depth.checked_sub(1) else { return scalar(rng) };
+    let Some(depth) = depth.checked_sub(1) else {
+        return scalar(rng);
+    };
     let union = if rng.bool() { "anyOf" } else { "oneOf" };
     match rng.u8(..24) {
         0..=3 => object(rng, depth),
@@ -54,8 +70,16 @@ fn schema(rng: &mut Rng, depth: u8) -> Value {
             json!({"type": "array", "prefixItems": [scalar(rng)], "items": schema(rng, depth), "minItems": rng.u8(..3)})
         }
         7 => json!({"type": "object", "additionalProperties": schema(rng, depth)}),
-        8 => json!({"type": "object", "patternProperties": {"^k": schema(rng, depth)}, "additionalProperties": false}),
-        9 => [json!(true), json!({}), json!({"type": "object"}), json!({"type": "array"})][rng.usize(..4)].clone(),
+        8 => {
+            json!({"type": "object", "patternProperties": {"^k": schema(rng, depth)}, "additionalProperties": false})
+        }
+        9 => [
+            json!(true),
+            json!({}),
+            json!({"type": "object"}),
+            json!({"type": "array"}),
+        ][rng.usize(..4)]
+        .clone(),
         10 | 11 => json!({union: [schema(rng, depth), schema(rng, depth)]}),
         12 => json!({"oneOf": [tagged(rng, "p", depth), tagged(rng, "q", depth)]}),
         13 => json!({"allOf": [object(rng, depth), object(rng, depth)]}),
@@ -81,8 +105,9 @@ fn tagged(rng: &mut Rng, tag: &str, depth: u8) -> Value {
 }
 
 fn object(rng: &mut Rng, depth: u8) -> Value {
-    let properties: Map<_, _> =
-        (0..rng.usize(1..4)).map(|_| (NAMES[rng.usize(..12)].to_owned(), schema(rng, depth))).collect();
+    let properties: Map<_, _> = (0..rng.usize(1..4))
+        .map(|_| (NAMES[rng.usize(..12)].to_owned(), schema(rng, depth)))
+        .collect();
     let required: Vec<_> = properties.keys().filter(|_| rng.bool()).collect();
     let mut object = json!({"type": "object", "properties": properties, "required": required});
     match rng.u8(..12) {
@@ -104,20 +129,44 @@ pub(super) struct Maker<'a> {
 
 /// It keeps to declared properties, as a model does, and leaves a field out where null would mean the same.
 pub(super) fn value(rng: &mut Rng, root: &Maker, schema: &Value, depth: u8) -> Value {
-    let Some(depth) = depth.checked_sub(1) else { return Value::Null };
-    let pick = |rng: &mut Rng, list: &Value| list.as_array().map(|list| list[rng.usize(..list.len())].clone());
-    if let Some(literal) = schema.get("const").cloned().or_else(|| pick(rng, &schema["enum"])) {
+    let Some(depth) = depth.checked_sub(1) else {
+        return Value::Null;
+    };
+    let pick = |rng: &mut Rng, list: &Value| {
+        list.as_array()
+            .map(|list| list[rng.usize(..list.len())].clone())
+    };
+    if let Some(literal) = schema
+        .get("const")
+        .cloned()
+        .or_else(|| pick(rng, &schema["enum"]))
+    {
         return literal;
     }
-    let target = schema["$ref"].as_str().map(|reference| root.schema.pointer(&reference[1..]).unwrap().clone());
+    let target = schema["$ref"]
+        .as_str()
+        .map(|reference| root.schema.pointer(&reference[1..]).unwrap().clone());
     let mut parts: Vec<Value> = schema["allOf"].as_array().cloned().unwrap_or_default();
-    parts.extend([target, pick(rng, &schema["anyOf"]), pick(rng, &schema["oneOf"])].into_iter().flatten());
+    parts.extend(
+        [
+            target,
+            pick(rng, &schema["anyOf"]),
+            pick(rng, &schema["oneOf"]),
+        ]
+        .into_iter()
+        .flatten(),
+    );
     let kind = pick(rng, &schema["type"]).unwrap_or_else(|| schema["type"].clone());
     let own = match kind.as_str().or(schema.get("properties").map(|_| "object")) {
         Some("object") => fields(rng, root, schema, depth),
         Some("array") => {
             let item = |rng: &mut Rng, index: usize| {
-                value(rng, root, schema["prefixItems"].get(index).unwrap_or(&schema["items"]), depth)
+                value(
+                    rng,
+                    root,
+                    schema["prefixItems"].get(index).unwrap_or(&schema["items"]),
+                    depth,
+                )
             };
             (0..rng.usize(..4)).map(|index| item(rng, index)).collect()
         }
@@ -126,10 +175,16 @@ pub(super) fn value(rng: &mut Rng, root: &Maker, schema: &Value, depth: u8) -> V
         Some("number") => 1.5.into(),
         Some("boolean") => rng.bool().into(),
         Some(_) => Value::Null,
-        None if parts.is_empty() => pick(rng, &json!([null, "5", 5, [1], {"key": "k", "value": null}, true])).unwrap(),
+        None if parts.is_empty() => pick(
+            rng,
+            &json!([null, "5", 5, [1], {"key": "k", "value": null}, true]),
+        )
+        .unwrap(),
         None => part(rng, root, &parts.remove(0), depth),
     };
-    parts.iter().fold(own, |whole, next| overlay(whole, part(rng, root, next, depth)))
+    parts.iter().fold(own, |whole, next| {
+        overlay(whole, part(rng, root, next, depth))
+    })
 }
 
 fn part(rng: &mut Rng, root: &Maker, schema: &Value, depth: u8) -> Value {
@@ -150,8 +205,9 @@ fn overlay(whole: Value, part: Value) -> Value {
 fn fields(rng: &mut Rng, root: &Maker, schema: &Value, depth: u8) -> Value {
     let mut fields = Map::new();
     for (name, field) in schema["properties"].as_object().into_iter().flatten() {
-        let is_required =
-            schema["required"].as_array().is_some_and(|required| required.contains(&name.as_str().into()));
+        let is_required = schema["required"]
+            .as_array()
+            .is_some_and(|required| required.contains(&name.as_str().into()));
         if is_required || rng.bool() {
             let given = value(rng, root, field, depth);
             if is_required || !(given.is_null() && field.get("default") == Some(&Value::Null)) {
@@ -159,10 +215,18 @@ fn fields(rng: &mut Rng, root: &Maker, schema: &Value, depth: u8) -> Value {
             }
         }
     }
-    let silent = schema.get("properties").is_none().then_some(&Value::Bool(true));
-    let rest = schema["patternProperties"].get("^k").or(schema.get("additionalProperties")).or(silent);
+    let silent = schema
+        .get("properties")
+        .is_none()
+        .then_some(&Value::Bool(true));
+    let rest = schema["patternProperties"]
+        .get("^k")
+        .or(schema.get("additionalProperties"))
+        .or(silent);
     if let Some(rest) = rest.filter(|rest| **rest != false) {
-        fields.extend((0..rng.u8(..3)).map(|number| (format!("k {number}"), value(rng, root, rest, depth))));
+        fields.extend(
+            (0..rng.u8(..3)).map(|number| (format!("k {number}"), value(rng, root, rest, depth))),
+        );
     }
     fields.into()
 }

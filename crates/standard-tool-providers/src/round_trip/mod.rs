@@ -17,26 +17,35 @@ use crate::{
 
 /// What a perfect model would send.
 fn encode(rewritten: &Rewritten, plan: &Plan, value: Value) -> Option<Value> {
-    let value = plan.before.iter().try_fold(value, |value, inverse| inverse.encode(value))?;
-    let inside =
-        |plan: Option<&Plan>, part: Value| plan.map_or(Some(part.clone()), |plan| encode(rewritten, plan, part));
+    let value = plan
+        .before
+        .iter()
+        .try_fold(value, |value, inverse| inverse.encode(value))?;
+    let inside = |plan: Option<&Plan>, part: Value| {
+        plan.map_or(Some(part.clone()), |plan| encode(rewritten, plan, part))
+    };
     let value = match (&plan.reference, value) {
         (Some(reference), value) => encode(rewritten, &rewritten.plans[reference], value)?,
         (_, value) if !plan.branches.is_empty() => plan.branches.iter().find_map(|branch| {
             let sent = encode(rewritten, &branch.plan, value.clone())?;
-            let means_it = undo::follow(rewritten, &branch.plan, sent.clone(), 500).is_ok_and(|back| back == value);
+            let means_it = undo::follow(rewritten, &branch.plan, sent.clone(), 500)
+                .is_ok_and(|back| back == value);
             (means_it && undo::fits(rewritten, branch, &sent)).then_some(sent)
         })?,
         (_, Value::Object(fields)) => fields
             .into_iter()
             .map(|(name, field)| Some((name.clone(), inside(plan.field(&name), field)?)))
             .collect::<Option<_>>()?,
-        (_, Value::Array(items)) => {
-            items.into_iter().enumerate().map(|(index, item)| inside(plan.item(index), item)).collect::<Option<_>>()?
-        }
+        (_, Value::Array(items)) => items
+            .into_iter()
+            .enumerate()
+            .map(|(index, item)| inside(plan.item(index), item))
+            .collect::<Option<_>>()?,
         (_, scalar) => scalar,
     };
-    plan.after.iter().try_fold(value, |value, inverse| inverse.encode(value))
+    plan.after
+        .iter()
+        .try_fold(value, |value, inverse| inverse.encode(value))
 }
 
 #[test]
@@ -49,33 +58,61 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
         let original = RawSchema::new(schema.clone()).unwrap();
         let document = Document::take(schema.clone());
         // A root that is silent on its fields stands for a tool without parameters.
-        if schema == true || document.root == json!({"type": "object"}) || document.root == json!({}) {
+        if schema == true
+            || document.root == json!({"type": "object"})
+            || document.root == json!({})
+        {
             continue;
         }
         let values = (0..12).map(|_| {
-            let maker = generate::Maker { schema: &schema, aims: Default::default() };
+            let maker = generate::Maker {
+                schema: &schema,
+                aims: Default::default(),
+            };
             (generate::value(rng, &maker, &schema, 9), maker.aims.take())
         });
-        let values: Vec<_> = values.filter(|(value, _)| original.is_valid(value)).take(4).collect();
-        let misses = |(part, made): &(Value, Value)| !RawSchema::new(document.standalone(part)).unwrap().is_valid(made);
-        let tool = Tool::builder("t", "t").input_schema(original).handler(|_: Value, _: Context| async { Ok(()) });
-        let modes = apis::ALL
-            .iter()
-            .flat_map(|api| [Some((api.name, &api.rules)), api.strict.as_ref().map(|s| (api.name, &s.rules))]);
+        let values: Vec<_> = values
+            .filter(|(value, _)| original.is_valid(value))
+            .take(4)
+            .collect();
+        let misses = |(part, made): &(Value, Value)| {
+            !RawSchema::new(document.standalone(part))
+                .unwrap()
+                .is_valid(made)
+        };
+        let tool = Tool::builder("t", "t")
+            .input_schema(original)
+            .handler(|_: Value, _: Context| async { Ok(()) });
+        let modes = apis::ALL.iter().flat_map(|api| {
+            [
+                Some((api.name, &api.rules)),
+                api.strict.as_ref().map(|s| (api.name, &s.rules)),
+            ]
+        });
         for (mode, (name, rules)) in modes.flatten().enumerate() {
-            let recipe = Recipe { rules, as_null: rng.usize(..3) };
-            let rewritten = rewrite(&document, recipe).unwrap_or_else(|limit| panic!("seed {seed}: {limit}"));
-            if rewritten.changes.iter().any(|(_, kind, _)| *kind == FindingKind::Narrowed) {
+            let recipe = Recipe {
+                rules,
+                as_null: rng.usize(..3),
+            };
+            let rewritten =
+                rewrite(&document, recipe).unwrap_or_else(|limit| panic!("seed {seed}: {limit}"));
+            if rewritten
+                .changes
+                .iter()
+                .any(|(_, kind, _)| *kind == FindingKind::Narrowed)
+            {
                 narrowed += values.len();
                 continue;
             }
             let declared = rewritten.declared.standalone(&rewritten.declared.root);
-            let validator =
-                RawSchema::new(declared.clone()).unwrap_or_else(|error| panic!("seed {seed}, {name}: {error}"));
+            let validator = RawSchema::new(declared.clone())
+                .unwrap_or_else(|error| panic!("seed {seed}, {name}: {error}"));
             let root = rewritten.plans.get("#");
             let sent: Vec<_> = values
                 .iter()
-                .map(|(v, _)| root.map_or(Some(v.clone()), |plan| encode(&rewritten, plan, v.clone())))
+                .map(|(v, _)| {
+                    root.map_or(Some(v.clone()), |plan| encode(&rewritten, plan, v.clone()))
+                })
                 .collect();
             let decoder = Arc::new(Decoder::new(tool.erase(), recipe, true));
             for ((value, aims), sent) in values.iter().zip(sent) {
@@ -84,10 +121,18 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                     continue;
                 }
                 trips += 1;
-                let back = sent.clone().ok_or("it can't be encoded".to_owned()).and_then(|sent| {
-                    validator.check(&sent).map_err(|error| format!("the declared schema says {error}"))?;
-                    decoder.decode(sent.into()).map(|decoded| decoded.arguments).map_err(|error| error.to_string())
-                });
+                let back = sent
+                    .clone()
+                    .ok_or("it can't be encoded".to_owned())
+                    .and_then(|sent| {
+                        validator
+                            .check(&sent)
+                            .map_err(|error| format!("the declared schema says {error}"))?;
+                        decoder
+                            .decode(sent.into())
+                            .map(|decoded| decoded.arguments)
+                            .map_err(|error| error.to_string())
+                    });
                 if back.as_ref() != Ok(value) {
                     let sent = sent.unwrap_or_default();
                     let original = document.standalone(&document.root);
@@ -100,7 +145,18 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
     let failed = failures.len();
     failures.sort_by_key(|(seed, text)| (*seed, text.len()));
     failures.dedup_by_key(|(seed, _)| *seed);
-    let shown: Vec<String> = failures.into_iter().map(|(_, text)| text).take(20).collect();
-    assert!(failed == 0, "{failed} of {trips} failed; the shortest of each seed:\n{}", shown.join("\n"));
-    assert!(trips > 20 * seeds as usize && narrowed * 5 < trips, "too few trips are tried");
+    let shown: Vec<String> = failures
+        .into_iter()
+        .map(|(_, text)| text)
+        .take(20)
+        .collect();
+    assert!(
+        failed == 0,
+        "{failed} of {trips} failed; the shortest of each seed:\n{}",
+        shown.join("\n")
+    );
+    assert!(
+        trips > 20 * seeds as usize && narrowed * 5 < trips,
+        "too few trips are tried"
+    );
 }

@@ -7,7 +7,9 @@ use standard_tool_providers::FindingKind;
 use crate::{case, echo, object, provider, targets};
 
 fn with_definitions(count: usize, definition: impl Fn(usize) -> Value) -> Value {
-    let definitions: Map<_, _> = (0..count).map(|n| (format!("d{n}"), definition(n))).collect();
+    let definitions: Map<_, _> = (0..count)
+        .map(|n| (format!("d{n}"), definition(n)))
+        .collect();
     json!({"type": "object", "properties": {"v": {"$ref": "#/$defs/d0"}}, "$defs": definitions})
 }
 
@@ -17,15 +19,36 @@ fn to(n: usize) -> Value {
 
 #[test]
 fn a_schema_that_explodes_when_inlined_is_refused_by_name() {
-    let doubling =
-        |n| json!({"type": "object", "description": "x".repeat(500), "properties": {"a": to(n + 1), "b": to(n + 1)}});
-    let bomb = with_definitions(41, |n| if n == 40 { json!({"type": "string"}) } else { doubling(n) });
-    let tools = ToolSet::from_tools([echo("bomb", bomb), echo("fine", json!({"type": "object"}))]).unwrap();
-    assert!(provider("ollama").bind(&tools).unwrap_err().to_string().starts_with("`bomb` can't be declared"));
-    let bound = provider("gemini-openapi").skip_refused(true).bind(&tools).unwrap();
+    let doubling = |n| json!({"type": "object", "description": "x".repeat(500), "properties": {"a": to(n + 1), "b": to(n + 1)}});
+    let bomb = with_definitions(41, |n| {
+        if n == 40 {
+            json!({"type": "string"})
+        } else {
+            doubling(n)
+        }
+    });
+    let tools =
+        ToolSet::from_tools([echo("bomb", bomb), echo("fine", json!({"type": "object"}))]).unwrap();
+    assert!(
+        provider("ollama")
+            .bind(&tools)
+            .unwrap_err()
+            .to_string()
+            .starts_with("`bomb` can't be declared")
+    );
+    let bound = provider("gemini-openapi")
+        .skip_refused(true)
+        .bind(&tools)
+        .unwrap();
     assert!(bound.declaration("bomb").is_none() && bound.declaration("fine").is_some());
-    assert_eq!((bound.report()[0].tool(), bound.report()[0].kind()), ("bomb", FindingKind::Refused));
-    assert!(provider("anthropic").bind(&tools).is_ok(), "where references stay, it is small");
+    assert_eq!(
+        (bound.report()[0].tool(), bound.report()[0].kind()),
+        ("bomb", FindingKind::Refused)
+    );
+    assert!(
+        provider("anthropic").bind(&tools).is_ok(),
+        "where references stay, it is small"
+    );
 }
 
 #[test]
@@ -35,7 +58,10 @@ fn types_that_all_refer_to_one_another_stay_small() {
         |_| json!({"type": "object", "properties": (0..14).map(|n| (format!("p{n}"), to(n))).collect::<Value>()}),
     );
     for target in targets() {
-        assert!(case(&target, schema.clone()).schema().to_string().len() < 100_000, "{target}");
+        assert!(
+            case(&target, schema.clone()).schema().to_string().len() < 100_000,
+            "{target}"
+        );
     }
 }
 
@@ -67,17 +93,34 @@ fn reference_loops_end() {
 #[test]
 fn deeply_nested_unions_decode_in_time_with_their_depth() {
     let operator = |name: &str| json!({"type": "object", "properties": {"arg": to(0), "op": {"const": name}, "note": {"type": "string"}}, "required": ["arg", "op"]});
-    let schema =
-        with_definitions(1, |_| json!({"anyOf": [operator("a"), operator("b"), operator("c"), {"type": "number"}]}));
-    let sent = (0..60).fold(json!(1), |inner, _| json!({"arg": inner, "op": "c", "note": null}));
+    let schema = with_definitions(
+        1,
+        |_| json!({"anyOf": [operator("a"), operator("b"), operator("c"), {"type": "number"}]}),
+    );
+    let sent = (0..60).fold(
+        json!(1),
+        |inner, _| json!({"arg": inner, "op": "c", "note": null}),
+    );
     let meant = (0..60).fold(json!(1), |inner, _| json!({"arg": inner, "op": "c"}));
-    assert_eq!(case("openai-responses:strict", schema).decode(json!({"v": sent})), Ok(json!({"v": meant})));
+    assert_eq!(
+        case("openai-responses:strict", schema).decode(json!({"v": sent})),
+        Ok(json!({"v": meant}))
+    );
 }
 
 #[test]
 fn a_hundred_thousand_bad_pairs_give_a_short_message() {
-    let schema = object(json!({"map": {"type": "object", "additionalProperties": {"type": "integer", "minimum": 1}}}));
-    let pairs: Vec<Value> = (0..100_000).map(|n| json!({"key": n.to_string(), "value": 0})).collect();
-    let error = case("anthropic:strict", schema).decode(json!({"map": pairs})).unwrap_err();
-    assert!(error.contains("map.0.value: must be at least 1") && error.len() < 2000, "{error}");
+    let schema = object(
+        json!({"map": {"type": "object", "additionalProperties": {"type": "integer", "minimum": 1}}}),
+    );
+    let pairs: Vec<Value> = (0..100_000)
+        .map(|n| json!({"key": n.to_string(), "value": 0}))
+        .collect();
+    let error = case("anthropic:strict", schema)
+        .decode(json!({"map": pairs}))
+        .unwrap_err();
+    assert!(
+        error.contains("map.0.value: must be at least 1") && error.len() < 2000,
+        "{error}"
+    );
 }

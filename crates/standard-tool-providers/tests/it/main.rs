@@ -14,14 +14,20 @@ use standard_tool_providers::{Bound, FindingKind, Provider};
 
 /// `anthropic`, or `anthropic:strict`.
 fn provider(target: &str) -> Provider {
-    let (name, strict) = target.split_once(':').map_or((target, false), |(name, _)| (name, true));
+    let (name, strict) = target
+        .split_once(':')
+        .map_or((target, false), |(name, _)| (name, true));
     name.parse::<Provider>().unwrap().strict(strict)
 }
 
 fn targets() -> Vec<String> {
-    let strict =
-        Provider::all().filter(Provider::supports_strict).map(|provider| format!("{}:strict", provider.name()));
-    Provider::all().map(|provider| provider.name().to_owned()).chain(strict).collect()
+    let strict = Provider::all()
+        .filter(Provider::supports_strict)
+        .map(|provider| format!("{}:strict", provider.name()));
+    Provider::all()
+        .map(|provider| provider.name().to_owned())
+        .chain(strict)
+        .collect()
 }
 
 fn echo(name: &str, schema: Value) -> Tool {
@@ -39,18 +45,33 @@ fn object(properties: Value) -> Value {
 struct Case(Bound);
 
 fn case(target: &str, schema: Value) -> Case {
-    Case(provider(target).bind(&ToolSet::from_tools([echo("t", schema)]).unwrap()).unwrap())
+    Case(
+        provider(target)
+            .bind(&ToolSet::from_tools([echo("t", schema)]).unwrap())
+            .unwrap(),
+    )
 }
 
 impl Case {
     fn entry(&self) -> &Value {
         let entry = self.0.declaration("t").unwrap();
-        entry.get("function").or(entry.get("toolSpec")).unwrap_or(entry)
+        entry
+            .get("function")
+            .or(entry.get("toolSpec"))
+            .unwrap_or(entry)
     }
 
     fn schema(&self) -> &Value {
-        let places = ["/parameters", "/input_schema", "/parametersJsonSchema", "/inputSchema/json"];
-        places.iter().find_map(|place| self.entry().pointer(place)).unwrap()
+        let places = [
+            "/parameters",
+            "/input_schema",
+            "/parametersJsonSchema",
+            "/inputSchema/json",
+        ];
+        places
+            .iter()
+            .find_map(|place| self.entry().pointer(place))
+            .unwrap()
     }
 
     fn field(&self, name: &str) -> &Value {
@@ -58,19 +79,32 @@ impl Case {
     }
 
     fn decode(&self, sent: Value) -> Result<Value, String> {
-        self.0.call(Some("1"), "t", sent.into()).arguments().cloned().map_err(ToString::to_string)
+        self.0
+            .call(Some("1"), "t", sent.into())
+            .arguments()
+            .cloned()
+            .map_err(ToString::to_string)
     }
 
     /// The paths that have a finding of this kind.
     fn found(&self, kind: FindingKind) -> Vec<&str> {
-        self.0.report().iter().filter(|finding| finding.kind() == kind).map(|finding| finding.path()).collect()
+        self.0
+            .report()
+            .iter()
+            .filter(|finding| finding.kind() == kind)
+            .map(|finding| finding.path())
+            .collect()
     }
 }
 
 /// A whole response that makes these calls, with ids `c0`, `c1` and so on.
 fn response(provider: &str, calls: &[(&str, Value)]) -> Value {
     let each = |write: fn(String, &str, &Value) -> Value| -> Vec<Value> {
-        calls.iter().enumerate().map(|(index, (name, arguments))| write(format!("c{index}"), name, arguments)).collect()
+        calls
+            .iter()
+            .enumerate()
+            .map(|(index, (name, arguments))| write(format!("c{index}"), name, arguments))
+            .collect()
     };
     let after = |first: Value, rest: Vec<Value>| [vec![first], rest].concat();
     match provider {
@@ -87,7 +121,8 @@ fn response(provider: &str, calls: &[(&str, Value)]) -> Value {
             json!({"choices": [{"message": {"role": "assistant", "content": "sealed", "tool_calls": calls}}]})
         }
         "anthropic" => {
-            let calls = each(|id, n, a| json!({"type": "tool_use", "id": id, "name": n, "input": a}));
+            let calls =
+                each(|id, n, a| json!({"type": "tool_use", "id": id, "name": n, "input": a}));
             json!({"type": "message", "role": "assistant", "content": after(json!({"type": "thinking", "signature": "sealed"}), calls)})
         }
         "gemini" | "gemini-openapi" => {
@@ -95,11 +130,14 @@ fn response(provider: &str, calls: &[(&str, Value)]) -> Value {
             json!({"candidates": [{"content": {"role": "model", "parts": after(json!({"text": "", "thoughtSignature": "sealed"}), calls)}}]})
         }
         "gemini-interactions" => {
-            let calls = each(|id, n, a| json!({"type": "function_call", "id": id, "name": n, "arguments": a}));
+            let calls = each(
+                |id, n, a| json!({"type": "function_call", "id": id, "name": n, "arguments": a}),
+            );
             json!({"steps": after(json!({"type": "thought", "signature": "sealed"}), calls)})
         }
         "bedrock" => {
-            let calls = each(|id, n, a| json!({"toolUse": {"toolUseId": id, "name": n, "input": a}}));
+            let calls =
+                each(|id, n, a| json!({"toolUse": {"toolUseId": id, "name": n, "input": a}}));
             json!({"output": {"message": {"role": "assistant", "content": after(json!({"text": "sealed"}), calls)}}})
         }
         _ => {

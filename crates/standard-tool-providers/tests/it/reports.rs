@@ -7,7 +7,12 @@ use standard_tool_providers::{FindingKind::*, Provider};
 
 use crate::{case, echo, object, provider, response, targets};
 
-const STRICT: [&str; 4] = ["openai-responses:strict", "openai-chat:strict", "anthropic:strict", "bedrock:strict"];
+const STRICT: [&str; 4] = [
+    "openai-responses:strict",
+    "openai-chat:strict",
+    "anthropic:strict",
+    "bedrock:strict",
+];
 
 fn text() -> Value {
     json!({"type": "string"})
@@ -17,17 +22,28 @@ fn text() -> Value {
 fn result(name: &str, output: Value) -> Value {
     let reply = response(name, &[("t", output)]);
     let bound = case(name, json!({"type": "object"})).0;
-    block_on(bound.answer(&reply, Context::new())).unwrap().remove(0)
+    block_on(bound.answer(&reply, Context::new()))
+        .unwrap()
+        .remove(0)
 }
 
 /// vercel/ai#11869
 #[test]
 fn strict_by_default() {
     let schema = json!({"type": "object", "properties": {"cursor": text()}});
-    assert_eq!(case("openai-responses", schema.clone()).entry()["strict"], false);
-    assert_eq!(case("openai-responses:strict", schema.clone()).entry()["strict"], true);
+    assert_eq!(
+        case("openai-responses", schema.clone()).entry()["strict"],
+        false
+    );
+    assert_eq!(
+        case("openai-responses:strict", schema.clone()).entry()["strict"],
+        true
+    );
     for target in targets() {
-        assert_eq!(case(&target, schema.clone()).decode(json!({"cursor": ""})), Ok(json!({"cursor": ""})));
+        assert_eq!(
+            case(&target, schema.clone()).decode(json!({"cursor": ""})),
+            Ok(json!({"cursor": ""}))
+        );
     }
 }
 
@@ -35,9 +51,13 @@ fn strict_by_default() {
 #[test]
 fn null_for_optional() {
     let inner = json!({"type": "object", "properties": {"zone": text(), "owner": {"type": ["string", "null"]}}, "required": ["owner"]});
-    let schema =
-        object(json!({"list": {"type": "array", "items": {"anyOf": [{"type": "integer"}, {"$ref": "#/$defs/I"}]}}}));
-    let case = case("openai-chat:strict", json!({"allOf": [schema], "$defs": {"I": inner}}));
+    let schema = object(
+        json!({"list": {"type": "array", "items": {"anyOf": [{"type": "integer"}, {"$ref": "#/$defs/I"}]}}}),
+    );
+    let case = case(
+        "openai-chat:strict",
+        json!({"allOf": [schema], "$defs": {"I": inner}}),
+    );
     assert_eq!(
         case.decode(json!({"list": [1, {"zone": null, "owner": null}]})),
         Ok(json!({"list": [1, {"owner": null}]}))
@@ -47,9 +67,21 @@ fn null_for_optional() {
 /// github/github-mcp-server#1548
 #[test]
 fn object_without_properties() {
-    for target in targets().iter().filter(|target| *target != "gemini-openapi") {
-        for schema in [json!({"type": "object"}), json!({}), json!(true), json!({"type": "null"})] {
-            assert_eq!(case(target, schema).schema()["properties"], json!({}), "{target}");
+    for target in targets()
+        .iter()
+        .filter(|target| *target != "gemini-openapi")
+    {
+        for schema in [
+            json!({"type": "object"}),
+            json!({}),
+            json!(true),
+            json!({"type": "null"}),
+        ] {
+            assert_eq!(
+                case(target, schema).schema()["properties"],
+                json!({}),
+                "{target}"
+            );
         }
     }
     assert_eq!(
@@ -61,14 +93,30 @@ fn object_without_properties() {
 /// mark3labs/mcphost#35
 #[test]
 fn array_without_items() {
-    let schema = object(json!({"words": {"type": "array"}, "deep": {"anyOf": [{"type": ["array", "null"]}, text()]}}));
+    let schema = object(
+        json!({"words": {"type": "array"}, "deep": {"anyOf": [{"type": ["array", "null"]}, text()]}}),
+    );
     let plain = case("openai-chat", schema.clone());
-    assert_eq!((&plain.field("words")["items"], &plain.field("deep")["anyOf"][0]["items"]), (&json!({}), &json!({})));
+    assert_eq!(
+        (
+            &plain.field("words")["items"],
+            &plain.field("deep")["anyOf"][0]["items"]
+        ),
+        (&json!({}), &json!({}))
+    );
     for target in STRICT {
         let strict = case(target, schema.clone());
-        assert!(strict.field("words")["items"]["description"].as_str().unwrap().contains("JSON"));
+        assert!(
+            strict.field("words")["items"]["description"]
+                .as_str()
+                .unwrap()
+                .contains("JSON")
+        );
         let sent = json!({"words": ["1", "\"a\"", "{\"b\":null}"], "deep": "x"});
-        assert_eq!(strict.decode(sent), Ok(json!({"words": [1, "a", {"b": null}], "deep": "x"})));
+        assert_eq!(
+            strict.decode(sent),
+            Ok(json!({"words": [1, "a", {"b": null}], "deep": "x"}))
+        );
     }
 }
 
@@ -76,10 +124,20 @@ fn array_without_items() {
 #[test]
 fn unsupported_format() {
     for format in ["uri", "uri-reference", "json-pointer"] {
-        let case = case("openai-responses:strict", object(json!({"link": {"type": "string", "format": format}})));
-        assert_eq!(*case.field("link"), json!({"type": "string", "description": format!("Format {format}.")}));
+        let case = case(
+            "openai-responses:strict",
+            object(json!({"link": {"type": "string", "format": format}})),
+        );
+        assert_eq!(
+            *case.field("link"),
+            json!({"type": "string", "description": format!("Format {format}.")})
+        );
         assert_eq!(case.found(Loosened), ["link"]);
-        assert!(case.decode(json!({"link": "not a \\ link"})).unwrap_err().contains("link: must be a valid"));
+        assert!(
+            case.decode(json!({"link": "not a \\ link"}))
+                .unwrap_err()
+                .contains("link: must be a valid")
+        );
     }
 }
 
@@ -87,25 +145,41 @@ fn unsupported_format() {
 #[test]
 fn nested_all_of() {
     let limited = json!({"properties": {"id": {"maxLength": 3}}});
-    let data =
-        json!({"allOf": [object(json!({"id": text()})), {"allOf": [object(json!({"title": text()})), limited]}]});
+    let data = json!({"allOf": [object(json!({"id": text()})), {"allOf": [object(json!({"title": text()})), limited]}]});
     let case = case("openai-chat:strict", object(json!({"data": data})));
     let mut expected = object(json!({"id": {"type": "string", "maxLength": 3}, "title": text()}));
     expected["additionalProperties"] = false.into();
-    assert_eq!((case.field("data"), &case.entry()["strict"]), (&expected, &json!(true)));
+    assert_eq!(
+        (case.field("data"), &case.entry()["strict"]),
+        (&expected, &json!(true))
+    );
 }
 
 /// zed-industries/zed#42393
 #[test]
 fn too_many_tools() {
-    let set = |count: usize| ToolSet::from_tools((0..count).map(|n| echo(&format!("t{n}"), json!({})))).unwrap();
-    for (name, limit) in [("openai-chat", 128), ("gemini", 512), ("gemini-openapi", 512), ("gemini-interactions", 512)]
-    {
+    let set = |count: usize| {
+        ToolSet::from_tools((0..count).map(|n| echo(&format!("t{n}"), json!({})))).unwrap()
+    };
+    for (name, limit) in [
+        ("openai-chat", 128),
+        ("gemini", 512),
+        ("gemini-openapi", 512),
+        ("gemini-interactions", 512),
+    ] {
         assert!(provider(name).bind(&set(limit)).is_ok());
-        let error = provider(name).bind(&set(limit + 1)).unwrap_err().to_string();
+        let error = provider(name)
+            .bind(&set(limit + 1))
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(&format!("at most {limit} tools")), "{error}");
     }
-    assert!(provider("openai-chat").tool_limit(200).bind(&set(133)).is_ok());
+    assert!(
+        provider("openai-chat")
+            .tool_limit(200)
+            .bind(&set(133))
+            .is_ok()
+    );
     assert!(provider("bedrock").bind(&set(0)).is_err());
 }
 
@@ -116,11 +190,24 @@ fn reasoning_item_dropped_and_thought_signature() {
         let reply = response(name, &[("t", json!({"n": 1})), ("t", json!({"n": 2}))]);
         let replay = case(name, json!({})).0.replay(&reply).unwrap();
         let text = json!(replay).to_string();
-        assert!(text.contains("sealed") && text.contains("c0") && text.contains("c1"), "{name}: {text}");
-        assert_eq!(replay.len(), if ["openai-responses", "gemini-interactions"].contains(&name) { 3 } else { 1 });
+        assert!(
+            text.contains("sealed") && text.contains("c0") && text.contains("c1"),
+            "{name}: {text}"
+        );
+        assert_eq!(
+            replay.len(),
+            if ["openai-responses", "gemini-interactions"].contains(&name) {
+                3
+            } else {
+                1
+            }
+        );
     }
     let reply = response("gemini", &[("t", json!({}))]);
-    assert_eq!(case("gemini", json!({})).0.replay(&reply).unwrap(), [reply["candidates"][0]["content"].clone()]);
+    assert_eq!(
+        case("gemini", json!({})).0.replay(&reply).unwrap(),
+        [reply["candidates"][0]["content"].clone()]
+    );
 }
 
 /// dearlordylord/huly-mcp#66
@@ -128,12 +215,24 @@ fn reasoning_item_dropped_and_thought_signature() {
 fn root_combinator() {
     for (keyword, words) in [("anyOf", "at least"), ("oneOf", "exactly")] {
         let schema = json!({"type": "object", "properties": {"title": text(), "body": text()}, keyword: [{"required": ["title"]}, {"required": ["body"]}]});
-        for target in ["anthropic", "anthropic:strict", "openai-chat", "bedrock", "ollama"] {
+        for target in [
+            "anthropic",
+            "anthropic:strict",
+            "openai-chat",
+            "bedrock",
+            "ollama",
+        ] {
             let case = case(target, schema.clone());
             assert!(case.schema().get(keyword).is_none() && case.field("title").is_object());
-            assert_eq!(case.schema()["description"], format!("Give {words} one of: `title`; `body`."));
+            assert_eq!(
+                case.schema()["description"],
+                format!("Give {words} one of: `title`; `body`.")
+            );
             assert_eq!(case.found(Loosened), [""]);
-            assert_eq!(case.decode(json!({})).unwrap_err(), "input validation failed: must have `title`, or `body`");
+            assert_eq!(
+                case.decode(json!({})).unwrap_err(),
+                "input validation failed: must have `title`, or `body`"
+            );
         }
     }
 }
@@ -144,12 +243,20 @@ fn property_key() {
     let long = "k".repeat(65);
     for key in ["where[kind]", "a b", "$top", "名前", "", long.as_str()] {
         for target in ["anthropic", "anthropic:strict", "bedrock", "gemini-openapi"] {
-            let case = case(target, object(json!({"list": {"type": "array", "items": object(json!({key: text()}))}})));
+            let case = case(
+                target,
+                object(json!({"list": {"type": "array", "items": object(json!({key: text()}))}})),
+            );
             let sent = case.field("list")["items"]["required"][0].as_str().unwrap();
             assert!(
-                sent.len() <= 64 && sent.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !sent.is_empty()
+                sent.len() <= 64
+                    && sent.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+                    && !sent.is_empty()
             );
-            assert_eq!(case.decode(json!({"list": [{sent: "x"}]})), Ok(json!({"list": [{key: "x"}]})));
+            assert_eq!(
+                case.decode(json!({"list": [{sent: "x"}]})),
+                Ok(json!({"list": [{key: "x"}]}))
+            );
         }
     }
 }
@@ -159,12 +266,25 @@ fn property_key() {
 fn optional_budget() {
     let optional = |count: usize| json!({"type": "object", "properties": (0..count).map(|n| (format!("p{n}"), text())).collect::<Value>()});
     let strict = |sizes: &[usize]| -> Vec<bool> {
-        let tools =
-            ToolSet::from_tools(sizes.iter().enumerate().map(|(n, size)| echo(&format!("t{n}"), optional(*size))));
+        let tools = ToolSet::from_tools(
+            sizes
+                .iter()
+                .enumerate()
+                .map(|(n, size)| echo(&format!("t{n}"), optional(*size))),
+        );
         let bound = provider("anthropic:strict").bind(&tools.unwrap()).unwrap();
-        let strict: Vec<bool> =
-            bound.declarations().as_array().unwrap().iter().map(|tool| tool["strict"] == true).collect();
-        let reported = bound.report().iter().filter(|finding| finding.kind() == NotStrict).count();
+        let strict: Vec<bool> = bound
+            .declarations()
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|tool| tool["strict"] == true)
+            .collect();
+        let reported = bound
+            .report()
+            .iter()
+            .filter(|finding| finding.kind() == NotStrict)
+            .count();
         assert_eq!(reported, strict.iter().filter(|strict| !**strict).count());
         strict
     };
@@ -174,7 +294,10 @@ fn optional_budget() {
     assert_eq!(strict(&[0; 21]), [vec![true; 20], vec![false]].concat());
     let case = case("anthropic:strict", optional(25));
     assert_eq!(case.schema()["required"], json!(["p0"]));
-    assert_eq!(case.decode(json!({"p0": null, "p1": "x"})), Ok(json!({"p1": "x"})));
+    assert_eq!(
+        case.decode(json!({"p0": null, "p1": "x"})),
+        Ok(json!({"p1": "x"}))
+    );
 }
 
 /// zed-industries/zed#53919
@@ -182,8 +305,14 @@ fn optional_budget() {
 fn type_array() {
     let fields = json!({"note": {"type": ["string", "null"], "maxLength": 5}, "id": {"type": ["string", "integer"], "minimum": 1}});
     let case = case("gemini-openapi", object(fields));
-    assert_eq!(*case.field("note"), json!({"type": "STRING", "nullable": true, "maxLength": "5"}));
-    assert_eq!(*case.field("id"), json!({"anyOf": [{"type": "STRING"}, {"type": "INTEGER", "minimum": 1}]}));
+    assert_eq!(
+        *case.field("note"),
+        json!({"type": "STRING", "nullable": true, "maxLength": "5"})
+    );
+    assert_eq!(
+        *case.field("id"),
+        json!({"anyOf": [{"type": "STRING"}, {"type": "INTEGER", "minimum": 1}]})
+    );
 }
 
 /// microsoft/azure-devops-mcp#139
@@ -191,9 +320,18 @@ fn type_array() {
 fn non_string_enum() {
     let fields = json!({"level": {"type": "integer", "enum": [1, 2, 4]}, "mixed": {"enum": ["1", 1, 1.5, false]}});
     let case = case("gemini-openapi", object(fields));
-    assert_eq!(*case.field("level"), json!({"type": "STRING", "enum": ["1", "2", "4"]}));
-    assert_eq!(case.decode(json!({"level": "2", "mixed": "1"})), Ok(json!({"level": 2, "mixed": 1})));
-    assert_eq!(case.decode(json!({"level": 2, "mixed": "\"1\""})), Ok(json!({"level": 2, "mixed": "1"})));
+    assert_eq!(
+        *case.field("level"),
+        json!({"type": "STRING", "enum": ["1", "2", "4"]})
+    );
+    assert_eq!(
+        case.decode(json!({"level": "2", "mixed": "1"})),
+        Ok(json!({"level": 2, "mixed": 1}))
+    );
+    assert_eq!(
+        case.decode(json!({"level": 2, "mixed": "\"1\""})),
+        Ok(json!({"level": 2, "mixed": "1"}))
+    );
 }
 
 /// pydantic/pydantic-ai#1598
@@ -215,15 +353,24 @@ fn recursive_ref() {
 /// twentyhq/twenty#21712
 #[test]
 fn ref_key_in_result() {
-    for output in [json!({"$ref": "x"}), json!({"a": [{"b": {"$ref": "#/$defs/X"}}]})] {
+    for output in [
+        json!({"$ref": "x"}),
+        json!({"a": [{"b": {"$ref": "#/$defs/X"}}]}),
+    ] {
         assert_eq!(
             result("gemini", output.clone())["parts"][0]["functionResponse"]["response"],
             json!({"output": output.to_string()})
         );
-        assert_eq!(result("gemini-interactions", output.clone())["result"], output.to_string());
+        assert_eq!(
+            result("gemini-interactions", output.clone())["result"],
+            output.to_string()
+        );
     }
     let wrapped = result("gemini", json!({"error": "$ref"}));
-    assert_eq!(wrapped["parts"][0]["functionResponse"]["response"], json!({"output": {"error": "$ref"}}));
+    assert_eq!(
+        wrapped["parts"][0]["functionResponse"]["response"],
+        json!({"output": {"error": "$ref"}})
+    );
 }
 
 /// aws/aws-sdk-js-v3#7330 and maximhq/bifrost#5762
@@ -231,11 +378,22 @@ fn ref_key_in_result() {
 fn non_object_output_and_reserved_key_in_result() {
     let bound = case("bedrock", json!({})).0;
     let content = |output: Value| {
-        let outcome = bound.call(Some("1"), "t", json!({}).into()).finish(Ok(output.into()));
+        let outcome = bound
+            .call(Some("1"), "t", json!({}).into())
+            .finish(Ok(output.into()));
         bound.results([outcome])[0]["content"][0]["toolResult"]["content"].clone()
     };
-    for output in [json!([1, 2]), json!(1), json!(null), json!(""), json!({"items": [{"__type": "Thing"}]})] {
-        assert_eq!(content(output.clone()), json!([{"text": output.to_string()}]));
+    for output in [
+        json!([1, 2]),
+        json!(1),
+        json!(null),
+        json!(""),
+        json!({"items": [{"__type": "Thing"}]}),
+    ] {
+        assert_eq!(
+            content(output.clone()),
+            json!([{"text": output.to_string()}])
+        );
     }
     assert_eq!(content(json!({"a": 1})), json!([{"json": {"a": 1}}]));
 }
@@ -243,10 +401,21 @@ fn non_object_output_and_reserved_key_in_result() {
 /// genkit-ai/aws-bedrock-js-plugin#664
 #[test]
 fn results_split() {
-    for (name, list) in [("bedrock", "content"), ("anthropic", "content"), ("gemini", "parts")] {
+    for (name, list) in [
+        ("bedrock", "content"),
+        ("anthropic", "content"),
+        ("gemini", "parts"),
+    ] {
         let reply = response(name, &[("t", json!({})), ("t", json!({}))]);
         let items = block_on(case(name, json!({})).0.answer(&reply, Context::new())).unwrap();
-        assert_eq!((items.len(), &items[0]["role"], items[0][list].as_array().unwrap().len()), (1, &json!("user"), 2));
+        assert_eq!(
+            (
+                items.len(),
+                &items[0]["role"],
+                items[0][list].as_array().unwrap().len()
+            ),
+            (1, &json!("user"), 2)
+        );
     }
 }
 
@@ -255,7 +424,10 @@ fn results_split() {
 fn boolean_subschema() {
     let fields = json!({"value": true, "never": false, "inner": object(json!({"x": true})), "either": {"anyOf": [false, text()]}});
     let case = case("ollama", json!({"type": "object", "properties": fields}));
-    assert_eq!(case.schema()["properties"], json!({"value": {}, "inner": object(json!({"x": {}})), "either": text()}));
+    assert_eq!(
+        case.schema()["properties"],
+        json!({"value": {}, "inner": object(json!({"x": {}})), "either": text()})
+    );
 }
 
 /// ollama/ollama#11444
@@ -264,10 +436,19 @@ fn keywords_dropped() {
     let mut schema = object(json!({"mode": {"const": "fast"}, "n": {"$ref": "#/$defs/N"}}));
     schema["$defs"] = json!({"N": {"type": "integer", "maximum": 9}});
     let case = case("ollama", schema);
-    assert_eq!(*case.field("mode"), json!({"type": "string", "enum": ["fast"]}));
-    assert_eq!(*case.field("n"), json!({"type": "integer", "maximum": 9, "description": "At most 9."}));
+    assert_eq!(
+        *case.field("mode"),
+        json!({"type": "string", "enum": ["fast"]})
+    );
+    assert_eq!(
+        *case.field("n"),
+        json!({"type": "integer", "maximum": 9, "description": "At most 9."})
+    );
     let error = case.decode(json!({"mode": "slow", "n": 10})).unwrap_err();
-    assert!(error.contains("mode: must be \"fast\"") && error.contains("n: must be at most 9"), "{error}");
+    assert!(
+        error.contains("mode: must be \"fast\"") && error.contains("n: must be at most 9"),
+        "{error}"
+    );
 }
 
 /// ggml-org/llama.cpp#25746
@@ -279,6 +460,13 @@ fn grammar_too_large() {
         case.field("doc")["properties"]["text"],
         json!({"type": "string", "description": "At most 4000 characters."})
     );
-    assert!(case.field("doc")["properties"]["list"].get("maxItems").is_none());
-    assert!(case.decode(json!({"doc": {"text": "x".repeat(4001), "list": []}})).is_err());
+    assert!(
+        case.field("doc")["properties"]["list"]
+            .get("maxItems")
+            .is_none()
+    );
+    assert!(
+        case.decode(json!({"doc": {"text": "x".repeat(4001), "list": []}}))
+            .is_err()
+    );
 }

@@ -5,14 +5,19 @@ use standard_tool_providers::Provider;
 use crate::case;
 
 #[test]
-#[cfg_attr(not(feature = "preserve-order"), ignore = "the snapshot holds the written order")]
+#[cfg_attr(
+    not(feature = "preserve-order"),
+    ignore = "the snapshot holds the written order"
+)]
 fn values_errors_and_media_in_each_shape() {
     let mut text = String::new();
     for name in Provider::all().map(|provider| provider.name()) {
         let media = Output::new(json!(null))
             .with_media(Attachment::image(*b"png", "image/PNG"))
             .with_media(Attachment::audio(*b"wav", "audio/wav"))
-            .with_media(Attachment::resource("file:///a.pdf", *b"pdf").with_mime_type("application/pdf"))
+            .with_media(
+                Attachment::resource("file:///a.pdf", *b"pdf").with_mime_type("application/pdf"),
+            )
             .with_media(Attachment::link("file:///b").with_name("b"));
         let results = [
             Ok(json!({"a": 1}).into()),
@@ -24,7 +29,10 @@ fn values_errors_and_media_in_each_shape() {
         let bound = case(name, json!({})).0;
         text += &format!("{name}\n");
         for result in results {
-            text += &format!("  {}\n", bound.results([bound.call(Some("1"), "t", json!({}).into()).finish(result)])[0]);
+            text += &format!(
+                "  {}\n",
+                bound.results([bound.call(Some("1"), "t", json!({}).into()).finish(result)])[0]
+            );
         }
     }
     insta::assert_snapshot!(text);

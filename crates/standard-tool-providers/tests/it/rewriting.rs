@@ -37,7 +37,10 @@ fn plan(
 }
 
 #[test]
-#[cfg_attr(not(feature = "preserve-order"), ignore = "the snapshots hold the written order")]
+#[cfg_attr(
+    not(feature = "preserve-order"),
+    ignore = "the snapshots hold the written order"
+)]
 fn what_each_provider_gets() {
     for target in [
         "openai-responses",
@@ -49,20 +52,40 @@ fn what_each_provider_gets() {
         "bedrock",
         "ollama",
     ] {
-        let bound = provider(target).bind(&tool_set![plan_tool()].unwrap()).unwrap();
-        insta::assert_snapshot!(target.replace(':', "-"), format!("{:#}\n\n{}", bound.declarations(), bound.report()));
+        let bound = provider(target)
+            .bind(&tool_set![plan_tool()].unwrap())
+            .unwrap();
+        insta::assert_snapshot!(
+            target.replace(':', "-"),
+            format!("{:#}\n\n{}", bound.declarations(), bound.report())
+        );
     }
 }
 
 #[test]
 fn an_ordinary_rust_tool_is_never_narrowed_and_is_strict() {
     for target in targets() {
-        let bound = provider(&target).bind(&tool_set![plan_tool()].unwrap()).unwrap();
-        assert!(bound.report().iter().all(|finding| finding.kind() <= Loosened), "{target}: {}", bound.report());
-        assert!(!bound.declarations().to_string().contains("JSON"), "{target} needs no JSON text");
+        let bound = provider(&target)
+            .bind(&tool_set![plan_tool()].unwrap())
+            .unwrap();
+        assert!(
+            bound
+                .report()
+                .iter()
+                .all(|finding| finding.kind() <= Loosened),
+            "{target}: {}",
+            bound.report()
+        );
+        assert!(
+            !bound.declarations().to_string().contains("JSON"),
+            "{target} needs no JSON text"
+        );
         assert_eq!(
             bound.declarations(),
-            provider(&target).bind(&tool_set![plan_tool()].unwrap()).unwrap().declarations()
+            provider(&target)
+                .bind(&tool_set![plan_tool()].unwrap())
+                .unwrap()
+                .declarations()
         );
     }
 }
@@ -70,10 +93,15 @@ fn an_ordinary_rust_tool_is_never_narrowed_and_is_strict() {
 #[test]
 fn a_schema_that_fits_is_sent_as_it_is() {
     let deep = json!({"oneOf": [{"not": {"const": 1}}, {"if": {"minimum": 1}, "then": false}], "x-note": 1});
-    let schema = object(json!({"deep": deep, "map": {"type": "object", "patternProperties": {"^a": true}}}));
+    let schema =
+        object(json!({"deep": deep, "map": {"type": "object", "patternProperties": {"^a": true}}}));
     for target in ["openai-responses", "openai-chat", "anthropic", "bedrock"] {
         let case = case(target, schema.clone());
-        assert_eq!((case.schema(), case.0.report().len()), (&schema, 0), "{target}");
+        assert_eq!(
+            (case.schema(), case.0.report().len()),
+            (&schema, 0),
+            "{target}"
+        );
     }
 }
 
@@ -81,7 +109,10 @@ fn a_schema_that_fits_is_sent_as_it_is() {
 fn widths_and_unused_definitions_are_dropped() {
     let mut schema = object(json!({"n": {"type": "integer", "format": "uint32"}}));
     schema["$defs"] = json!({"Unused": {"type": "string"}});
-    assert_eq!(*case("anthropic", schema).schema(), object(json!({"n": {"type": "integer"}})));
+    assert_eq!(
+        *case("anthropic", schema).schema(),
+        object(json!({"n": {"type": "integer"}}))
+    );
 }
 
 #[test]
@@ -90,10 +121,17 @@ fn optional_and_nullable_is_narrowed_unless_null_is_the_default() {
     let schema = json!({"type": "object", "properties": fields});
     let openai = case("openai-responses:strict", schema.clone());
     assert_eq!(openai.found(Narrowed), ["bio"]);
-    assert_eq!(openai.decode(json!({"bio": null, "note": null})), Ok(json!({})));
+    assert_eq!(
+        openai.decode(json!({"bio": null, "note": null})),
+        Ok(json!({}))
+    );
     let claude = case("anthropic:strict", schema);
     assert!(claude.found(Narrowed).is_empty());
-    assert_eq!(claude.decode(json!({"bio": null})), Ok(json!({"bio": null})), "it has a way to say absent");
+    assert_eq!(
+        claude.decode(json!({"bio": null})),
+        Ok(json!({"bio": null})),
+        "it has a way to say absent"
+    );
 }
 
 #[test]
@@ -102,15 +140,22 @@ fn an_encoding_never_poses_as_its_neighbour() {
     let case = case("openai-chat:strict", object(json!({"v": either})));
     assert!(case.found(Narrowed).is_empty());
     assert_eq!(case.decode(json!({"v": "{}"})), Ok(json!({"v": "{}"})));
-    assert_eq!(case.decode(json!({"v": {"entries": "{\"a\":1}"}})), Ok(json!({"v": {"a": 1}})));
+    assert_eq!(
+        case.decode(json!({"v": {"entries": "{\"a\":1}"}})),
+        Ok(json!({"v": {"a": 1}}))
+    );
 }
 
 #[test]
 fn a_branch_that_nothing_fits_is_dropped_and_makes_no_json_text() {
     for never in [json!({"not": {}}), json!({"not": true}), json!(false)] {
-        let optional = json!({"anyOf": [{"anyOf": [never, {"type": "integer"}]}, {"type": "null"}]});
+        let optional =
+            json!({"anyOf": [{"anyOf": [never, {"type": "integer"}]}, {"type": "null"}]});
         let case = case("openai-chat:strict", object(json!({"v": optional})));
-        assert_eq!(*case.field("v"), json!({"anyOf": [{"type": "integer"}, {"type": "null"}]}));
+        assert_eq!(
+            *case.field("v"),
+            json!({"anyOf": [{"type": "integer"}, {"type": "null"}]})
+        );
         assert!(case.found(Loosened).is_empty());
     }
 }
@@ -118,7 +163,10 @@ fn a_branch_that_nothing_fits_is_dropped_and_makes_no_json_text() {
 #[test]
 fn a_clash_deep_in_a_union_is_reported() {
     let either = json!({"anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "array", "items": {"type": "object"}}]});
-    assert_eq!(case("openai-chat:strict", object(json!({"v": either}))).found(Narrowed), ["v"]);
+    assert_eq!(
+        case("openai-chat:strict", object(json!({"v": either}))).found(Narrowed),
+        ["v"]
+    );
 }
 
 #[test]
@@ -127,36 +175,66 @@ fn a_property_that_only_a_condition_declares_can_be_sent() {
     schema["allOf"] = json!([{"if": {"properties": {"country": {"const": "US"}}}, "then": object(json!({"state": {"type": "string"}}))}]);
     let case = case("openai-chat:strict", schema);
     assert_eq!(case.field("state")["type"], json!(["string", "null"]));
-    assert!(case.decode(json!({"country": "US", "state": null})).unwrap_err().ends_with("state: is required"));
+    assert!(
+        case.decode(json!({"country": "US", "state": null}))
+            .unwrap_err()
+            .ends_with("state: is required")
+    );
 }
 
 #[test]
 fn gemini_gets_a_way_out_of_each_cycle_and_keeps_the_structure() {
-    let expression = json!({"oneOf": [{"type": "number"}, object(json!({"negate": {"$ref": "#/$defs/E"}}))]});
+    let expression =
+        json!({"oneOf": [{"type": "number"}, object(json!({"negate": {"$ref": "#/$defs/E"}}))]});
     let case = case(
         "gemini",
         json!({"type": "object", "properties": {"e": {"$ref": "#/$defs/E"}}, "$defs": {"E": expression}}),
     );
-    assert_eq!(case.schema()["$defs"]["E"]["anyOf"][1]["required"], json!([]));
-    assert!(case.decode(json!({"e": {"negate": {}}})).unwrap_err().ends_with("e.negate.negate: is required"));
+    assert_eq!(
+        case.schema()["$defs"]["E"]["anyOf"][1]["required"],
+        json!([])
+    );
+    assert!(
+        case.decode(json!({"e": {"negate": {}}}))
+            .unwrap_err()
+            .ends_with("e.negate.negate: is required")
+    );
 }
 
 #[test]
 fn a_schema_past_the_size_of_strict_mode_goes_without() {
-    let deep = (0..11).fold(json!({"type": "string"}), |inner, _| object(json!({"in": inner})));
+    let deep = (0..11).fold(json!({"type": "string"}), |inner, _| {
+        object(json!({"in": inner}))
+    });
     let wide = object(json!({"code": {"enum": (0..1001).collect::<Vec<_>>()}}));
     for (schema, reason) in [(deep, "10 levels"), (wide, "1000 enum values")] {
         let case = case("openai-responses:strict", schema.clone());
-        assert_eq!((&case.entry()["strict"], case.schema()), (&json!(false), &schema));
-        assert!(case.0.report()[0].kind() == NotStrict && case.0.report()[0].message().contains(reason));
+        assert_eq!(
+            (&case.entry()["strict"], case.schema()),
+            (&json!(false), &schema)
+        );
+        assert!(
+            case.0.report()[0].kind() == NotStrict && case.0.report()[0].message().contains(reason)
+        );
     }
-    assert_eq!(case("gemini:strict", json!({"type": "object"})).found(NotStrict), [""]);
+    assert_eq!(
+        case("gemini:strict", json!({"type": "object"})).found(NotStrict),
+        [""]
+    );
 }
 
 #[test]
 fn a_tool_has_the_same_name_in_any_set() {
     let long = "x".repeat(70);
-    let names = ["files.read", "files/read", "files_read", "3d", "天气", &format!("{long}a"), &format!("{long}b")];
+    let names = [
+        "files.read",
+        "files/read",
+        "files_read",
+        "3d",
+        "天气",
+        &format!("{long}a"),
+        &format!("{long}b"),
+    ];
     let declared = |names: &[&str]| -> BTreeMap<String, String> {
         let bound = provider("openai-responses")
             .bind(&ToolSet::from_tools(names.iter().map(|name| echo(name, json!({})))).unwrap())
@@ -169,8 +247,18 @@ fn a_tool_has_the_same_name_in_any_set() {
         names.iter().map(pair).collect()
     };
     let all = declared(&names);
-    assert_eq!(all, names.iter().rev().flat_map(|name| declared(&[name])).collect());
-    assert_eq!((all["files_read"].as_str(), all["files.read"].as_str()), ("files_read", "files_read_feef31"));
+    assert_eq!(
+        all,
+        names
+            .iter()
+            .rev()
+            .flat_map(|name| declared(&[name]))
+            .collect()
+    );
+    assert_eq!(
+        (all["files_read"].as_str(), all["files.read"].as_str()),
+        ("files_read", "files_read_feef31")
+    );
     assert_ne!(
         declared(&["files.read", &all["files.read"]])["files.read"],
         all["files.read"],

@@ -4,10 +4,14 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use rig_core_0_44::{
     completion::ToolDefinition,
     message::{DocumentSourceKind, Image, MimeType, ToolResultContent},
-    tool::{self, DynamicTool, ErasedTool, ToolContext, ToolErrorKind, ToolExecutionError, ToolOutput},
+    tool::{
+        self, DynamicTool, ErasedTool, ToolContext, ToolErrorKind, ToolExecutionError, ToolOutput,
+    },
 };
 use serde_json::Value;
-use standard_tool::{Attachment, Context, Definition, Error, ErrorKind, Json, Output, RawSchema, Tool};
+use standard_tool::{
+    Attachment, Context, Definition, Error, ErrorKind, Json, Output, RawSchema, Tool,
+};
 
 use crate::AdapterError;
 
@@ -17,20 +21,37 @@ use crate::AdapterError;
 pub fn from_rig<T: tool::Tool + 'static>(tool: T) -> Result<Tool, AdapterError> {
     let definition = definition(tool::tool_definition(&tool))?;
     let tool = Arc::new(tool);
-    Ok(Tool::from_definition(definition, move |input: Json, context| {
-        let tool = tool.clone();
-        async move { outcome(ErasedTool::execute(&*tool, input.into_text(), &mut theirs(context)).await.into_result()) }
-    }))
+    Ok(Tool::from_definition(
+        definition,
+        move |input: Json, context| {
+            let tool = tool.clone();
+            async move {
+                outcome(
+                    ErasedTool::execute(&*tool, input.into_text(), &mut theirs(context))
+                        .await
+                        .into_result(),
+                )
+            }
+        },
+    ))
 }
 
 /// As [`from_rig`], for a tool that was defined at run time.
 pub fn from_rig_dynamic(tool: DynamicTool) -> Result<Tool, AdapterError> {
     let definition = definition(tool.definition())?;
     let tool = Arc::new(tool);
-    Ok(Tool::from_definition(definition, move |input: Json, context| {
-        let tool = tool.clone();
-        async move { outcome(tool.execute_with(&mut theirs(context), input.into_value()?).await) }
-    }))
+    Ok(Tool::from_definition(
+        definition,
+        move |input: Json, context| {
+            let tool = tool.clone();
+            async move {
+                outcome(
+                    tool.execute_with(&mut theirs(context), input.into_value()?)
+                        .await,
+                )
+            }
+        },
+    ))
 }
 
 fn definition(theirs: ToolDefinition) -> Result<Definition, AdapterError> {
@@ -38,12 +59,15 @@ fn definition(theirs: ToolDefinition) -> Result<Definition, AdapterError> {
     if theirs.parameters.is_null() {
         return Ok(definition);
     }
-    let schema = RawSchema::new(theirs.parameters).map_err(|error| AdapterError::new(definition.name(), error))?;
+    let schema = RawSchema::new(theirs.parameters)
+        .map_err(|error| AdapterError::new(definition.name(), error))?;
     Ok(definition.with_input_schema(schema))
 }
 
 fn theirs(context: Context) -> ToolContext {
-    let theirs = context.get::<ToolContext>().map_or_else(ToolContext::new, ToolContext::for_dispatch);
+    let theirs = context
+        .get::<ToolContext>()
+        .map_or_else(ToolContext::new, ToolContext::for_dispatch);
     theirs.with_scope(Arc::new(context))
 }
 
@@ -57,7 +81,11 @@ fn outcome(outcome: Result<ToolOutput, ToolExecutionError>) -> Result<Output, Er
         }
     }
     let output = if values.len() > 1 {
-        let lines = values.iter().map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        let lines = values.iter().map(|value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        });
         let text = lines.collect::<Vec<_>>().join("\n");
         Output::new(Value::Array(values)).with_text(text)
     } else {
@@ -67,18 +95,30 @@ fn outcome(outcome: Result<ToolOutput, ToolExecutionError>) -> Result<Output, Er
 }
 
 fn attachment(image: Image) -> Result<Attachment, Error> {
-    let unreadable = |reason| Error::new(ErrorKind::InvalidOutput, format!("the tool gave an image that {reason}"));
+    let unreadable = |reason| {
+        Error::new(
+            ErrorKind::InvalidOutput,
+            format!("the tool gave an image that {reason}"),
+        )
+    };
     let mime_type = image.media_type.as_ref().map(MimeType::to_mime_type);
     let bytes = match image.data {
-        DocumentSourceKind::Base64(text) => BASE64_STANDARD.decode(text).map_err(|_| unreadable("is not Base64"))?,
+        DocumentSourceKind::Base64(text) => BASE64_STANDARD
+            .decode(text)
+            .map_err(|_| unreadable("is not Base64"))?,
         DocumentSourceKind::Raw(bytes) => bytes,
         DocumentSourceKind::String(text) => text.into_bytes(),
         DocumentSourceKind::Url(uri) | DocumentSourceKind::FileId(uri) => {
-            return Ok(mime_type.into_iter().fold(Attachment::link(uri), Attachment::with_mime_type));
+            return Ok(mime_type
+                .into_iter()
+                .fold(Attachment::link(uri), Attachment::with_mime_type));
         }
         DocumentSourceKind::Unknown => return Err(unreadable("has no content")),
     };
-    Ok(Attachment::image(bytes, mime_type.unwrap_or("application/octet-stream")))
+    Ok(Attachment::image(
+        bytes,
+        mime_type.unwrap_or("application/octet-stream"),
+    ))
 }
 
 fn failure(error: ToolExecutionError) -> Error {
@@ -90,5 +130,10 @@ fn failure(error: ToolExecutionError) -> Error {
         _ => ErrorKind::Failed,
     };
     let shown = error.model_output();
-    shown.as_json().cloned().into_iter().fold(Error::new(kind, shown.render()), Error::with_data).with_source(error)
+    shown
+        .as_json()
+        .cloned()
+        .into_iter()
+        .fold(Error::new(kind, shown.render()), Error::with_data)
+        .with_source(error)
 }

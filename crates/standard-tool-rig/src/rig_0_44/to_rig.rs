@@ -5,7 +5,8 @@ use rig_core_0_44::{
 };
 use serde_json::{Value, json};
 use standard_tool::{
-    __private::ObjectRoot, Attachment, AttachmentKind, Context, Error, ErrorKind, Output, StandardTool, Tool, ToolSet,
+    __private::ObjectRoot, Attachment, AttachmentKind, Context, Error, ErrorKind, Output,
+    StandardTool, Tool, ToolSet,
 };
 
 use crate::AdapterError;
@@ -20,28 +21,42 @@ pub fn to_rig(tools: &ToolSet) -> Result<Vec<DynamicTool>, AdapterError> {
 
 fn convert(tool: &Tool) -> Result<DynamicTool, AdapterError> {
     let name = ToolName::new(tool.name()).map_err(|error| AdapterError::new(tool.name(), error))?;
-    let schema = tool.input_json_schema().map_err(|error| AdapterError::new(tool.name(), error))?;
-    let ObjectRoot { mut schema, is_wrapped } = ObjectRoot::for_input(schema.unwrap_or(Value::Bool(true)));
+    let schema = tool
+        .input_json_schema()
+        .map_err(|error| AdapterError::new(tool.name(), error))?;
+    let ObjectRoot {
+        mut schema,
+        is_wrapped,
+    } = ObjectRoot::for_input(schema.unwrap_or(Value::Bool(true)));
     if let Some(keywords) = schema.as_object_mut() {
         // rig sends the schema on as it is, and providers refuse the first or insist on the second.
         keywords.retain(|keyword, _| keyword != "$schema");
         keywords.entry("properties").or_insert_with(|| json!({}));
     }
     let (description, tool) = (tool.definition().description(), tool.clone());
-    Ok(DynamicTool::new_with_context(name, description, schema, move |context: &mut ToolContext, arguments| {
-        let tool = tool.clone();
-        let ours = context.scope::<Context>().map_or_else(Context::new, |ours| Context::clone(&ours));
-        let context = ours.with(context.for_dispatch());
-        Box::pin(async move {
-            let outcome = if is_wrapped {
-                let input = ObjectRoot::unwrap_input(arguments).map_err(failure)?;
-                tool.execute(input.into(), context).await.map_err(ObjectRoot::wrap_issues)
-            } else {
-                tool.execute(arguments.into(), context).await
-            };
-            ToolOutput::content(content(outcome.map_err(failure)?))
-        })
-    }))
+    Ok(DynamicTool::new_with_context(
+        name,
+        description,
+        schema,
+        move |context: &mut ToolContext, arguments| {
+            let tool = tool.clone();
+            let ours = context
+                .scope::<Context>()
+                .map_or_else(Context::new, |ours| Context::clone(&ours));
+            let context = ours.with(context.for_dispatch());
+            Box::pin(async move {
+                let outcome = if is_wrapped {
+                    let input = ObjectRoot::unwrap_input(arguments).map_err(failure)?;
+                    tool.execute(input.into(), context)
+                        .await
+                        .map_err(ObjectRoot::wrap_issues)
+                } else {
+                    tool.execute(arguments.into(), context).await
+                };
+                ToolOutput::content(content(outcome.map_err(failure)?))
+            })
+        },
+    ))
 }
 
 fn content(mut output: Output) -> Vec<ToolResultContent> {
@@ -51,20 +66,30 @@ fn content(mut output: Output) -> Vec<ToolResultContent> {
         (Value::Null, None) if !output.media().is_empty() => None,
         (value, None) => Some(ToolResultContent::json(value)),
     };
-    first.into_iter().chain(output.media().iter().map(block)).collect()
+    first
+        .into_iter()
+        .chain(output.media().iter().map(block))
+        .collect()
 }
 
 /// rig's results hold text and images. The model is told of anything else, so that it isn't silently missing.
 fn block(media: &Attachment) -> ToolResultContent {
     let image_type = media.mime_type().and_then(ImageMediaType::from_mime_type);
-    let about = [media.name(), media.uri(), media.mime_type()].into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let about = [media.name(), media.uri(), media.mime_type()]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(", ");
     match (media.kind(), media.text()) {
         (AttachmentKind::Link, _) => ToolResultContent::text(format!("[link: {about}]")),
         (_, Some(text)) => ToolResultContent::text(format!("[{about}]\n{text}")),
         _ if image_type.is_some() => {
             ToolResultContent::image_base64(BASE64_STANDARD.encode(media.bytes()), image_type, None)
         }
-        _ => ToolResultContent::text(format!("[{about}: {} bytes that can't be shown here]", media.bytes().len())),
+        _ => ToolResultContent::text(format!(
+            "[{about}: {} bytes that can't be shown here]",
+            media.bytes().len()
+        )),
     }
 }
 
@@ -78,5 +103,7 @@ fn failure(error: Error) -> ToolExecutionError {
         ErrorKind::Unavailable => ToolErrorKind::Network,
         _ => ToolErrorKind::Other,
     };
-    ToolExecutionError::new(kind, error.to_string()).with_code(error.kind().as_str()).with_source(error)
+    ToolExecutionError::new(kind, error.to_string())
+        .with_code(error.kind().as_str())
+        .with_source(error)
 }

@@ -18,10 +18,20 @@ fn add_tool(tool: &Tool, blocks: &mut Vec<String>) {
     let definition = tool.definition();
     blocks.push(format!("## {}", code(definition.name())));
     let title = definition.title().filter(|title| !title.trim().is_empty());
-    let facts = title.map(|title| format!("**{}**", line(title))).into_iter();
-    blocks.push(facts.chain(hints(definition.meta()).map(str::to_owned)).collect::<Vec<_>>().join(" · "));
+    let facts = title
+        .map(|title| format!("**{}**", line(title)))
+        .into_iter();
+    blocks.push(
+        facts
+            .chain(hints(definition.meta()).map(str::to_owned))
+            .collect::<Vec<_>>()
+            .join(" · "),
+    );
     blocks.push(paragraphs(definition.description()));
-    for (heading, schema) in [("Input", tool.input_json_schema()), ("Output", tool.output_json_schema())] {
+    for (heading, schema) in [
+        ("Input", tool.input_json_schema()),
+        ("Output", tool.output_json_schema()),
+    ] {
         let failure = schema.as_ref().err().map(|error| line(&error.to_string()));
         let Some(outline) = Outline::new(schema) else {
             blocks.extend(failure.map(|failure| format!("### {heading}\n\n{failure}")));
@@ -30,7 +40,10 @@ fn add_tool(tool: &Tool, blocks: &mut Vec<String>) {
         blocks.push(format!("### {heading}"));
         add_section(&outline.root, blocks);
         let sections = || outline.types.iter().chain([&outline.root]);
-        if sections().flat_map(|section| &section.fields).any(|field| field.kind.contains(ROOT)) {
+        if sections()
+            .flat_map(|section| &section.fields)
+            .any(|field| field.kind.contains(ROOT))
+        {
             blocks.push(format!("`{ROOT}` is the whole {}.", heading.to_lowercase()));
         }
         for section in &outline.types {
@@ -42,22 +55,37 @@ fn add_tool(tool: &Tool, blocks: &mut Vec<String>) {
 
 /// The hints that are set, in words.
 pub fn hints(meta: &Meta) -> impl Iterator<Item = &'static str> {
-    let hints = [meta.read_only(), meta.destructive(), meta.idempotent(), meta.open_world()];
+    let hints = [
+        meta.read_only(),
+        meta.destructive(),
+        meta.idempotent(),
+        meta.open_world(),
+    ];
     let words = ["read-only", "destructive", "idempotent", "open-world"];
-    hints.into_iter().zip(words).filter_map(|(hint, word)| hint?.then_some(word))
+    hints
+        .into_iter()
+        .zip(words)
+        .filter_map(|(hint, word)| hint?.then_some(word))
 }
 
 fn add_section(Section { summary, fields }: &Section, blocks: &mut Vec<String>) {
     blocks.push(paragraphs(&summary.description));
     match (summary.kind.as_str(), summary.notes()) {
-        ("object", notes) if notes.is_empty() && fields.is_empty() => blocks.push("No fields.".to_owned()),
+        ("object", notes) if notes.is_empty() && fields.is_empty() => {
+            blocks.push("No fields.".to_owned())
+        }
         ("object", notes) if notes.is_empty() => {}
         (kind, notes) if notes.is_empty() => blocks.push(code(kind)),
         (kind, notes) => blocks.push(format!("{}, {}", code(kind), escape(&one_line(&notes)))),
     }
     if !fields.is_empty() {
         let head = "| Field | Type | Required | Limits | Default | Description |\n|---|---|---|---|---|---|";
-        blocks.push(fields.iter().map(row).fold(head.to_owned(), |table, row| table + "\n" + &row));
+        blocks.push(
+            fields
+                .iter()
+                .map(row)
+                .fold(head.to_owned(), |table, row| table + "\n" + &row),
+        );
     }
 }
 
@@ -68,14 +96,27 @@ fn row(field: &Field) -> String {
         (Some(when), true) => line(when),
         (Some(when), false) => format!("no, and only {}", line(when)),
     };
-    let limits = field.limits.iter().map(|limit| match limit.strip_prefix("matches ") {
-        Some(pattern) => format!("matches {}", code(pattern)),
-        None => line(limit),
-    });
+    let limits = field
+        .limits
+        .iter()
+        .map(|limit| match limit.strip_prefix("matches ") {
+            Some(pattern) => format!("matches {}", code(pattern)),
+            None => line(limit),
+        });
     let limits = limits.collect::<Vec<_>>().join(", ");
     let default = field.default.as_deref().map(code).unwrap_or_default();
-    let cells = [code(&field.name), code(&field.kind), required, limits, default, line(&field.description)];
-    format!("| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
+    let cells = [
+        code(&field.name),
+        code(&field.kind),
+        required,
+        limits,
+        default,
+        line(&field.description),
+    ];
+    format!(
+        "| {} |",
+        cells.map(|cell| cell.replace('|', "\\|")).join(" | ")
+    )
 }
 
 pub(super) fn one_line(text: &str) -> String {
@@ -84,13 +125,31 @@ pub(super) fn one_line(text: &str) -> String {
 
 fn code(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 || text.is_empty() { " " } else { "" });
-    format!("{fence}{pad}{}{pad}{fence}", text.replace(['\n', '\r'], " "))
+    let (fence, pad) = (
+        "`".repeat(longest + 1),
+        if longest > 0 || text.is_empty() {
+            " "
+        } else {
+            ""
+        },
+    );
+    format!(
+        "{fence}{pad}{}{pad}{fence}",
+        text.replace(['\n', '\r'], " ")
+    )
 }
 
 fn paragraphs(text: &str) -> String {
-    let starts_block = |line: &str| line.starts_with(['#', '=', '~', '|']) || line.starts_with("--") || line == "-";
-    let lines = text.trim().lines().map(line).map(|line| if starts_block(&line) { format!("\\{line}") } else { line });
+    let starts_block = |line: &str| {
+        line.starts_with(['#', '=', '~', '|']) || line.starts_with("--") || line == "-"
+    };
+    let lines = text.trim().lines().map(line).map(|line| {
+        if starts_block(&line) {
+            format!("\\{line}")
+        } else {
+            line
+        }
+    });
     lines.collect::<Vec<_>>().join("\n")
 }
 
@@ -104,7 +163,15 @@ fn line(text: &str) -> String {
         return escape(&text);
     }
     let pieces = pieces.iter().enumerate();
-    pieces.map(|(index, piece)| if index % 2 == 1 { code(piece) } else { escape(piece) }).collect()
+    pieces
+        .map(|(index, piece)| {
+            if index % 2 == 1 {
+                code(piece)
+            } else {
+                escape(piece)
+            }
+        })
+        .collect()
 }
 
 fn escape(text: &str) -> String {

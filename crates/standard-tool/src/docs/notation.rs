@@ -22,10 +22,19 @@ pub(super) struct Notation {
 impl Notation {
     pub(super) fn new(schema: Value) -> Self {
         let whole = Document::take(schema);
-        let simple = whole.definitions.iter().filter(|(_, schema)| is_simple(schema));
-        let definitions = simple.map(|(name, schema)| (name.clone(), schema.clone())).collect();
+        let simple = whole
+            .definitions
+            .iter()
+            .filter(|(_, schema)| is_simple(schema));
+        let definitions = simple
+            .map(|(name, schema)| (name.clone(), schema.clone()))
+            .collect();
         Self {
-            inline: Document { root: Value::Bool(true), definitions, unresolved: Vec::new() },
+            inline: Document {
+                root: Value::Bool(true),
+                definitions,
+                unresolved: Vec::new(),
+            },
             whole,
             is_brief: false,
         }
@@ -37,12 +46,20 @@ impl Notation {
         if choices.is_empty() {
             choices = self.choices(node, Types::NONE);
         }
-        if choices.is_empty() { "never".to_owned() } else { choices.join(" | ") }
+        if choices.is_empty() {
+            "never".to_owned()
+        } else {
+            choices.join(" | ")
+        }
     }
 
     fn choices(&self, node: &Value, hidden: Types) -> Vec<String> {
         let mut seen = std::collections::HashSet::new();
-        let all = self.inline.shapes(node).into_iter().flat_map(|shape| self.of_shape(&shape, hidden));
+        let all = self
+            .inline
+            .shapes(node)
+            .into_iter()
+            .flat_map(|shape| self.of_shape(&shape, hidden));
         all.filter(|choice| seen.insert(choice.clone())).collect()
     }
 
@@ -52,12 +69,21 @@ impl Notation {
             return vec![named.join(" & ")];
         }
         if let Some(literals) = shape.literals() {
-            return literals.iter().filter(|value| !hidden.overlaps(Types::of(value))).map(Value::to_string).collect();
+            return literals
+                .iter()
+                .filter(|value| !hidden.overlaps(Types::of(value)))
+                .map(Value::to_string)
+                .collect();
         }
         match shape.types() {
             Types::ANY if shape.get("properties").is_some() => vec!["object".to_owned()],
             Types::ANY => vec!["any".to_owned()],
-            types => types.without(hidden).names().into_iter().map(|name| self.of_type(name, shape)).collect(),
+            types => types
+                .without(hidden)
+                .names()
+                .into_iter()
+                .map(|name| self.of_type(name, shape))
+                .collect(),
         }
     }
 
@@ -67,10 +93,24 @@ impl Notation {
             union if union.contains(' ') => format!("({union})[]"),
             single => format!("{single}[]"),
         };
-        match (name, shape.get("prefixItems").and_then(Value::as_array), shape.get("items")) {
+        match (
+            name,
+            shape.get("prefixItems").and_then(Value::as_array),
+            shape.get("items"),
+        ) {
             ("array", Some(slots), rest) => {
-                let rest = rest.filter(|rest| **rest != false).map(|rest| format!("...{}", list(rest)));
-                format!("[{}]", slots.iter().map(of).chain(rest).collect::<Vec<_>>().join(", "))
+                let rest = rest
+                    .filter(|rest| **rest != false)
+                    .map(|rest| format!("...{}", list(rest)));
+                format!(
+                    "[{}]",
+                    slots
+                        .iter()
+                        .map(of)
+                        .chain(rest)
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
             }
             ("array", None, items) => list(items.unwrap_or(&Value::Bool(true))),
             ("object", ..) => match map_values(shape).filter(|_| shape.properties().is_empty()) {
@@ -83,7 +123,10 @@ impl Notation {
 
     /// The definitions that a shape refers to by name.
     pub(super) fn names<'a>(&'a self, shape: &'a Shape<'a>) -> impl Iterator<Item = &'a str> {
-        let references = shape.parts().iter().filter_map(|part| part.get("$ref")?.as_str());
+        let references = shape
+            .parts()
+            .iter()
+            .filter_map(|part| part.get("$ref")?.as_str());
         let names = references.map(|reference| reference.strip_prefix("#/$defs/").unwrap_or(ROOT));
         names.filter(|name| !self.inline.definitions.contains_key(*name))
     }
@@ -92,9 +135,14 @@ impl Notation {
 /// The schema of the values under undeclared keys, if it says anything.
 pub(super) fn map_values<'a>(shape: &Shape<'a>) -> Option<&'a Value> {
     let patterned = || shape.get("patternProperties")?.as_object()?.values().next();
-    shape.get("additionalProperties").filter(|rest| **rest != false).or_else(patterned)
+    shape
+        .get("additionalProperties")
+        .filter(|rest| **rest != false)
+        .or_else(patterned)
 }
 
 fn is_simple(schema: &Value) -> bool {
-    schema.get("properties").is_none() && schema.get("$ref").is_none() && subschemas(schema).all(is_simple)
+    schema.get("properties").is_none()
+        && schema.get("$ref").is_none()
+        && subschemas(schema).all(is_simple)
 }

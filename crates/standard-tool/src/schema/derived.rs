@@ -10,7 +10,10 @@ use super::{
     validator::Origin,
     walk::{remove, subschemas_mut},
 };
-use crate::{BoxFuture, ConversionError, Error, Issue, Json, StandardJsonSchema, StandardSchema, Target, typed};
+use crate::{
+    BoxFuture, ConversionError, Error, Issue, Json, StandardJsonSchema, StandardSchema, Target,
+    typed,
+};
 
 type Read = fn(&Json) -> Result<(), Issue>;
 
@@ -26,14 +29,20 @@ impl DerivedSchema {
     pub fn for_input<T: JsonSchema + DeserializeOwned>() -> Self {
         let mut schema = generate::<T>(SchemaSettings::draft2020_12().for_deserialize());
         mark_options(&mut schema);
-        Self { raw: RawSchema::lazy(schema, Origin::Derived), read: Some(|json| typed::read::<T>(json).map(drop)) }
+        Self {
+            raw: RawSchema::lazy(schema, Origin::Derived),
+            read: Some(|json| typed::read::<T>(json).map(drop)),
+        }
     }
 
     /// The values that a `T` is written as.
     pub fn for_output<T: JsonSchema + ?Sized>() -> Self {
         let schema = generate::<T>(SchemaSettings::draft2020_12().for_serialize());
         // A number that comes from a Rust type fits it, so its width needs no check.
-        Self { raw: RawSchema::lazy(schema, Origin::Written), read: None }
+        Self {
+            raw: RawSchema::lazy(schema, Origin::Written),
+            read: None,
+        }
     }
 
     /// The JSON Schema alone, for a caller that reads or wrote the value itself.
@@ -43,9 +52,14 @@ impl DerivedSchema {
 }
 
 fn generate<T: JsonSchema + ?Sized>(settings: SchemaSettings) -> Value {
-    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    let mut schema = settings
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value();
     // A title that nobody wrote is only the type's name.
-    if let Some(root) = schema.as_object_mut().filter(|root| root.get("title").is_some_and(|t| *t == *T::schema_name()))
+    if let Some(root) = schema
+        .as_object_mut()
+        .filter(|root| root.get("title").is_some_and(|t| *t == *T::schema_name()))
     {
         remove(root, "title");
     }
@@ -54,10 +68,21 @@ fn generate<T: JsonSchema + ?Sized>(settings: SchemaSettings) -> Value {
 
 /// Gives each `Option` field `"default": null`, which tells consumers that null and absence mean the same there.
 fn mark_options(node: &mut Value) {
-    let required = node.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
-    let fields = node.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
+    let required = node
+        .get("required")
+        .and_then(Value::as_array)
+        .cloned()
+        .unwrap_or_default();
+    let fields = node
+        .get_mut("properties")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flatten();
     for (name, field) in fields {
-        if let (true, Value::Object(field)) = (names_null(field) && !required.iter().any(|r| r == name), field) {
+        if let (true, Value::Object(field)) = (
+            names_null(field) && !required.iter().any(|r| r == name),
+            field,
+        ) {
             field.entry("default").or_insert(Value::Null);
         }
     }
@@ -67,7 +92,8 @@ fn mark_options(node: &mut Value) {
 fn names_null(node: &Value) -> bool {
     let types = node.as_object().map_or(Types::ANY, Types::declared);
     let branches = node.get("anyOf").and_then(Value::as_array);
-    (types != Types::ANY && types.overlaps(Types::NULL)) || branches.is_some_and(|list| list.iter().any(names_null))
+    (types != Types::ANY && types.overlaps(Types::NULL))
+        || branches.is_some_and(|list| list.iter().any(names_null))
 }
 
 impl StandardSchema for DerivedSchema {
@@ -76,7 +102,11 @@ impl StandardSchema for DerivedSchema {
     }
 
     fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
-        let read = |()| self.read.map_or(Ok(()), |read| read(&value)).map_err(|issue| Error::invalid_input([issue]));
+        let read = |()| {
+            self.read
+                .map_or(Ok(()), |read| read(&value))
+                .map_err(|issue| Error::invalid_input([issue]))
+        };
         let verdict = self.raw.check_json(&value).and_then(read);
         Box::pin(ready(verdict.map(|()| value)))
     }

@@ -24,7 +24,11 @@ impl Document {
 
     /// Reads a schema that the caller has no more use for, which is usually quicker.
     pub fn take(schema: Value) -> Self {
-        if plain::is_plain(&schema) { plain::into_document(schema) } else { Self::new(&schema) }
+        if plain::is_plain(&schema) {
+            plain::into_document(schema)
+        } else {
+            Self::new(&schema)
+        }
     }
 
     /// The target of a reference.
@@ -55,7 +59,9 @@ impl Document {
     fn detach(node: &Value, references: &mut Vec<String>) -> Value {
         references.extend(Self::references(node).into_iter().map(str::to_owned));
         let mut copy = node.clone();
-        Self::repoint(&mut copy, &|reference| (reference == "#").then(|| format!("#/$defs/{}", Self::ROOT)));
+        Self::repoint(&mut copy, &|reference| {
+            (reference == "#").then(|| format!("#/$defs/{}", Self::ROOT))
+        });
         copy
     }
 
@@ -81,7 +87,9 @@ impl Document {
 
     /// The root with its definitions under `keyword`, and `$schema` first.
     pub(crate) fn into_schema(self, dialect: &str, keyword: &str) -> Value {
-        let Value::Object(root) = self.root else { return self.root };
+        let Value::Object(root) = self.root else {
+            return self.root;
+        };
         let mut schema = Map::from_iter([("$schema".to_owned(), dialect.into())]);
         schema.extend(root);
         if !self.definitions.is_empty() {

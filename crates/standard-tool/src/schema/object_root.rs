@@ -33,7 +33,11 @@ impl ObjectRoot {
     }
 
     fn new(schema: Value, is_wrapped: bool, key: &str) -> Self {
-        let mut schema = if is_wrapped { wrap(schema, key) } else { schema };
+        let mut schema = if is_wrapped {
+            wrap(schema, key)
+        } else {
+            schema
+        };
         if !schema.is_object() {
             schema = json!({});
         }
@@ -44,7 +48,10 @@ impl ObjectRoot {
     /// The tool's input, from arguments that follow a wrapped schema.
     pub fn unwrap_input(mut arguments: Value) -> Result<Value, Error> {
         let missing = || Error::invalid_input([Issue::new("is required").with_path([INPUT])]);
-        arguments.get_mut(INPUT).map(Value::take).ok_or_else(missing)
+        arguments
+            .get_mut(INPUT)
+            .map(Value::take)
+            .ok_or_else(missing)
     }
 
     /// Moves an error's issues to where the caller of a wrapped schema put the input.
@@ -53,7 +60,9 @@ impl ObjectRoot {
             return error;
         }
         let moved = error.issues().iter().map(|issue| {
-            let path = [PathSegment::from(INPUT)].into_iter().chain(issue.path().iter().cloned());
+            let path = [PathSegment::from(INPUT)]
+                .into_iter()
+                .chain(issue.path().iter().cloned());
             Issue::new(issue.message()).with_path(path)
         });
         let moved: Vec<_> = moved.collect();
@@ -68,12 +77,18 @@ fn types(schema: &Value) -> Types {
 
 /// The schema as the one property of an object. What belongs to the document stays at its root.
 fn wrap(mut schema: Value, key: &str) -> Value {
-    let id = schema["$id"].as_str().unwrap_or_default().trim_end_matches('#').to_owned();
+    let id = schema["$id"]
+        .as_str()
+        .unwrap_or_default()
+        .trim_end_matches('#')
+        .to_owned();
     relocate(&mut schema, &id, key);
     let mut outer = Map::new();
     if let Value::Object(keywords) = &mut schema {
         let is_of_document = |keyword: &str| matches!(keyword, "$schema" | "$id" | "$defs");
-        (outer, *keywords) = std::mem::take(keywords).into_iter().partition(|(keyword, _)| is_of_document(keyword));
+        (outer, *keywords) = std::mem::take(keywords)
+            .into_iter()
+            .partition(|(keyword, _)| is_of_document(keyword));
     }
     outer.insert("type".into(), "object".into());
     outer.insert("properties".into(), Value::from_iter([(key, schema)]));
@@ -86,10 +101,13 @@ fn relocate(schema: &mut Value, id: &str, key: &str) {
     if let Some(Value::String(target)) = schema.get_mut("$ref") {
         let (document, pointer) = target.split_once('#').unwrap_or((target, ""));
         let is_pointer = pointer.is_empty() || pointer.starts_with('/');
-        if (document.is_empty() || document == id) && is_pointer && !pointer.starts_with("/$defs/") {
+        if (document.is_empty() || document == id) && is_pointer && !pointer.starts_with("/$defs/")
+        {
             *target = format!("#/properties/{key}{pointer}");
         }
     }
     // The references under an `$id` are relative to that.
-    subschemas_mut(schema).filter(|inner| !inner["$id"].is_string()).for_each(|inner| relocate(inner, id, key));
+    subschemas_mut(schema)
+        .filter(|inner| !inner["$id"].is_string())
+        .for_each(|inner| relocate(inner, id, key));
 }

@@ -24,12 +24,20 @@ pub(super) fn is_plain(root: &Value) -> bool {
     let is_defined = |name: &str| {
         !name.is_empty()
             && name.chars().all(is_name_character)
-            && definitions.and_then(|all| all.get(name)).is_some_and(is_schema)
+            && definitions
+                .and_then(|all| all.get(name))
+                .is_some_and(is_schema)
     };
     everywhere(root, &|node, name, value| match name {
         "$schema" => std::ptr::eq(node, root) && value == DRAFT_2020_12,
         "$defs" => std::ptr::eq(node, root) && value.is_object(),
-        "$ref" => value == "#" || value.as_str().and_then(|to| to.strip_prefix("#/$defs/")).is_some_and(is_defined),
+        "$ref" => {
+            value == "#"
+                || value
+                    .as_str()
+                    .and_then(|to| to.strip_prefix("#/$defs/"))
+                    .is_some_and(is_defined)
+        }
         "definitions" => false,
         _ => (name == "$comment" || !name.starts_with('$')) && !is_respelled(name, value),
     })
@@ -37,7 +45,10 @@ pub(super) fn is_plain(root: &Value) -> bool {
 
 /// Whether `holds` is true of each node, keyword and value.
 fn everywhere(node: &Value, holds: &impl Fn(&Value, &str, &Value) -> bool) -> bool {
-    node.as_object().into_iter().flatten().all(|(name, value)| holds(node, name, value))
+    node.as_object()
+        .into_iter()
+        .flatten()
+        .all(|(name, value)| holds(node, name, value))
         && subschemas(node).all(|child| everywhere(child, holds))
 }
 
@@ -56,13 +67,19 @@ pub(super) fn into_document(mut root: Value) -> Document {
         reach(&schema, &mut written, &mut reached);
         definitions.insert(name, schema);
     }
-    Document { root, definitions, unresolved: Vec::new() }
+    Document {
+        root,
+        definitions,
+        unresolved: Vec::new(),
+    }
 }
 
 /// Moves the definitions that a node refers to, in the order of their mention.
 fn reach(node: &Value, written: &mut Map<String, Value>, reached: &mut VecDeque<(String, Value)>) {
     if !written.is_empty() {
-        let name = node.as_object().and_then(|node| keyword(node, "$ref")?.as_str()?.strip_prefix("#/$defs/"));
+        let name = node
+            .as_object()
+            .and_then(|node| keyword(node, "$ref")?.as_str()?.strip_prefix("#/$defs/"));
         reached.extend(name.and_then(|name| written.remove_entry(name)));
         subschemas(node).for_each(|child| reach(child, written, reached));
     }
@@ -76,7 +93,9 @@ pub(super) fn will_compile(schema: &Value) -> bool {
         "patternProperties" => false,
         _ => true,
     };
-    is_plain(schema) && jsonschema::draft202012::meta::is_valid(schema) && everywhere(schema, &compiles)
+    is_plain(schema)
+        && jsonschema::draft202012::meta::is_valid(schema)
+        && everywhere(schema, &compiles)
 }
 
 /// Generators repeat a few costly patterns, such as those of dates and addresses, in tool after tool.
@@ -88,7 +107,9 @@ fn pattern_compiles(pattern: &str) -> bool {
     if known().contains(pattern) {
         return true;
     }
-    if pattern.len() > MAX_LENGTH || compile::<SerdeJson>(&json!({"pattern": pattern}), Origin::Written).is_err() {
+    if pattern.len() > MAX_LENGTH
+        || compile::<SerdeJson>(&json!({"pattern": pattern}), Origin::Written).is_err()
+    {
         return false;
     }
     let mut known = known();
@@ -104,10 +125,16 @@ fn pattern_compiles(pattern: &str) -> bool {
 /// jsonschema reads an object once for `properties` and again for `required`, but only once for both within `allOf`.
 pub(super) fn fuse(node: &mut Value) {
     subschemas_mut(node).for_each(fuse);
-    let Some(node) = node.as_object_mut() else { return };
+    let Some(node) = node.as_object_mut() else {
+        return;
+    };
     // It fuses fewer names by itself, and more not at all.
-    let is_worth_it = keyword(node, "required").and_then(Value::as_array).is_some_and(|r| (3..=64).contains(&r.len()));
-    let looks_at_siblings = ["additionalProperties", "unevaluatedProperties"].iter().any(|k| node.contains_key(*k));
+    let is_worth_it = keyword(node, "required")
+        .and_then(Value::as_array)
+        .is_some_and(|r| (3..=64).contains(&r.len()));
+    let looks_at_siblings = ["additionalProperties", "unevaluatedProperties"]
+        .iter()
+        .any(|k| node.contains_key(*k));
     if is_worth_it && node.contains_key("properties") && !looks_at_siblings {
         for name in ["properties", "required"] {
             let part = Value::from_iter(remove(node, name).map(|value| (name, value)));

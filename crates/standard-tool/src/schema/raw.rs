@@ -17,7 +17,8 @@ use super::{
     validator::{Origin, compile},
 };
 use crate::{
-    BoxFuture, ConversionError, Error, ErrorKind, Issue, Json, StandardJsonSchema, StandardSchema, Target,
+    BoxFuture, ConversionError, Error, ErrorKind, Issue, Json, StandardJsonSchema, StandardSchema,
+    Target,
     input::{MAX_DEPTH, size},
 };
 
@@ -53,7 +54,9 @@ impl RawSchema {
     /// Reads a schema, or says where it is broken.
     pub fn new(schema: Value) -> Result<Self, SchemaError> {
         if size(&schema, MAX_DEPTH).is_none() {
-            return Err(SchemaError(format!("it is nested more than {MAX_DEPTH} levels deep")));
+            return Err(SchemaError(format!(
+                "it is nested more than {MAX_DEPTH} levels deep"
+            )));
         }
         let schema = Self::lazy(schema, Origin::Written);
         if !plain::will_compile(schema.enforced()) {
@@ -65,7 +68,14 @@ impl RawSchema {
     pub(super) fn lazy(written: Value, origin: Origin) -> Self {
         let upgraded = convert::upgraded(&written);
         let (for_trees, for_text, explainer) = Default::default();
-        Self(Arc::new(Inner { written, upgraded, origin, for_trees, for_text, explainer }))
+        Self(Arc::new(Inner {
+            written,
+            upgraded,
+            origin,
+            for_trees,
+            for_text,
+            explainer,
+        }))
     }
 
     /// Validates a value without taking it. The error is the one that [`validate`](StandardSchema::validate) gives.
@@ -77,13 +87,19 @@ impl RawSchema {
         if validator.is_valid(value) {
             return Ok(());
         }
-        let explainer = self.0.explainer.get_or_init(|| Explainer::new(self.enforced(), self.0.origin));
+        let explainer = self
+            .0
+            .explainer
+            .get_or_init(|| Explainer::new(self.enforced(), self.0.origin));
         Err(Error::invalid_input(explainer.issues(value, validator)))
     }
 
     /// The verdict alone, which is cheaper than a refusal with its issues.
     pub fn is_valid(&self, value: &Value) -> bool {
-        flaw(value, MAX_DEPTH).is_none() && self.for_trees().is_ok_and(|validator| validator.is_valid(value))
+        flaw(value, MAX_DEPTH).is_none()
+            && self
+                .for_trees()
+                .is_ok_and(|validator| validator.is_valid(value))
     }
 
     pub(crate) fn check_json(&self, json: &Json) -> Result<(), Error> {
@@ -92,7 +108,8 @@ impl RawSchema {
         }
         let validator = self.for_text().map_err(broken)?;
         let text = json.as_text().unwrap_or_default();
-        let is_valid = JsonText::parse(text.as_bytes()).is_ok_and(|text| validator.is_valid(text.root()));
+        let is_valid =
+            JsonText::parse(text.as_bytes()).is_ok_and(|text| validator.is_valid(text.root()));
         if is_valid && !may_hold_private_key(text) {
             return Ok(());
         }
@@ -101,11 +118,19 @@ impl RawSchema {
     }
 
     fn enforced(&self) -> &Value {
-        self.0.upgraded.iter().flatten().next().unwrap_or(&self.0.written)
+        self.0
+            .upgraded
+            .iter()
+            .flatten()
+            .next()
+            .unwrap_or(&self.0.written)
     }
 
     fn for_trees(&self) -> Result<&Validator, &SchemaError> {
-        self.0.for_trees.get_or_init(|| self.compile(self.enforced())).as_ref()
+        self.0
+            .for_trees
+            .get_or_init(|| self.compile(self.enforced()))
+            .as_ref()
     }
 
     /// It gives only verdicts, so its schema may be spelt for speed.
@@ -161,7 +186,9 @@ impl StandardJsonSchema for RawSchema {
 /// Why a tree can't be judged: it is too deep, or serde_json would read it as another value, as told below.
 fn flaw(value: &Value, depth: usize) -> Option<String> {
     match value {
-        Value::Array(_) | Value::Object(_) if depth == 0 => Some(format!("nested more than {MAX_DEPTH} levels deep")),
+        Value::Array(_) | Value::Object(_) if depth == 0 => {
+            Some(format!("nested more than {MAX_DEPTH} levels deep"))
+        }
         Value::Array(items) => items.iter().find_map(|item| flaw(item, depth - 1)),
         Value::Object(fields) => fields.iter().find_map(|(key, field)| {
             key.starts_with(PRIVATE_KEY)

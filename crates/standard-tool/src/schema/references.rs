@@ -41,7 +41,11 @@ pub(super) fn localize(schema: &Value) -> Document {
     while let Some((name, target, base)) = resolver.pending.pop_front() {
         definitions.insert(name, resolver.copy(target, &base));
     }
-    Document { root, definitions, unresolved: resolver.unresolved }
+    Document {
+        root,
+        definitions,
+        unresolved: resolver.unresolved,
+    }
 }
 
 struct Resolver<'a> {
@@ -64,7 +68,10 @@ impl<'a> Resolver<'a> {
         let own = |name: &str| keyword(node.as_object()?, name);
         let text = |name: &str| own(name).and_then(Value::as_str);
         let hidden = self.draft.ignores_reference_siblings() && own("$ref").is_some();
-        if let Some((resource, anchor)) = text(self.draft.id()).filter(|_| !hidden).and_then(|id| join(&base, id)) {
+        if let Some((resource, anchor)) = text(self.draft.id())
+            .filter(|_| !hidden)
+            .and_then(|id| join(&base, id))
+        {
             if resource != *base {
                 base = Rc::from(resource.as_str());
                 self.targets.insert(resource, node);
@@ -73,7 +80,10 @@ impl<'a> Resolver<'a> {
                 self.targets.insert(format!("{base}#{anchor}"), node);
             }
         }
-        for anchor in [text("$anchor"), text("$dynamicAnchor")].into_iter().flatten() {
+        for anchor in [text("$anchor"), text("$dynamicAnchor")]
+            .into_iter()
+            .flatten()
+        {
             self.targets.insert(format!("{base}#{anchor}"), node);
         }
         let recursive = (own("$recursiveAnchor") == Some(&Value::Bool(true))).then_some("");
@@ -87,7 +97,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn copy(&mut self, node: &'a Value, outer: &Rc<str>) -> Value {
-        let Value::Object(keywords) = node else { return node.clone() };
+        let Value::Object(keywords) = node else {
+            return node.clone();
+        };
         let base = Rc::clone(self.bases.get(&ptr::from_ref(node)).unwrap_or(outer));
         let mut copy = Map::with_capacity(keywords.len());
         let mut further = Vec::new();
@@ -97,7 +109,9 @@ impl<'a> Resolver<'a> {
             }
             if REFERENCES.contains(&keyword.as_str()) {
                 match self.follow(keyword, value, &base) {
-                    Ok(local) if copy.contains_key("$ref") => further.push(serde_json::json!({"$ref": local})),
+                    Ok(local) if copy.contains_key("$ref") => {
+                        further.push(serde_json::json!({"$ref": local}))
+                    }
                     Ok(local) => drop(copy.insert("$ref".to_owned(), local.into())),
                     Err(reason) => self.unresolved.push(reason),
                 }
@@ -105,14 +119,18 @@ impl<'a> Resolver<'a> {
             }
             let mut child = |value: &'a Value| self.copy(value, &base);
             let value = match (holds(keyword), value) {
-                (Holds::ByName, Value::Object(named)) => named.iter().map(|(k, v)| (k.clone(), child(v))).collect(),
+                (Holds::ByName, Value::Object(named)) => {
+                    named.iter().map(|(k, v)| (k.clone(), child(v))).collect()
+                }
                 (Holds::OneOrList, Value::Array(list)) => list.iter().map(child).collect(),
                 (Holds::OneOrList, one) => child(one),
                 _ => value.clone(),
             };
             copy.insert(keyword.clone(), value);
         }
-        further.into_iter().for_each(|reference| super::walk::also(&mut copy, reference));
+        further
+            .into_iter()
+            .for_each(|reference| super::walk::also(&mut copy, reference));
         mend(&mut copy, keywords);
         upgrade(&mut copy);
         copy.into()
@@ -135,32 +153,54 @@ impl<'a> Resolver<'a> {
 
     fn follow(&mut self, keyword: &str, reference: &Value, base: &str) -> Result<String, String> {
         let elsewhere = || format!("the reference {reference} leads to nothing within the schema");
-        let (resource, fragment) = reference.as_str().and_then(|text| join(base, text)).ok_or_else(elsewhere)?;
+        let (resource, fragment) = reference
+            .as_str()
+            .and_then(|text| join(base, text))
+            .ok_or_else(elsewhere)?;
         // With a single candidate, a dynamic reference is an ordinary one.
-        if keyword != "$ref" && self.dynamic_anchors.get(fragment.as_str()).is_some_and(|count| *count > 1) {
-            return Err(format!("the target of `{keyword}` {reference} depends on the way to it"));
+        if keyword != "$ref"
+            && self
+                .dynamic_anchors
+                .get(fragment.as_str())
+                .is_some_and(|count| *count > 1)
+        {
+            return Err(format!(
+                "the target of `{keyword}` {reference} depends on the way to it"
+            ));
         }
         let target = if fragment.is_empty() || fragment.starts_with('/') {
-            self.targets.get(&resource).and_then(|resource| resource.pointer(&fragment))
+            self.targets
+                .get(&resource)
+                .and_then(|resource| resource.pointer(&fragment))
         } else {
             self.targets.get(&format!("{resource}#{fragment}")).copied()
         };
-        let target = target.filter(|target| is_schema(target)).ok_or_else(elsewhere)?;
+        let target = target
+            .filter(|target| is_schema(target))
+            .ok_or_else(elsewhere)?;
         if ptr::eq(target, self.root) {
             return Ok("#".to_owned());
         }
         if let Some(name) = self.names.get(&ptr::from_ref(target)) {
             return Ok(format!("#/$defs/{name}"));
         }
-        let name = self.fresh_name(if fragment.is_empty() { &resource } else { &fragment });
+        let name = self.fresh_name(if fragment.is_empty() {
+            &resource
+        } else {
+            &fragment
+        });
         self.names.insert(target, name.clone());
-        self.pending.push_back((name.clone(), target, Rc::from(resource)));
+        self.pending
+            .push_back((name.clone(), target, Rc::from(resource)));
         Ok(format!("#/$defs/{name}"))
     }
 
     /// The last step of the path, in characters that need no escaping in a reference.
     fn fresh_name(&mut self, path: &str) -> String {
-        let last = path.rsplit('/').find(|step| !step.is_empty()).unwrap_or("Definition");
+        let last = path
+            .rsplit('/')
+            .find(|step| !step.is_empty())
+            .unwrap_or("Definition");
         let mut name = last.replace(|c: char| !is_name_character(c), "_");
         while self.taken.contains(&name) {
             name = format!("{name}_{}", self.taken.len());
@@ -179,7 +219,16 @@ fn join(base: &str, reference: &str) -> Option<(String, String)> {
     let (resource, fragment) = reference.split_once('#').unwrap_or((reference, ""));
     let resource = match resource {
         "" => base.to_owned(),
-        _ => uri::resolve_against(&uri::from_str(base).ok()?.borrow(), resource).ok()?.as_str().to_owned(),
+        _ => uri::resolve_against(&uri::from_str(base).ok()?.borrow(), resource)
+            .ok()?
+            .as_str()
+            .to_owned(),
     };
-    Some((resource, percent_decode_str(fragment).decode_utf8().ok()?.into_owned()))
+    Some((
+        resource,
+        percent_decode_str(fragment)
+            .decode_utf8()
+            .ok()?
+            .into_owned(),
+    ))
 }

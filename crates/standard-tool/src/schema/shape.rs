@@ -44,7 +44,9 @@ impl Types {
             Value::Object(_) => Self::OBJECT,
             Value::Array(_) => Self::ARRAY,
             Value::String(_) => Self::STRING,
-            Value::Number(number) if number.as_f64().is_some_and(|float| float.fract() != 0.0) => Self::FRACTION,
+            Value::Number(number) if number.as_f64().is_some_and(|float| float.fract() != 0.0) => {
+                Self::FRACTION
+            }
             Value::Number(_) => Self::INTEGER,
             Value::Bool(_) => Self::BOOLEAN,
             Value::Null => Self::NULL,
@@ -53,7 +55,12 @@ impl Types {
 
     /// What one node's own `type`, `enum` and `const` allow.
     pub fn declared(node: &Map<String, Value>) -> Self {
-        let named = |name: &Value| Self::NAMES.iter().find(|(known, _)| name == known).map_or(Self::ANY, |pair| pair.1);
+        let named = |name: &Value| {
+            Self::NAMES
+                .iter()
+                .find(|(known, _)| name == known)
+                .map_or(Self::ANY, |pair| pair.1)
+        };
         let types = match keyword(node, "type") {
             Some(Value::Array(names)) => names.iter().map(named).collect(),
             Some(name) => named(name),
@@ -128,31 +135,69 @@ impl Document {
     }
 
     /// `open` holds the nodes that are being expanded, so that a loop ends where it closes.
-    fn expand<'a>(&'a self, node: &'a Value, open: &mut Vec<&'a Value>, steps: &mut usize) -> Vec<Shape<'a>> {
+    fn expand<'a>(
+        &'a self,
+        node: &'a Value,
+        open: &mut Vec<&'a Value>,
+        steps: &mut usize,
+    ) -> Vec<Shape<'a>> {
         let Value::Object(own) = node else {
-            return if *node == false { Vec::new() } else { vec![Shape::default()] };
+            return if *node == false {
+                Vec::new()
+            } else {
+                vec![Shape::default()]
+            };
         };
         // Zod writes this for `undefined`, as a branch of nearly every optional value.
-        if keyword(own, "not").is_some_and(|not| *not == true || not.as_object().is_some_and(Map::is_empty)) {
+        if keyword(own, "not")
+            .is_some_and(|not| *not == true || not.as_object().is_some_and(Map::is_empty))
+        {
             return Vec::new();
         }
         let mut shapes = vec![Shape { parts: vec![own] }];
-        let is_plain = !own.keys().any(|keyword| matches!(keyword.as_str(), "$ref" | "allOf" | "anyOf" | "oneOf"));
-        if is_plain || open.len() == MAX_DEPTH || *steps == 0 || open.iter().any(|outer| std::ptr::eq(*outer, node)) {
+        let is_plain = !own
+            .keys()
+            .any(|keyword| matches!(keyword.as_str(), "$ref" | "allOf" | "anyOf" | "oneOf"));
+        if is_plain
+            || open.len() == MAX_DEPTH
+            || *steps == 0
+            || open.iter().any(|outer| std::ptr::eq(*outer, node))
+        {
             return shapes;
         }
         *steps -= 1;
         open.push(node);
-        let list = |keyword: &str| own.get(keyword).and_then(Value::as_array).map(Vec::as_slice);
-        let target = own.get("$ref").and_then(Value::as_str).and_then(|reference| self.resolve(reference));
-        let conditions = target.into_iter().chain(list("allOf").unwrap_or_default()).map(std::slice::from_ref);
+        let list = |keyword: &str| {
+            own.get(keyword)
+                .and_then(Value::as_array)
+                .map(Vec::as_slice)
+        };
+        let target = own
+            .get("$ref")
+            .and_then(Value::as_str)
+            .and_then(|reference| self.resolve(reference));
+        let conditions = target
+            .into_iter()
+            .chain(list("allOf").unwrap_or_default())
+            .map(std::slice::from_ref);
         for choices in conditions.chain(list("anyOf")).chain(list("oneOf")) {
-            let choices: Vec<_> = choices.iter().flat_map(|choice| self.expand(choice, open, steps)).collect();
-            let added = (shapes.len() * choices.len()).saturating_sub(shapes.len().max(choices.len()));
-            let Some(left) = steps.checked_sub(added) else { continue };
+            let choices: Vec<_> = choices
+                .iter()
+                .flat_map(|choice| self.expand(choice, open, steps))
+                .collect();
+            let added =
+                (shapes.len() * choices.len()).saturating_sub(shapes.len().max(choices.len()));
+            let Some(left) = steps.checked_sub(added) else {
+                continue;
+            };
             *steps = left;
-            let join = |a: &Shape<'a>, b: &Shape<'a>| Shape { parts: [&a.parts[..], &b.parts[..]].concat() };
-            shapes = shapes.iter().flat_map(|a| choices.iter().map(move |b| join(a, b))).collect();
+            let join = |a: &Shape<'a>, b: &Shape<'a>| Shape {
+                parts: [&a.parts[..], &b.parts[..]].concat(),
+            };
+            shapes = shapes
+                .iter()
+                .flat_map(|a| choices.iter().map(move |b| join(a, b)))
+                .collect();
         }
         open.pop();
         shapes
@@ -175,7 +220,9 @@ impl<'a> Shape<'a> {
 
     /// The types that it allows.
     pub fn types(&self) -> Types {
-        self.parts.iter().fold(Types::ANY, |types, part| types & Types::declared(part))
+        self.parts
+            .iter()
+            .fold(Types::ANY, |types, part| types & Types::declared(part))
     }
 
     /// The only values that it allows, if it lists them.
@@ -187,23 +234,38 @@ impl<'a> Shape<'a> {
     /// The declared properties, each once.
     pub fn properties(&self) -> Vec<(&'a str, &'a Value)> {
         let mut seen = std::collections::HashSet::new();
-        let all = self.parts.iter().filter_map(|part| keyword(part, "properties")?.as_object()).flatten();
-        all.map(|(name, schema)| (name.as_str(), schema)).filter(|(name, _)| seen.insert(*name)).collect()
+        let all = self
+            .parts
+            .iter()
+            .filter_map(|part| keyword(part, "properties")?.as_object())
+            .flatten();
+        all.map(|(name, schema)| (name.as_str(), schema))
+            .filter(|(name, _)| seen.insert(*name))
+            .collect()
     }
 
     /// The schema of a declared property. An inner one, such as a union's tag, says the most.
     pub fn property(&self, name: &str) -> Option<&'a Value> {
-        self.parts.iter().rev().find_map(|part| keyword(part, "properties")?.get(name))
+        self.parts
+            .iter()
+            .rev()
+            .find_map(|part| keyword(part, "properties")?.get(name))
     }
 
     /// The schema of an array's element.
     pub fn item(&self, index: usize) -> Option<&'a Value> {
-        self.get("prefixItems").and_then(|slots| slots.get(index)).or(self.get("items"))
+        self.get("prefixItems")
+            .and_then(|slots| slots.get(index))
+            .or(self.get("items"))
     }
 
     /// The names of the required properties.
     pub fn required(&self) -> impl Iterator<Item = &'a str> {
-        self.parts.iter().filter_map(|part| keyword(part, "required")?.as_array()).flatten().filter_map(Value::as_str)
+        self.parts
+            .iter()
+            .filter_map(|part| keyword(part, "required")?.as_array())
+            .flatten()
+            .filter_map(Value::as_str)
     }
 
     /// How much a value looks like this shape, on its top level alone. `None` if its type is another.
@@ -215,9 +277,16 @@ impl<'a> Shape<'a> {
         if let Some(literals) = self.literals() {
             return Some(if literals.contains(value) { TAG } else { -TAG });
         }
-        let Value::Object(fields) = value else { return Some(0) };
-        let missing = self.required().filter(|name| !fields.contains_key(*name)).count();
-        let known = fields.iter().filter_map(|(name, field)| Some((self.property(name)?, field)));
+        let Value::Object(fields) = value else {
+            return Some(0);
+        };
+        let missing = self
+            .required()
+            .filter(|name| !fields.contains_key(*name))
+            .count();
+        let known = fields
+            .iter()
+            .filter_map(|(name, field)| Some((self.property(name)?, field)));
         let scores = known.map(|(schema, field)| match document.literals(schema) {
             Some(tags) if tags.contains(&field) => {
                 if tags.len() == 1 {
@@ -237,7 +306,11 @@ impl Document {
     /// The only values that a node allows, if every alternative lists them.
     pub fn literals<'a>(&'a self, node: &'a Value) -> Option<Vec<&'a Value>> {
         static NULL: [Value; 1] = [Value::Null];
-        let listed = |shape: &Shape<'a>| shape.literals().or((shape.types() == Types::NULL).then_some(&NULL[..]));
+        let listed = |shape: &Shape<'a>| {
+            shape
+                .literals()
+                .or((shape.types() == Types::NULL).then_some(&NULL[..]))
+        };
         let lists: Option<Vec<_>> = self.shapes(node).iter().map(listed).collect();
         Some(lists?.into_iter().flatten().collect())
     }

@@ -30,27 +30,43 @@ pub(super) enum Origin {
     Derived,
 }
 
-pub(super) fn compile<F: Json>(schema: &Value, origin: Origin) -> Result<Validator<F>, ValidationError<'static>> {
-    let patterns = PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT).size_limit(PATTERN_SIZE_LIMIT);
+pub(super) fn compile<F: Json>(
+    schema: &Value,
+    origin: Origin,
+) -> Result<Validator<F>, ValidationError<'static>> {
+    let patterns = PatternOptions::fancy_regex()
+        .backtrack_limit(BACKTRACK_LIMIT)
+        .size_limit(PATTERN_SIZE_LIMIT);
     // Another crate in the build can switch fetching back on, so the features alone are not enough.
-    let mut options =
-        jsonschema::options_for::<F>().offline().should_validate_formats(true).with_pattern_options(patterns);
+    let mut options = jsonschema::options_for::<F>()
+        .offline()
+        .should_validate_formats(true)
+        .with_pattern_options(patterns);
     if origin == Origin::Derived {
         for (format, least, greatest) in WIDTHS {
             // `minimum` already speaks for a negative number.
             let least = if least == 0 { i128::MIN } else { least };
-            options = options.with_number_format(format, move |number| (least..=greatest).contains(&widen(number)));
+            options = options.with_number_format(format, move |number| {
+                (least..=greatest).contains(&widen(number))
+            });
         }
-        options = options.with_number_format("float", |number| number.as_f64().is_some_and(|n| (n as f32).is_finite()));
+        options = options.with_number_format("float", |number| {
+            number.as_f64().is_some_and(|n| (n as f32).is_finite())
+        });
     }
     options.build(schema)
 }
 
 fn widen(number: &Number) -> i128 {
-    number.as_i128().unwrap_or_else(|| number.as_f64().map_or(i128::MAX, |float| float as i128))
+    number
+        .as_i128()
+        .unwrap_or_else(|| number.as_f64().map_or(i128::MAX, |float| float as i128))
 }
 
 /// The least and greatest value of an integer format.
 pub(crate) fn width(format: &str) -> Option<(i128, i128)> {
-    WIDTHS.iter().find(|width| width.0 == format).map(|width| (width.1, width.2))
+    WIDTHS
+        .iter()
+        .find(|width| width.0 == format)
+        .map(|width| (width.1, width.2))
 }

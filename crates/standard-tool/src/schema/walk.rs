@@ -3,8 +3,16 @@
 use serde_json::{Map, Value};
 
 /// Keywords that describe a value without constraining it.
-pub const ANNOTATIONS: [&str; 8] =
-    ["title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly", "$comment"];
+pub const ANNOTATIONS: [&str; 8] = [
+    "title",
+    "description",
+    "default",
+    "examples",
+    "deprecated",
+    "readOnly",
+    "writeOnly",
+    "$comment",
+];
 
 /// How a keyword holds its subschemas.
 pub(crate) enum Holds {
@@ -15,9 +23,8 @@ pub(crate) enum Holds {
 
 pub(crate) fn holds(keyword: &str) -> Holds {
     match keyword {
-        "properties" | "patternProperties" | "dependentSchemas" | "dependencies" | "$defs" | "definitions" => {
-            Holds::ByName
-        }
+        "properties" | "patternProperties" | "dependentSchemas" | "dependencies" | "$defs"
+        | "definitions" => Holds::ByName,
         "items"
         | "prefixItems"
         | "additionalItems"
@@ -72,7 +79,8 @@ pub fn subschemas_mut(schema: &mut Value) -> impl Iterator<Item = &mut Value> {
 
 /// A keyword's value. A node has a handful of them, so a scan is several times quicker than hashing the name.
 pub fn keyword<'a>(node: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
-    node.iter().find_map(|(key, value)| (key == name).then_some(value))
+    node.iter()
+        .find_map(|(key, value)| (key == name).then_some(value))
 }
 
 /// Removes a key and keeps the order of the rest, which `Map::remove` doesn't under `preserve_order`.
@@ -87,7 +95,9 @@ pub fn remove(map: &mut Map<String, Value>, key: &str) -> Option<Value> {
 pub fn rename(map: &mut Map<String, Value>, from: &str, to: &str) {
     if keyword(map, from).is_some() {
         let entries = std::mem::take(map).into_iter();
-        map.extend(entries.map(|(key, value)| (if key == from { to.to_owned() } else { key }, value)));
+        map.extend(
+            entries.map(|(key, value)| (if key == from { to.to_owned() } else { key }, value)),
+        );
     }
 }
 

@@ -42,7 +42,11 @@ impl ser::Serializer for Check {
     }
 
     fn serialize_f64(self, value: f64) -> Done {
-        if value.is_finite() { Ok(()) } else { Err(ser::Error::custom(format!("{value} is not a JSON number"))) }
+        if value.is_finite() {
+            Ok(())
+        } else {
+            Err(ser::Error::custom(format!("{value} is not a JSON number")))
+        }
     }
 
     fn collect_str<T: std::fmt::Display + ?Sized>(self, _: &T) -> Done {

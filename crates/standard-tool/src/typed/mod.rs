@@ -7,7 +7,8 @@ use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
 
 use crate::{
-    Context, Error, Issue, Json, PathSegment, StandardTool, input::whole_number, schema::explain::phrases::cut_at,
+    Context, Error, Issue, Json, PathSegment, StandardTool, input::whole_number,
+    schema::explain::phrases::cut_at,
 };
 
 /// serde's messages quote the whole value.
@@ -68,9 +69,13 @@ pub(crate) fn write<T: Serialize>(value: &T) -> Result<Json, Issue> {
 }
 
 fn issue(path: &Path, error: &serde_json::Error) -> Issue {
-    Issue::new(cut_at(&error.to_string(), LONGEST_MESSAGE)).with_path(path.iter().filter_map(|segment| match segment {
-        Segment::Seq { index } => Some(PathSegment::Index(*index)),
-        Segment::Map { key } | Segment::Enum { variant: key } => Some(PathSegment::from(key.as_str())),
-        Segment::Unknown => None,
-    }))
+    Issue::new(cut_at(&error.to_string(), LONGEST_MESSAGE)).with_path(path.iter().filter_map(
+        |segment| match segment {
+            Segment::Seq { index } => Some(PathSegment::Index(*index)),
+            Segment::Map { key } | Segment::Enum { variant: key } => {
+                Some(PathSegment::from(key.as_str()))
+            }
+            Segment::Unknown => None,
+        },
+    ))
 }

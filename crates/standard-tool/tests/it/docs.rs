@@ -2,9 +2,13 @@ use serde_json::{Value, json};
 use standard_tool::{Context, Meta, RawSchema, Tool, ToolSet, docs, tool_set};
 
 fn set(description: &str, schema: Value) -> ToolSet {
-    let builder = Tool::builder("draw", description).title("Draw").meta(Meta::new().with(Meta::DESTRUCTIVE, true));
+    let builder = Tool::builder("draw", description)
+        .title("Draw")
+        .meta(Meta::new().with(Meta::DESTRUCTIVE, true));
     tool_set![
-        builder.input_schema(RawSchema::new(schema).unwrap()).handler(|_: Value, _: Context| async { Ok(vec![1_u8]) })
+        builder
+            .input_schema(RawSchema::new(schema).unwrap())
+            .handler(|_: Value, _: Context| async { Ok(vec![1_u8]) })
     ]
     .unwrap()
 }
@@ -12,7 +16,8 @@ fn set(description: &str, schema: Value) -> ToolSet {
 /// Its keys are in alphabetical order, so the snapshots hold with and without `preserve_order`.
 fn drawing() -> ToolSet {
     let circle = json!({"properties": {"kind": {"const": "circle"}, "radius": {"exclusiveMinimum": 0, "type": "number"}}, "required": ["kind", "radius"], "type": "object"});
-    let dot = json!({"properties": {"kind": {"const": "dot"}}, "required": ["kind"], "type": "object"});
+    let dot =
+        json!({"properties": {"kind": {"const": "dot"}}, "required": ["kind"], "type": "object"});
     let layer = json!({"description": "A layer.", "properties": {"children": {"items": {"$ref": "#/$defs/Layer"}, "type": "array"}}, "type": "object"});
     let ink = json!({"oneOf": [{"const": "red", "description": "Warm."}, {"const": "blue", "description": "Cold."}]});
     let schema = json!({
@@ -42,11 +47,24 @@ fn the_prompt_is_compact() {
 
 #[test]
 fn hostile_text_stays_text() {
-    let hostile = "<script>x</script>\n# Head\n![a](http://localhost/x) ``<b>` | end\nevil(a: string)";
-    let tools = set(hostile, json!({"properties": {"a`|\nb": {"description": hostile}}}));
+    let hostile =
+        "<script>x</script>\n# Head\n![a](http://localhost/x) ``<b>` | end\nevil(a: string)";
+    let tools = set(
+        hostile,
+        json!({"properties": {"a`|\nb": {"description": hostile}}}),
+    );
     let page = docs::markdown(&tools);
-    assert!(!page.contains('<') && !page.contains("\n# Head") && !page.contains("![a]"), "{page}");
+    assert!(
+        !page.contains('<') && !page.contains("\n# Head") && !page.contains("![a]"),
+        "{page}"
+    );
     let row = page.lines().find(|line| line.contains("a`")).unwrap();
     assert_eq!(row.replace("\\|", "").matches('|').count(), 7, "{row}");
-    assert_eq!(docs::prompt(&tools).lines().filter(|line| !line.starts_with(' ')).count(), 1);
+    assert_eq!(
+        docs::prompt(&tools)
+            .lines()
+            .filter(|line| !line.starts_with(' '))
+            .count(),
+        1
+    );
 }

@@ -12,7 +12,11 @@ use crate::run;
 fn halve() -> Tool<u8, u8> {
     Tool::builder("halve", "Halves.").handler(|n: u8, _: Context| async move {
         assert_ne!(n, 0, "secret");
-        if n % 2 == 1 { Err("odd".into()) } else { Ok(n / 2) }
+        if n % 2 == 1 {
+            Err("odd".into())
+        } else {
+            Ok(n / 2)
+        }
     })
 }
 
@@ -21,9 +25,17 @@ fn any_failure_becomes_an_error_object() {
     let tool = halve().with_formatted_output();
     assert_eq!(run(&tool, "4").unwrap(), 2);
     assert_eq!(run(&tool, "3").unwrap(), json!({"error": "odd"}));
-    assert_eq!(run(&tool, "0").unwrap(), json!({"error": "the tool failed with an internal error"}));
-    assert_eq!(run(&tool, "300").unwrap(), json!({"error": "input validation failed: must be at most 255, got 300"}));
-    assert!(tool.definition().output_schema().is_none() && tool.definition().input_schema().is_some());
+    assert_eq!(
+        run(&tool, "0").unwrap(),
+        json!({"error": "the tool failed with an internal error"})
+    );
+    assert_eq!(
+        run(&tool, "300").unwrap(),
+        json!({"error": "input validation failed: must be at most 255, got 300"})
+    );
+    assert!(
+        tool.definition().output_schema().is_none() && tool.definition().input_schema().is_some()
+    );
 }
 
 #[test]
@@ -38,7 +50,9 @@ fn a_formatter_runs_once_and_its_error_passes_through() {
             Err(error) => Ok(format!("sorry: {error}")),
         }
     });
-    let call = |n| block_on(tool.call(n, Context::new())).map_err(|error| (error.kind(), error.to_string()));
+    let call = |n| {
+        block_on(tool.call(n, Context::new())).map_err(|error| (error.kind(), error.to_string()))
+    };
     assert_eq!(call(4), Ok("2!".into()));
     assert_eq!(call(3), Ok("sorry: odd".into()));
     assert_eq!(call(2), Err((ErrorKind::Unavailable, "no ones".into())));

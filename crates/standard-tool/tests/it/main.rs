@@ -18,18 +18,29 @@ use standard_tool::{Context, Error, Json, StandardTool};
 
 /// Calls a tool with text, and with a tree where the text is JSON. The two must agree.
 fn run(tool: &impl StandardTool, text: &str) -> Result<Value, Error> {
-    let call = |input| block_on(tool.execute(input, Context::new())).map(|output| output.into_value());
+    let call =
+        |input| block_on(tool.execute(input, Context::new())).map(|output| output.into_value());
     let from_text = call(Json::from_text(text));
     if let Ok(tree) = serde_json::from_str::<Value>(text) {
-        let shown = |result: &Result<Value, Error>| result.as_ref().cloned().map_err(ToString::to_string);
-        assert_eq!(shown(&from_text), shown(&call(tree.into())), "text and tree differ on {text}");
+        let shown =
+            |result: &Result<Value, Error>| result.as_ref().cloned().map_err(ToString::to_string);
+        assert_eq!(
+            shown(&from_text),
+            shown(&call(tree.into())),
+            "text and tree differ on {text}"
+        );
     }
     from_text
 }
 
 /// The issues of a refused call, sorted, since their order follows the order of keys.
 fn issues(tool: &impl StandardTool, text: &str) -> Vec<String> {
-    let mut issues: Vec<String> = run(tool, text).unwrap_err().issues().iter().map(ToString::to_string).collect();
+    let mut issues: Vec<String> = run(tool, text)
+        .unwrap_err()
+        .issues()
+        .iter()
+        .map(ToString::to_string)
+        .collect();
     issues.sort();
     issues
 }

@@ -3,8 +3,14 @@ use standard_tool::RawSchema;
 
 #[track_caller]
 fn says(schema: &Value, value: Value, expected: &str) {
-    let error = RawSchema::new(schema.clone()).unwrap().check(&value).unwrap_err();
-    assert_eq!(error.to_string(), format!("input validation failed: {expected}"));
+    let error = RawSchema::new(schema.clone())
+        .unwrap()
+        .check(&value)
+        .unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        format!("input validation failed: {expected}")
+    );
 }
 
 fn derived<T: schemars::JsonSchema>() -> Value {
@@ -15,8 +21,13 @@ fn derived<T: schemars::JsonSchema>() -> Value {
 #[serde(tag = "kind", rename_all = "lowercase")]
 #[allow(dead_code)]
 enum Shape {
-    Circle { radius: u8 },
-    Rect { width: u8, inner: Option<Box<Shape>> },
+    Circle {
+        radius: u8,
+    },
+    Rect {
+        width: u8,
+        inner: Option<Box<Shape>>,
+    },
 }
 
 #[derive(schemars::JsonSchema)]
@@ -40,8 +51,16 @@ fn a_tagged_enum_names_its_tags_or_the_inner_field() {
         json!({"kind": "circl"}),
         r#"kind: must be one of "circle", "rect", got "circl" (did you mean "circle"?)"#,
     );
-    says(&schema, json!({"radius": 1}), r#"kind: is required, and must be one of "circle", "rect""#);
-    says(&schema, json!({"kind": "rect", "radius": 1}), "width: is required");
+    says(
+        &schema,
+        json!({"radius": 1}),
+        r#"kind: is required, and must be one of "circle", "rect""#,
+    );
+    says(
+        &schema,
+        json!({"kind": "rect", "radius": 1}),
+        "width: is required",
+    );
     says(
         &schema,
         json!({"kind": "rect", "width": 1, "inner": {"kind": "circle", "radius": 300}}),
@@ -58,50 +77,98 @@ fn an_externally_tagged_enum_names_its_variants() {
         json!("pause"),
         r#"must be one of "Play", "Pause" or an object, got "pause" (did you mean "Pause"?)"#,
     );
-    says(&schema, json!({"Volume": {"level": -1}}), "Volume.level: must be at least 0, got -1");
-    says(&schema, json!({"Seak": 1}), "must have `Seek`, or `Volume` (is `Seak` a misspelling of `Seek`?)");
+    says(
+        &schema,
+        json!({"Volume": {"level": -1}}),
+        "Volume.level: must be at least 0, got -1",
+    );
+    says(
+        &schema,
+        json!({"Seak": 1}),
+        "must have `Seek`, or `Volume` (is `Seak` a misspelling of `Seek`?)",
+    );
 }
 
 #[test]
 fn a_choice_of_required_fields_names_them() {
     let schema = json!({"oneOf": [{"required": ["day"]}, {"required": ["epoch"]}]});
     says(&schema, json!({}), "must have `day`, or `epoch`");
-    says(&schema, json!({"day": 1, "epoch": 2}), "fits several forms, and must fit exactly one: `day`, or `epoch`");
+    says(
+        &schema,
+        json!({"day": 1, "epoch": 2}),
+        "fits several forms, and must fit exactly one: `day`, or `epoch`",
+    );
 }
 
 #[test]
 fn an_open_object_points_at_the_likely_misspelling() {
     let schema = json!({"properties": {"userId": {}}, "required": ["userId"]});
-    says(&schema, json!({"user_id": 1}), "userId: is required (is `user_id` a misspelling of it?)");
+    says(
+        &schema,
+        json!({"user_id": 1}),
+        "userId: is required (is `user_id` a misspelling of it?)",
+    );
 }
 
 #[test]
 fn an_object_without_fields_names_each_stray() {
     let schema = json!({"properties": {"o": {"additionalProperties": false}}});
-    says(&schema, json!({"o": {"a": {"x": 1}, "b": 2}}), "o.a: unknown field; o.b: unknown field");
+    says(
+        &schema,
+        json!({"o": {"a": {"x": 1}, "b": 2}}),
+        "o.a: unknown field; o.b: unknown field",
+    );
 }
 
 #[test]
 fn odd_keys_keep_their_path() {
     let schema = json!({"additionalProperties": {"properties": {"a/b~ é": {"type": "null"}}}, "propertyNames": {"maxLength": 1}});
-    let error = RawSchema::new(schema.clone()).unwrap().check(&json!({"0": {"a/b~ é": 1}})).unwrap_err();
-    assert_eq!(json!(error.issues()), json!([{"message": "must be null, got 1", "path": ["0", "a/b~ é"]}]));
-    says(&schema, json!({"": {"a/b~ é": 1}}), ".a/b~ é: must be null, got 1");
-    says(&schema, json!({"ab": {}}), "ab: the key must have at most 1 character, got 2");
+    let error = RawSchema::new(schema.clone())
+        .unwrap()
+        .check(&json!({"0": {"a/b~ é": 1}}))
+        .unwrap_err();
+    assert_eq!(
+        json!(error.issues()),
+        json!([{"message": "must be null, got 1", "path": ["0", "a/b~ é"]}])
+    );
+    says(
+        &schema,
+        json!({"": {"a/b~ é": 1}}),
+        ".a/b~ é: must be null, got 1",
+    );
+    says(
+        &schema,
+        json!({"ab": {}}),
+        "ab: the key must have at most 1 character, got 2",
+    );
 }
 
 #[test]
 fn long_values_and_lists_are_cut() {
     let schema = json!({"items": {"enum": (0..500).collect::<Vec<_>>()}});
-    let error = RawSchema::new(schema).unwrap().check(&json!(vec!["x".repeat(10_000); 50])).unwrap_err();
+    let error = RawSchema::new(schema)
+        .unwrap()
+        .check(&json!(vec!["x".repeat(10_000); 50]))
+        .unwrap_err();
     let message = error.to_string();
-    assert!(message.contains("24 and 475 more, got \"xxx") && message.ends_with("; and 30 more"), "{message}");
+    assert!(
+        message.contains("24 and 475 more, got \"xxx") && message.ends_with("; and 30 more"),
+        "{message}"
+    );
     assert!(message.len() < 5000);
     assert_eq!(error.issues().len(), 50);
 }
 
 #[test]
 fn a_secret_is_not_repeated() {
-    says(&json!({"pattern": "^sk-", "writeOnly": true}), json!("hunter2"), "must match the pattern ^sk-");
-    says(&json!({"pattern": "^sk-", "format": "password"}), json!("hunter2"), "must match the pattern ^sk-");
+    says(
+        &json!({"pattern": "^sk-", "writeOnly": true}),
+        json!("hunter2"),
+        "must match the pattern ^sk-",
+    );
+    says(
+        &json!({"pattern": "^sk-", "format": "password"}),
+        json!("hunter2"),
+        "must match the pattern ^sk-",
+    );
 }

@@ -1,8 +1,8 @@
 use futures_executor::block_on;
 use serde_json::{Value, json};
 use standard_tool::{
-    BoxFuture, Context, ConversionError, DerivedSchema, Error, ErrorKind, Issue, Json, RawSchema, StandardJsonSchema,
-    StandardSchema, Target, Tool,
+    BoxFuture, Context, ConversionError, DerivedSchema, Error, ErrorKind, Issue, Json, RawSchema,
+    StandardJsonSchema, StandardSchema, Target, Tool,
 };
 
 use crate::{issues, run};
@@ -18,15 +18,23 @@ impl StandardSchema for Digits {
     fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
         Box::pin(async move {
             futures_timer::Delay::new(std::time::Duration::from_millis(1)).await;
-            let number = value.into_value()?.as_str().and_then(|text| text.parse::<u64>().ok());
-            Ok(json!(number.ok_or_else(|| Error::invalid_input([Issue::new("must be digits")]))?).into())
+            let number = value
+                .into_value()?
+                .as_str()
+                .and_then(|text| text.parse::<u64>().ok());
+            Ok(
+                json!(number.ok_or_else(|| Error::invalid_input([Issue::new("must be digits")]))?)
+                    .into(),
+            )
         })
     }
 }
 
 fn only_draft_07(target: &Target, name: &str) -> Result<Value, ConversionError> {
     let schema = json!({"$schema": "http://json-schema.org/draft-07/schema#", "type": name});
-    (*target == Target::DRAFT_07).then_some(schema).ok_or_else(|| ConversionError::unknown_target(target))
+    (*target == Target::DRAFT_07)
+        .then_some(schema)
+        .ok_or_else(|| ConversionError::unknown_target(target))
 }
 
 impl StandardJsonSchema for Digits {
@@ -44,18 +52,41 @@ fn the_handler_and_the_caller_get_transformed_values() {
     let tool = Tool::builder("double", "Doubles.")
         .input_schema(Digits)
         .output_schema(Digits)
-        .handler(|n: u64, _: Context| async move { Ok(if n == 0 { "none".into() } else { (n * 2).to_string() }) });
-    assert_eq!(block_on(tool.call(json!("21"), Context::new())).unwrap(), 42);
-    assert_eq!(run(&tool, "21").unwrap_err().to_string(), "input validation failed: must be digits");
-    assert_eq!(run(&tool, r#""0""#).unwrap_err().to_string(), "output validation failed: must be digits");
+        .handler(|n: u64, _: Context| async move {
+            Ok(if n == 0 {
+                "none".into()
+            } else {
+                (n * 2).to_string()
+            })
+        });
+    assert_eq!(
+        block_on(tool.call(json!("21"), Context::new())).unwrap(),
+        42
+    );
+    assert_eq!(
+        run(&tool, "21").unwrap_err().to_string(),
+        "input validation failed: must be digits"
+    );
+    assert_eq!(
+        run(&tool, r#""0""#).unwrap_err().to_string(),
+        "output validation failed: must be digits"
+    );
     let modern = "https://json-schema.org/draft/2020-12/schema";
-    assert_eq!(tool.input_json_schema().unwrap(), Some(json!({"$schema": modern, "type": "string"})));
-    assert_eq!(tool.output_json_schema().unwrap(), Some(json!({"$schema": modern, "type": "integer"})));
+    assert_eq!(
+        tool.input_json_schema().unwrap(),
+        Some(json!({"$schema": modern, "type": "string"}))
+    );
+    assert_eq!(
+        tool.output_json_schema().unwrap(),
+        Some(json!({"$schema": modern, "type": "integer"}))
+    );
 }
 
 #[test]
 fn a_side_without_a_schema_passes_through() {
-    let builder = Tool::builder("echo", "Echoes.").without_input_schema().without_output_schema();
+    let builder = Tool::builder("echo", "Echoes.")
+        .without_input_schema()
+        .without_output_schema();
     let tool = builder.handler(|value: Value, _: Context| async { Ok(value) });
     assert_eq!(tool.input_json_schema().unwrap(), None);
     for text in ["[1]", "null", r#""a""#] {
@@ -72,7 +103,12 @@ fn each_draft_is_enforced() {
             "2.0",
             "1",
         ),
-        ("http://json-schema.org/draft-06/schema#", json!({"const": 1, "if": true, "then": false}), "1", "2"),
+        (
+            "http://json-schema.org/draft-06/schema#",
+            json!({"const": 1, "if": true, "then": false}),
+            "1",
+            "2",
+        ),
         (
             "https://json-schema.org/draft-07/schema",
             json!({"items": [{"type": "string"}], "additionalItems": false}),
@@ -104,35 +140,61 @@ fn each_draft_is_enforced() {
 
 #[test]
 fn a_slip_with_one_meaning_is_mended() {
-    let three_spellings =
-        json!({"patternProperties": {"^{": {"minimum": 1}, r"^\{": {"maximum": 5}, r"\A{": {"multipleOf": 3}}});
+    let three_spellings = json!({"patternProperties": {"^{": {"minimum": 1}, r"^\{": {"maximum": 5}, r"\A{": {"multipleOf": 3}}});
     let cases = [
         (
             json!({"type": "string", "description": null, "examples": "a", "enum": null, "items": null}),
             json!("a"),
             json!(1),
         ),
-        (json!({"required": ["a", "a"], "$id": "#/properties/x"}), json!({"a": 1}), json!({})),
+        (
+            json!({"required": ["a", "a"], "$id": "#/properties/x"}),
+            json!({"a": 1}),
+            json!({}),
+        ),
         (
             json!({"properties": {"a": {"type": "any", "required": true}, "b": {"required": false}}}),
             json!({"a": 1}),
             json!({}),
         ),
-        (json!({"pattern": r"^[\w-.]{2,3}$"}), json!("a-."), json!("a,")),
-        (json!({"pattern": r"\A{{\p{L}+}}\Z"}), json!("{{é}}"), json!("{é}")),
-        (json!({"patternProperties": {r"\A{x}": {"type": "string"}}}), json!({"{x}": "a"}), json!({"{x}": 1})),
+        (
+            json!({"pattern": r"^[\w-.]{2,3}$"}),
+            json!("a-."),
+            json!("a,"),
+        ),
+        (
+            json!({"pattern": r"\A{{\p{L}+}}\Z"}),
+            json!("{{é}}"),
+            json!("{é}"),
+        ),
+        (
+            json!({"patternProperties": {r"\A{x}": {"type": "string"}}}),
+            json!({"{x}": "a"}),
+            json!({"{x}": 1}),
+        ),
         (three_spellings.clone(), json!({"{": 3}), json!({"{": 0})),
         (three_spellings.clone(), json!({"{": 3}), json!({"{": 6})),
         (three_spellings, json!({"{": 3}), json!({"{": 2})),
     ];
     for (written, good, bad) in cases {
         let schema = RawSchema::new(written.clone()).unwrap();
-        assert!(schema.is_valid(&good) && !schema.is_valid(&bad), "{written}");
-        assert!(jsonschema::meta::is_valid(&schema.input(&Target::DRAFT_2020_12).unwrap()), "{written}");
+        assert!(
+            schema.is_valid(&good) && !schema.is_valid(&bad),
+            "{written}"
+        );
+        assert!(
+            jsonschema::meta::is_valid(&schema.input(&Target::DRAFT_2020_12).unwrap()),
+            "{written}"
+        );
     }
-    let sound =
-        json!({"pattern": r"^\{[{\w-]{1,}\u{41}\\A\}$", "const": null, "properties": {"required": true, "title": {}}});
-    assert_eq!(RawSchema::new(sound.clone()).unwrap().input(&Target::DRAFT_2020_12).unwrap(), sound);
+    let sound = json!({"pattern": r"^\{[{\w-]{1,}\u{41}\\A\}$", "const": null, "properties": {"required": true, "title": {}}});
+    assert_eq!(
+        RawSchema::new(sound.clone())
+            .unwrap()
+            .input(&Target::DRAFT_2020_12)
+            .unwrap(),
+        sound
+    );
 }
 
 #[test]
@@ -141,14 +203,20 @@ fn a_keyword_set_to_null_is_mended_when_it_is_the_only_slip() {
         dependencies anyOf not required enum format pattern minimum maxLength title examples deprecated";
     for keyword in keywords.split(' ') {
         let schema = RawSchema::new(json!({"type": "array", keyword: null})).expect(keyword);
-        assert!(schema.is_valid(&json!([1])) && !schema.is_valid(&json!(1)), "{keyword}");
+        assert!(
+            schema.is_valid(&json!([1])) && !schema.is_valid(&json!(1)),
+            "{keyword}"
+        );
     }
 }
 
 #[test]
 fn a_broken_schema_says_where() {
     let message = |schema| RawSchema::new(schema).unwrap_err().to_string();
-    assert!(message(json!({"properties": {"a": {"minimum": "1"}}})).contains("at /properties/a/minimum"));
+    assert!(
+        message(json!({"properties": {"a": {"minimum": "1"}}}))
+            .contains("at /properties/a/minimum")
+    );
     assert!(message(json!({"pattern": "("})).contains("regex"));
     assert!(message(json!({"$ref": "#/$defs/Missing"})).contains("Missing"));
 }
@@ -158,7 +226,12 @@ fn a_reference_is_never_fetched() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
     let url = format!("http://{}/schema.json", listener.local_addr().unwrap());
-    assert!(RawSchema::new(json!({"$ref": url})).unwrap_err().to_string().contains(&url));
+    assert!(
+        RawSchema::new(json!({"$ref": url}))
+            .unwrap_err()
+            .to_string()
+            .contains(&url)
+    );
     assert!(listener.accept().is_err());
 }
 
@@ -169,8 +242,13 @@ fn a_derived_schema_also_refuses_what_only_the_type_can() {
     struct Host {
         address: std::net::SocketAddr,
     }
-    let error = block_on(DerivedSchema::for_input::<Host>().validate(json!({"address": "x"}).into())).unwrap_err();
-    assert_eq!((error.kind(), error.issues()[0].path()), (ErrorKind::InvalidInput, &["address".into()][..]));
+    let error =
+        block_on(DerivedSchema::for_input::<Host>().validate(json!({"address": "x"}).into()))
+            .unwrap_err();
+    assert_eq!(
+        (error.kind(), error.issues()[0].path()),
+        (ErrorKind::InvalidInput, &["address".into()][..])
+    );
 }
 
 #[test]
@@ -195,7 +273,13 @@ fn a_schema_that_is_accepted_also_runs() {
             assert!(RawSchema::new(schema.clone()).is_err(), "{schema}");
         }
         for schema in &odd {
-            assert!(RawSchema::new(schema.clone()).unwrap().check(&json!(null)).is_ok(), "{schema}");
+            assert!(
+                RawSchema::new(schema.clone())
+                    .unwrap()
+                    .check(&json!(null))
+                    .is_ok(),
+                "{schema}"
+            );
         }
     }
 }
@@ -203,15 +287,23 @@ fn a_schema_that_is_accepted_also_runs() {
 #[test]
 fn text_is_held_to_every_required_field() {
     let fields = json!({"a": {"type": "integer"}, "b": true, "c": true});
-    for beside in
-        [json!({}), json!({"allOf": [{"maxProperties": 4}]}), json!({"additionalProperties": {"type": "null"}})]
-    {
+    for beside in [
+        json!({}),
+        json!({"allOf": [{"maxProperties": 4}]}),
+        json!({"additionalProperties": {"type": "null"}}),
+    ] {
         let mut schema = beside;
         (schema["properties"], schema["required"]) = (fields.clone(), json!(["a", "b", "c"]));
         let builder = Tool::builder("t", "t").input_schema(RawSchema::new(schema).unwrap());
         let tool = builder.handler(|input: Value, _: Context| async { Ok(input) });
         assert!(run(&tool, r#"{"a": 1, "b": 2, "c": 3, "d": null}"#).is_ok());
-        assert_eq!(crate::issues(&tool, r#"{"a": 1, "b": 2, "b": 3}"#), ["c: is required"]);
-        assert_eq!(crate::issues(&tool, r#"{"a": "1", "b": 2, "c": 3}"#).len(), 1);
+        assert_eq!(
+            crate::issues(&tool, r#"{"a": 1, "b": 2, "b": 3}"#),
+            ["c: is required"]
+        );
+        assert_eq!(
+            crate::issues(&tool, r#"{"a": "1", "b": 2, "c": 3}"#).len(),
+            1
+        );
     }
 }

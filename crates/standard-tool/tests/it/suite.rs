@@ -15,12 +15,21 @@ fn groups() -> Vec<Value> {
     };
     let mut groups = Vec::new();
     for folder in ["draft7", "draft2020-12"] {
-        for file in std::path::Path::new(&corpus).join("json-schema-suite").join(folder).read_dir().unwrap() {
+        for file in std::path::Path::new(&corpus)
+            .join("json-schema-suite")
+            .join(folder)
+            .read_dir()
+            .unwrap()
+        {
             let path = file.unwrap().path();
             // Here formats are enforced, and a custom vocabulary would have to be fetched.
             if !path.ends_with("format.json") && !path.ends_with("vocabulary.json") {
-                let mut found: Vec<Value> = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
-                for group in found.iter_mut().filter(|group| folder == "draft7" && group["schema"].is_object()) {
+                let mut found: Vec<Value> =
+                    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+                for group in found
+                    .iter_mut()
+                    .filter(|group| folder == "draft7" && group["schema"].is_object())
+                {
                     group["schema"]["$schema"] = "http://json-schema.org/draft-07/schema#".into();
                 }
                 groups.extend(found);
@@ -33,8 +42,14 @@ fn groups() -> Vec<Value> {
 
 /// OpenAPI 3.0 is draft 4 with `nullable`, and with fewer forms.
 fn as_draft_4(schema: &mut Value) {
-    assert!(!schema["type"].is_array() && schema["type"] != "null" && schema.get("$ref").is_none(), "{schema}");
-    assert!(schema["type"] != "array" || schema["items"].is_object(), "{schema}");
+    assert!(
+        !schema["type"].is_array() && schema["type"] != "null" && schema.get("$ref").is_none(),
+        "{schema}"
+    );
+    assert!(
+        schema["type"] != "array" || schema["items"].is_object(),
+        "{schema}"
+    );
     if schema["nullable"] == true {
         schema["type"] = json!([schema["type"], "null"]);
     }
@@ -61,33 +76,60 @@ fn a_converted_schema_gives_the_original_verdicts_or_is_refused() {
         let tests = group["tests"].as_array().unwrap();
         for test in tests {
             let verdict = schema.check(&test["data"]);
-            if verdict.is_ok() != test["valid"] || verdict.is_err_and(|error| error.issues().is_empty()) {
-                wrong.push(format!("as written: {}: {}", group["description"], test["description"]));
+            if verdict.is_ok() != test["valid"]
+                || verdict.is_err_and(|error| error.issues().is_empty())
+            {
+                wrong.push(format!(
+                    "as written: {}: {}",
+                    group["description"], test["description"]
+                ));
             }
-            if block_on(schema.validate(Json::from_text(test["data"].to_string()))).is_ok() != test["valid"] {
-                wrong.push(format!("as text: {}: {}", group["description"], test["description"]));
+            if block_on(schema.validate(Json::from_text(test["data"].to_string()))).is_ok()
+                != test["valid"]
+            {
+                wrong.push(format!(
+                    "as text: {}: {}",
+                    group["description"], test["description"]
+                ));
             }
         }
         for (index, (target, draft)) in targets.iter().enumerate() {
-            let Ok(mut result) = schema.input(target) else { continue };
+            let Ok(mut result) = schema.input(target) else {
+                continue;
+            };
             converted[index] += 1;
             if *draft == Draft::Draft4 {
                 as_draft_4(&mut result);
             }
-            let options = jsonschema::options().offline().with_draft(*draft).should_validate_formats(false);
-            let validator = options.build(&result).unwrap_or_else(|error| panic!("{target}: {result}: {error}"));
+            let options = jsonschema::options()
+                .offline()
+                .with_draft(*draft)
+                .should_validate_formats(false);
+            let validator = options
+                .build(&result)
+                .unwrap_or_else(|error| panic!("{target}: {result}: {error}"));
             // Draft 4 alone does not count 1.0 as an integer.
-            let is_comparable = |test: &&Value| *draft != Draft::Draft4 || test["data"] != 1.0 || test["data"].is_u64();
-            for test in
-                tests.iter().filter(is_comparable).filter(|test| validator.is_valid(&test["data"]) != test["valid"])
+            let is_comparable = |test: &&Value| {
+                *draft != Draft::Draft4 || test["data"] != 1.0 || test["data"].is_u64()
+            };
+            for test in tests
+                .iter()
+                .filter(is_comparable)
+                .filter(|test| validator.is_valid(&test["data"]) != test["valid"])
             {
-                wrong.push(format!("{target}: {}: {}: {result}", group["description"], test["description"]));
+                wrong.push(format!(
+                    "{target}: {}: {}: {result}",
+                    group["description"], test["description"]
+                ));
             }
         }
     }
     println!("{loaded} schemas; converted to 2020-12, draft-07, openapi-3.0: {converted:?}");
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-    assert!(converted.iter().all(|count| count * 10 >= loaded * 7), "refusing everything is no way to pass");
+    assert!(
+        converted.iter().all(|count| count * 10 >= loaded * 7),
+        "refusing everything is no way to pass"
+    );
 }
 
 #[test]
@@ -98,7 +140,11 @@ fn a_schema_reads_the_same_taken_as_copied() {
         json!({"$ref": "#/$defs/A/$defs/B", "$defs": {"A": {"$defs": {"B": true}}}}),
         json!({"$ref": "#/$defs/Missing"}),
     ];
-    for schema in groups().into_iter().map(|group| group["schema"].clone()).chain(own) {
+    for schema in groups()
+        .into_iter()
+        .map(|group| group["schema"].clone())
+        .chain(own)
+    {
         let [copied, taken] = [Document::new(&schema), Document::take(schema.clone())]
             .map(|read| (read.root, read.definitions, read.unresolved));
         assert_eq!(copied, taken, "{schema}");

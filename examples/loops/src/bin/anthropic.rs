@@ -10,15 +10,23 @@ use standard_tool_providers::Anthropic;
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), BoxError> {
     let (key, model) = (required("ANTHROPIC_API_KEY")?, required("ANTHROPIC_MODEL")?);
-    let url = format!("{}/v1/messages", setting("ANTHROPIC_BASE_URL", "https://api.anthropic.com"));
+    let url = format!(
+        "{}/v1/messages",
+        setting("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
+    );
     let http = loops::client()?;
 
     let tools = Anthropic::new().strict(true).bind(&orders::tools()?)?;
     let mut conversation = vec![json!({"role": "user", "content": loops::question()})];
     for _ in 0..MAX_TURNS {
         let body = json!({"model": model, "max_tokens": 4096, "messages": conversation, "tools": tools.declarations()});
-        let reply =
-            send(http.post(&url).header("x-api-key", &key).header("anthropic-version", "2023-06-01"), &body).await?;
+        let reply = send(
+            http.post(&url)
+                .header("x-api-key", &key)
+                .header("anthropic-version", "2023-06-01"),
+            &body,
+        )
+        .await?;
         let results = tools.answer(&reply, Context::new()).await?;
         if results.is_empty() {
             print_text(&reply["content"]);

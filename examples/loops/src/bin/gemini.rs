@@ -12,7 +12,10 @@ async fn main() -> Result<(), BoxError> {
     let (key, model) = (required("GEMINI_API_KEY")?, required("GEMINI_MODEL")?);
     let url = format!(
         "{}/v1beta/models/{model}:generateContent",
-        setting("GEMINI_BASE_URL", "https://generativelanguage.googleapis.com")
+        setting(
+            "GEMINI_BASE_URL",
+            "https://generativelanguage.googleapis.com"
+        )
     );
     let http = loops::client()?;
 

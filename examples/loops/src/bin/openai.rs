@@ -10,17 +10,26 @@ use standard_tool_providers::OpenAiResponses;
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), BoxError> {
     let (key, model) = (required("OPENAI_API_KEY")?, required("OPENAI_MODEL")?);
-    let url = format!("{}/responses", setting("OPENAI_BASE_URL", "https://api.openai.com/v1"));
+    let url = format!(
+        "{}/responses",
+        setting("OPENAI_BASE_URL", "https://api.openai.com/v1")
+    );
     let http = loops::client()?;
 
-    let tools = OpenAiResponses::new().strict(true).bind(&orders::tools()?)?;
+    let tools = OpenAiResponses::new()
+        .strict(true)
+        .bind(&orders::tools()?)?;
     let mut conversation = vec![json!({"role": "user", "content": loops::question()})];
     for _ in 0..MAX_TURNS {
         let body = json!({"model": model, "input": conversation, "tools": tools.declarations()});
         let reply = send(http.post(&url).bearer_auth(&key), &body).await?;
         let results = tools.answer(&reply, Context::new()).await?;
         if results.is_empty() {
-            reply["output"].as_array().into_iter().flatten().for_each(|item| print_text(&item["content"]));
+            reply["output"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .for_each(|item| print_text(&item["content"]));
             return Ok(());
         }
         conversation.extend(tools.replay(&reply)?);

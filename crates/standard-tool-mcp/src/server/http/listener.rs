@@ -28,10 +28,19 @@ pub struct HttpServer {
 }
 
 impl HttpServer {
-    pub(super) fn new(listener: std::net::TcpListener, service: HttpService, stop: Armed) -> Result<Self, ServerError> {
+    pub(super) fn new(
+        listener: std::net::TcpListener,
+        service: HttpService,
+        stop: Armed,
+    ) -> Result<Self, ServerError> {
         let failed = |error| ServerError::io("listen", error);
         let address = listener.local_addr().map_err(failed)?;
-        Ok(Self { listener: TcpListener::from_std(listener).map_err(failed)?, address, service, stop })
+        Ok(Self {
+            listener: TcpListener::from_std(listener).map_err(failed)?,
+            address,
+            service,
+            stop,
+        })
     }
 
     /// The address that it listens on, with the port that the system chose if 0 was asked for.
@@ -41,7 +50,12 @@ impl HttpServer {
 
     /// Answers requests at `/mcp` until told to stop, and then lets the running calls finish.
     pub async fn serve(self) -> Result<(), ServerError> {
-        let Self { listener, service, mut stop, .. } = self;
+        let Self {
+            listener,
+            service,
+            mut stop,
+            ..
+        } = self;
         let (stopping, stopped) = watch::channel(false);
         let mut connections = JoinSet::new();
         loop {
@@ -62,16 +76,23 @@ impl HttpServer {
             connections.spawn(connection(stream, service.clone(), stopped.clone()));
         }
         stopping.send_replace(true);
-        stop.drain(async { while connections.join_next().await.is_some() {} }).await;
+        stop.drain(async { while connections.join_next().await.is_some() {} })
+            .await;
         Ok(())
     }
 }
 
 /// Closes the socket, and gives the connections that the system had already accepted and would otherwise reset.
 fn close(listener: TcpListener) -> Vec<TcpStream> {
-    let waiting: Vec<_> =
-        listener.into_std().map_or_else(|_| Vec::new(), |listener| listener.incoming().map_while(Result::ok).collect());
-    let adopt = |stream: std::net::TcpStream| stream.set_nonblocking(true).and_then(|()| TcpStream::from_std(stream));
+    let waiting: Vec<_> = listener.into_std().map_or_else(
+        |_| Vec::new(),
+        |listener| listener.incoming().map_while(Result::ok).collect(),
+    );
+    let adopt = |stream: std::net::TcpStream| {
+        stream
+            .set_nonblocking(true)
+            .and_then(|()| TcpStream::from_std(stream))
+    };
     waiting.into_iter().flat_map(adopt).collect()
 }
 
@@ -81,10 +102,15 @@ async fn connection(stream: TcpStream, service: HttpService, stopped: watch::Rec
     let respond = |request: http::Request<_>| async {
         let mut response = match request.uri().path() {
             "/mcp" | "/mcp/" => service.respond(request).await,
-            _ => refuse(&Refusal::new(StatusCode::NOT_FOUND, "the MCP endpoint is /mcp")),
+            _ => refuse(&Refusal::new(
+                StatusCode::NOT_FOUND,
+                "the MCP endpoint is /mcp",
+            )),
         };
         if *stopped.borrow() {
-            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+            response
+                .headers_mut()
+                .insert(CONNECTION, HeaderValue::from_static("close"));
         }
         Ok::<_, Infallible>(response)
     };
@@ -107,6 +133,8 @@ async fn connection(stream: TcpStream, service: HttpService, stopped: watch::Rec
 
 impl fmt::Debug for HttpServer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("HttpServer").field("address", &self.address).finish_non_exhaustive()
+        f.debug_struct("HttpServer")
+            .field("address", &self.address)
+            .finish_non_exhaustive()
     }
 }

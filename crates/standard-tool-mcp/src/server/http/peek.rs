@@ -31,19 +31,35 @@ impl<'a> Peek<'a> {
     }
 
     pub(super) fn meta(&self) -> Map<String, Value> {
-        self.params.meta.and_then(|meta| serde_json::from_str(meta.get()).ok()).unwrap_or_default()
+        self.params
+            .meta
+            .and_then(|meta| serde_json::from_str(meta.get()).ok())
+            .unwrap_or_default()
     }
 
     /// The tool's name, if this is a call.
     pub(super) fn tool(&self) -> Option<&str> {
-        self.params.name.as_deref().filter(|_| self.method == "tools/call")
+        self.params
+            .name
+            .as_deref()
+            .filter(|_| self.method == "tools/call")
     }
 
     /// The arguments, and `body` with `{}` in their place.
     pub(super) fn split(&self, body: &[u8]) -> Option<(String, Bytes)> {
         let arguments = self.params.arguments?.get();
-        let start = body.element_offset(arguments.as_bytes().first().filter(|first| **first == b'{')?)?;
-        let rest = [body.get(..start)?, b"{}", body.get(start + arguments.len()..)?].concat();
+        let start = body.element_offset(
+            arguments
+                .as_bytes()
+                .first()
+                .filter(|first| **first == b'{')?,
+        )?;
+        let rest = [
+            body.get(..start)?,
+            b"{}",
+            body.get(start + arguments.len()..)?,
+        ]
+        .concat();
         Some((arguments.into(), rest.into()))
     }
 }

@@ -61,40 +61,82 @@ impl HttpService {
             .with_legacy_session_mode(false)
             .with_json_response(true)
             .with_max_request_body_bytes(shared.request_limit);
-        Self(Arc::new(Inner { shared, guard, config, sessions: Arc::default() }))
+        Self(Arc::new(Inner {
+            shared,
+            guard,
+            config,
+            sessions: Arc::default(),
+        }))
     }
 
-    pub(super) async fn respond<B: Body + Send + 'static>(&self, request: http::Request<B>) -> Response<HttpBody> {
-        self.try_respond(request).await.unwrap_or_else(|refusal| refuse(&refusal))
+    pub(super) async fn respond<B: Body + Send + 'static>(
+        &self,
+        request: http::Request<B>,
+    ) -> Response<HttpBody> {
+        self.try_respond(request)
+            .await
+            .unwrap_or_else(|refusal| refuse(&refusal))
     }
 
     async fn try_respond<B: Body + Send + 'static>(
         &self,
         request: http::Request<B>,
     ) -> Result<Response<HttpBody>, Refusal> {
-        let Inner { shared, guard, config, sessions } = &*self.0;
+        let Inner {
+            shared,
+            guard,
+            config,
+            sessions,
+        } = &*self.0;
         let (head, body) = request.into_parts();
         guard.check_site(&head.uri, &head.headers)?;
         guard.check_token(&head.headers)?;
         let body = tokio::time::timeout(READ_TIMEOUT, read(body, shared.request_limit))
             .await
-            .map_err(|_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request's body took too long to arrive"))??;
+            .map_err(|_| {
+                Refusal::new(
+                    StatusCode::REQUEST_TIMEOUT,
+                    "the request's body took too long to arrive",
+                )
+            })??;
 
         let peek = Peek::new(&body);
-        let request =
-            || Request { headers: head.headers.clone(), extensions: head.extensions.clone(), meta: peek.meta() };
-        let caller = shared.hooks.identify(&shared.catalog.tools, request).await?;
+        let request = || Request {
+            headers: head.headers.clone(),
+            extensions: head.extensions.clone(),
+            meta: peek.meta(),
+        };
+        let caller = shared
+            .hooks
+            .identify(&shared.catalog.tools, request)
+            .await?;
         let tool = peek.tool().and_then(|name| caller.tools.get(name));
-        let (arguments, body) =
-            match tool.filter(|tool| shared.catalog.takes_text(tool)).and_then(|_| peek.split(&body)) {
-                Some((arguments, rest)) => (Some(arguments), rest),
-                None => (None, body),
-            };
-        let bypass = Arc::new(Bypass { arguments, ..Bypass::default() });
-        let handler = Handler { shared: shared.clone(), caller: Some(caller), bypass: Some(bypass.clone()) };
+        let (arguments, body) = match tool
+            .filter(|tool| shared.catalog.takes_text(tool))
+            .and_then(|_| peek.split(&body))
+        {
+            Some((arguments, rest)) => (Some(arguments), rest),
+            None => (None, body),
+        };
+        let bypass = Arc::new(Bypass {
+            arguments,
+            ..Bypass::default()
+        });
+        let handler = Handler {
+            shared: shared.clone(),
+            caller: Some(caller),
+            bypass: Some(bypass.clone()),
+        };
         // rmcp's service is three shared pointers and its settings, which it would clone for each request anyway.
-        let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions.clone(), config.clone());
-        let (head, mut body) = service.handle(http::Request::from_parts(head, Full::new(body))).await.into_parts();
+        let service = StreamableHttpService::new(
+            move || Ok(handler.clone()),
+            sessions.clone(),
+            config.clone(),
+        );
+        let (head, mut body) = service
+            .handle(http::Request::from_parts(head, Full::new(body)))
+            .await
+            .into_parts();
         if let Some(structured) = bypass.structured.get() {
             let Ok(reply) = body.collect().await;
             body = Full::new(with_structured_content(reply.to_bytes(), structured)).boxed();
@@ -106,9 +148,22 @@ impl HttpService {
 /// Adds the field to a reply's result. Only the id comes earlier, and a quote within that is escaped.
 fn with_structured_content(reply: Bytes, structured: &str) -> Bytes {
     const RESULT: &[u8] = br#""result":{"#;
-    let Some(start) = reply.windows(RESULT.len()).position(|window| window == RESULT) else { return reply };
+    let Some(start) = reply
+        .windows(RESULT.len())
+        .position(|window| window == RESULT)
+    else {
+        return reply;
+    };
     let (before, after) = reply.split_at(start + RESULT.len());
-    [before, br#""structuredContent":"#, structured.as_bytes(), b",", after].concat().into()
+    [
+        before,
+        br#""structuredContent":"#,
+        structured.as_bytes(),
+        b",",
+        after,
+    ]
+    .concat()
+    .into()
 }
 
 async fn read<B: Body + Send + 'static>(body: B, limit: usize) -> Result<Bytes, Refusal> {
@@ -119,11 +174,21 @@ async fn read<B: Body + Send + 'static>(body: B, limit: usize) -> Result<Bytes, 
             None | Some(Ok(Err(_))) => return Ok(bytes.into()),
             Some(Ok(Ok(data))) if data.remaining() > limit - bytes.len() => fits = false,
             Some(Ok(Ok(data))) => bytes.put(data),
-            Some(Err(_)) => return Err(Refusal::new(StatusCode::BAD_REQUEST, "the request's body broke off")),
+            Some(Err(_)) => {
+                return Err(Refusal::new(
+                    StatusCode::BAD_REQUEST,
+                    "the request's body broke off",
+                ));
+            }
         }
     }
-    tokio::spawn(tokio::time::timeout(DISCARD_TIMEOUT, async move { while let Some(Ok(_)) = body.frame().await {} }));
-    Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the request is larger than {limit} bytes")))
+    tokio::spawn(tokio::time::timeout(DISCARD_TIMEOUT, async move {
+        while let Some(Ok(_)) = body.frame().await {}
+    }));
+    Err(Refusal::new(
+        StatusCode::PAYLOAD_TOO_LARGE,
+        format!("the request is larger than {limit} bytes"),
+    ))
 }
 
 pub(super) fn refuse(refusal: &Refusal) -> Response<HttpBody> {
@@ -131,9 +196,12 @@ pub(super) fn refuse(refusal: &Refusal) -> Response<HttpBody> {
     let body = json!({"jsonrpc": "2.0", "error": refusal.to_error()}).to_string();
     let mut response = Response::new(HttpBody(Full::from(body).boxed()));
     *response.status_mut() = refusal.status;
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
+        .headers_mut()
+        .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     if let Some(challenge) = &refusal.challenge {
-        let challenge = HeaderValue::from_str(challenge).unwrap_or(HeaderValue::from_static("Bearer"));
+        let challenge =
+            HeaderValue::from_str(challenge).unwrap_or(HeaderValue::from_static("Bearer"));
         response.headers_mut().insert(WWW_AUTHENTICATE, challenge);
     }
     response
@@ -156,7 +224,9 @@ impl<B: Body + Send + 'static> tower_service::Service<http::Request<B>> for Http
 
 impl fmt::Debug for HttpService {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("HttpService").field("name", &self.0.shared.info.server_info.name).finish_non_exhaustive()
+        f.debug_struct("HttpService")
+            .field("name", &self.0.shared.info.server_info.name)
+            .finish_non_exhaustive()
     }
 }
 

@@ -26,7 +26,11 @@ const LONGEST_SAMPLE: usize = 200;
 
 pub(super) fn filter(step: &mut Step<'_, '_>) {
     let support = step.rewriter.rules.keyword;
-    if step.get("format").and_then(Value::as_str).is_some_and(is_width) {
+    if step
+        .get("format")
+        .and_then(Value::as_str)
+        .is_some_and(is_width)
+    {
         step.take("format");
         step.rewritten("the integer's width is left out");
     }
@@ -34,17 +38,27 @@ pub(super) fn filter(step: &mut Step<'_, '_>) {
     let is_unsupported = |(keyword, value): &(&String, &Value)| {
         !STRUCTURE.contains(&keyword.as_str()) && support(keyword, value) != Support::Kept
     };
-    let unsupported: Vec<_> = step.node.iter().filter(is_unsupported).map(|(k, v)| (k.clone(), v.clone())).collect();
+    let unsupported: Vec<_> = step
+        .node
+        .iter()
+        .filter(is_unsupported)
+        .map(|(k, v)| (k.clone(), v.clone()))
+        .collect();
     for (keyword, value) in unsupported {
         let is_refused = support(&keyword, &value) == Support::Refused;
         if is_refused {
             step.take(&keyword);
         }
-        let counted = || keyword.ends_with("ontains").then(|| format!("`{keyword}` is {value}"));
+        let counted = || {
+            keyword
+                .ends_with("ontains")
+                .then(|| format!("`{keyword}` is {value}"))
+        };
         if let Some(limit) = limit(&keyword, &value).or_else(counted) {
             step.restate(&format!("`{keyword}`"), sentence(&limit));
             // "Not empty" may still be sayable.
-            if is_refused && keyword == "minItems" && support(&keyword, &1.into()) == Support::Kept {
+            if is_refused && keyword == "minItems" && support(&keyword, &1.into()) == Support::Kept
+            {
                 step.set(&keyword, 1);
             }
         } else if let Some(note) = annotation(&keyword, &value) {
@@ -67,8 +81,13 @@ fn is_width(format: &str) -> bool {
 /// Where only inclusive bounds work, an exclusive one on an integer moves by one, and on a number it is approximated.
 fn make_bounds_inclusive(step: &mut Step<'_, '_>) {
     let support = step.rewriter.rules.keyword;
-    for (exclusive, inclusive, inward) in [("exclusiveMinimum", "minimum", 1), ("exclusiveMaximum", "maximum", -1)] {
-        let Some(bound) = step.get(exclusive).cloned() else { continue };
+    for (exclusive, inclusive, inward) in [
+        ("exclusiveMinimum", "minimum", 1),
+        ("exclusiveMaximum", "maximum", -1),
+    ] {
+        let Some(bound) = step.get(exclusive).cloned() else {
+            continue;
+        };
         if support(exclusive, &bound) == Support::Kept
             || support(inclusive, &bound) != Support::Kept
             || step.has(inclusive)
@@ -76,7 +95,11 @@ fn make_bounds_inclusive(step: &mut Step<'_, '_>) {
             continue;
         }
         let is_integer = Types::declared(&step.node).without(Types::NULL) == Types::INTEGER;
-        match bound.as_i64().and_then(|bound| bound.checked_add(inward)).filter(|_| is_integer) {
+        match bound
+            .as_i64()
+            .and_then(|bound| bound.checked_add(inward))
+            .filter(|_| is_integer)
+        {
             Some(moved) => {
                 step.take(exclusive);
                 step.set(inclusive, moved);
@@ -88,7 +111,8 @@ fn make_bounds_inclusive(step: &mut Step<'_, '_>) {
 }
 
 fn annotation(keyword: &str, value: &Value) -> Option<String> {
-    let text = Some(value.to_string()).filter(|text| text.len() <= LONGEST_SAMPLE && !value.is_null())?;
+    let text =
+        Some(value.to_string()).filter(|text| text.len() <= LONGEST_SAMPLE && !value.is_null())?;
     match keyword {
         "default" => Some(format!("Default: {text}.")),
         "example" => Some(format!("Example: {text}.")),
@@ -104,5 +128,11 @@ pub(super) fn sentence(phrase: &str) -> String {
         return format!("Must match the pattern `{pattern}`.");
     }
     let mut chars = phrase.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).chain(['.']).collect()
+    chars
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(chars)
+        .chain(['.'])
+        .collect()
 }

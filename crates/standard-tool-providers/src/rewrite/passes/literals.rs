@@ -21,8 +21,9 @@ pub(super) fn simplify(step: &mut Step<'_, '_>) {
         Literals::Scalars => !value.is_array() && !value.is_object(),
         Literals::Strings => value.is_string() || value.is_null(),
     };
-    if step.get("const").is_some_and(|only| !rules.constants || !fits(only) || (step.has("enum") && !rules.composition))
-    {
+    if step.get("const").is_some_and(|only| {
+        !rules.constants || !fits(only) || (step.has("enum") && !rules.composition)
+    }) {
         let only = step.take("const").unwrap_or_default();
         let is_listed = !step.has("enum") || list(&step.node, "enum").contains(&only);
         step.set("enum", Vec::from_iter(is_listed.then_some(only)));
@@ -46,23 +47,29 @@ pub(super) fn simplify(step: &mut Step<'_, '_>) {
         step.set("type", spell(types));
         return step.restate("`enum`", sentence);
     }
-    if step
-        .node
-        .keys()
-        .any(|keyword| !is_annotation(keyword) && !["type", "enum", "format"].contains(&keyword.as_str()))
-    {
+    if step.node.keys().any(|keyword| {
+        !is_annotation(keyword) && !["type", "enum", "format"].contains(&keyword.as_str())
+    }) {
         step.loosened(LEFT_OUT);
     }
     let values = into_list(step.take("enum"));
     // `1` and `"1"` need telling apart, and then every string is quoted.
-    let quotes = values.iter().any(|value| !value.is_string() && values.contains(&value.to_string().into()));
+    let quotes = values
+        .iter()
+        .any(|value| !value.is_string() && values.contains(&value.to_string().into()));
     let text = |value: &Value| {
-        if value.is_null() || (value.is_string() && !quotes) { value.clone() } else { value.to_string().into() }
+        if value.is_null() || (value.is_string() && !quotes) {
+            value.clone()
+        } else {
+            value.to_string().into()
+        }
     };
     let texts: Vec<Value> = values.iter().map(text).collect();
     step.reshape(json!({"type": spell(Types::STRING | (types & Types::NULL)), "enum": texts}));
     step.rewritten("the listed values are sent as strings");
-    step.plan.before.push(Box::new(AsStrings(texts.into_iter().zip(values).collect())));
+    step.plan
+        .before
+        .push(Box::new(AsStrings(texts.into_iter().zip(values).collect())));
 }
 
 /// A listed array or object is sent as it is, so a tuple or fields that would be encoded can't stand beside the list.
@@ -71,9 +78,12 @@ fn drop_encoded_structure(step: &mut Step<'_, '_>) {
         return;
     }
     let has_tuple = !step.rewriter.rules.tuples && step.has("prefixItems");
-    let has_keys = !step.rewriter.keys.is_empty() && (step.has("properties") || step.has("required"));
+    let has_keys =
+        !step.rewriter.keys.is_empty() && (step.has("properties") || step.has("required"));
     if has_tuple || has_keys {
-        step.node.retain(|keyword, _| is_annotation(keyword) || ["type", "enum", "const"].contains(&keyword.as_str()));
+        step.node.retain(|keyword, _| {
+            is_annotation(keyword) || ["type", "enum", "const"].contains(&keyword.as_str())
+        });
         step.loosened(LEFT_OUT);
     }
 }
@@ -87,11 +97,18 @@ impl Inverse for AsStrings {
     }
 
     fn decode(&self, sent: Value) -> Result<Value, Issue> {
-        Ok(self.0.iter().find(|(text, _)| *text == sent).map_or(sent, |(_, value)| value.clone()))
+        Ok(self
+            .0
+            .iter()
+            .find(|(text, _)| *text == sent)
+            .map_or(sent, |(_, value)| value.clone()))
     }
 
     #[cfg(test)]
     fn encode(&self, value: Value) -> Option<Value> {
-        self.0.iter().find(|(_, listed)| *listed == value).map(|(text, _)| text.clone())
+        self.0
+            .iter()
+            .find(|(_, listed)| *listed == value)
+            .map(|(text, _)| text.clone())
     }
 }

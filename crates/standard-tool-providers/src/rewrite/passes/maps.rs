@@ -25,7 +25,11 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
     }
     // With every `allOf` merged, the two keywords mean the same.
     if !step.has("additionalProperties") {
-        rename(&mut step.node, "unevaluatedProperties", "additionalProperties");
+        rename(
+            &mut step.node,
+            "unevaluatedProperties",
+            "additionalProperties",
+        );
     }
     step.take("unevaluatedProperties");
     fold_patterns(step);
@@ -36,7 +40,9 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
         Some(values) if *values != false => values.clone(),
         _ => return,
     };
-    let is_free = values.as_object().is_none_or(|values| values.keys().all(|keyword| is_annotation(keyword)));
+    let is_free = values
+        .as_object()
+        .is_none_or(|values| values.keys().all(|keyword| is_annotation(keyword)));
     let disguise = if is_free { Types::STRING } else { Types::ARRAY };
     match rules.objects {
         Objects::Any => {}
@@ -52,12 +58,17 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
 
 /// Says `patternProperties` with `additionalProperties` and `propertyNames`, which is exact for a lone pattern.
 fn fold_patterns(step: &mut Step<'_, '_>) {
-    let patterns = step.take("patternProperties").map(into_node).unwrap_or_default();
+    let patterns = step
+        .take("patternProperties")
+        .map(into_node)
+        .unwrap_or_default();
     if patterns.is_empty() {
         return;
     }
     let has_fields = step.properties().next().is_some();
-    let rest = step.take("additionalProperties").filter(|rest| *rest != false);
+    let rest = step
+        .take("additionalProperties")
+        .filter(|rest| *rest != false);
     if patterns.len() > 1 || rest.is_some() || has_fields {
         let sentence = format!(
             "By key pattern, values must match {}.",
@@ -67,10 +78,26 @@ fn fold_patterns(step: &mut Step<'_, '_>) {
     }
     if rest.is_none() && !has_fields {
         let names: Vec<&str> = patterns.keys().map(String::as_str).collect();
-        conjoin(step.node.entry("propertyNames").or_insert(Value::Bool(true)), json!({"pattern": names.join("|")}));
+        conjoin(
+            step.node
+                .entry("propertyNames")
+                .or_insert(Value::Bool(true)),
+            json!({"pattern": names.join("|")}),
+        );
     }
-    let mut values: Vec<Value> = patterns.into_iter().map(|(_, schema)| schema).chain(rest).collect();
-    step.set("additionalProperties", if values.len() == 1 { values.remove(0) } else { json!({"anyOf": values}) });
+    let mut values: Vec<Value> = patterns
+        .into_iter()
+        .map(|(_, schema)| schema)
+        .chain(rest)
+        .collect();
+    step.set(
+        "additionalProperties",
+        if values.len() == 1 {
+            values.remove(0)
+        } else {
+            json!({"anyOf": values})
+        },
+    );
 }
 
 /// Moves the undeclared keys under one property, whose own turn will encode it.
@@ -78,16 +105,28 @@ fn gather(step: &mut Step<'_, '_>, values: Value, has_fields: bool) {
     if has_fields {
         super::objects::declare_all_required(step);
     }
-    let key = step.rewriter.fresh(if has_fields { "other_fields" } else { "entries" });
+    let key = step.rewriter.fresh(if has_fields {
+        "other_fields"
+    } else {
+        "entries"
+    });
     let moves = |keyword: &str| {
-        MAP_KEYWORDS.contains(&keyword) || (!has_fields && (keyword.ends_with("Properties") || keyword == "required"))
+        MAP_KEYWORDS.contains(&keyword)
+            || (!has_fields && (keyword.ends_with("Properties") || keyword == "required"))
     };
-    let (mut map, kept): (Node, Node) =
-        std::mem::take(&mut step.node).into_iter().partition(|(keyword, _)| moves(keyword));
+    let (mut map, kept): (Node, Node) = std::mem::take(&mut step.node)
+        .into_iter()
+        .partition(|(keyword, _)| moves(keyword));
     step.node = kept;
-    map.extend([("type".to_owned(), "object".into()), ("additionalProperties".to_owned(), values)]);
+    map.extend([
+        ("type".to_owned(), "object".into()),
+        ("additionalProperties".to_owned(), values),
+    ]);
     if has_fields {
-        map.insert("description".to_owned(), "Fields other than those named here.".into());
+        map.insert(
+            "description".to_owned(),
+            "Fields other than those named here.".into(),
+        );
     } else if step.rewriter.rules.objects == Objects::Closed {
         // Without it the map is simply empty, but an optional property costs more in strict mode.
         step.set("required", json!([key]));
@@ -97,13 +136,18 @@ fn gather(step: &mut Step<'_, '_>, values: Value, has_fields: bool) {
         properties.insert(key.clone(), map.into());
     }
     step.set("additionalProperties", false);
-    step.rewritten(format!("the keys that are not declared are sent under `{key}`"));
+    step.rewritten(format!(
+        "the keys that are not declared are sent under `{key}`"
+    ));
     step.plan.before.push(Box::new(Gathered { key, names }));
 }
 
 fn as_pairs(step: &mut Step<'_, '_>, values: Value) {
     let mut key = json!({"type": "string"});
-    conjoin(&mut key, step.take("propertyNames").unwrap_or(Value::Bool(true)));
+    conjoin(
+        &mut key,
+        step.take("propertyNames").unwrap_or(Value::Bool(true)),
+    );
     let mut pair = json!({
         "type": "object",
         "properties": {"key": key, "value": values},
@@ -117,9 +161,12 @@ fn as_pairs(step: &mut Step<'_, '_>, values: Value) {
         pairs.extend(step.take(from).map(|count| (to.to_owned(), count)));
     }
     if pairs.get("minItems").and_then(Value::as_u64) > Some(1) {
-        step.loosened("a repeated key can fill the least number of entries, and is refused on the call");
+        step.loosened(
+            "a repeated key can fill the least number of entries, and is refused on the call",
+        );
     }
-    step.notes.push("A map, as a list of entries with distinct keys.".to_owned());
+    step.notes
+        .push("A map, as a list of entries with distinct keys.".to_owned());
     for keyword in ["required", "dependentRequired"] {
         if let Some(keys) = step.take(keyword).filter(|keys| *keys != json!([])) {
             step.restate(&format!("`{keyword}`"), format!("Required keys: {keys}."));
@@ -138,27 +185,36 @@ impl Inverse for Pairs {
     }
 
     fn decode(&self, value: Value) -> Result<Value, Issue> {
-        let Value::Array(pairs) = value else { return Ok(value) };
+        let Value::Array(pairs) = value else {
+            return Ok(value);
+        };
         let mut map = Node::new();
         for (index, pair) in pairs.into_iter().enumerate() {
             let mut pair = into_node(pair);
             let (Some(Value::String(key)), Some(value), true) =
                 (pair.remove("key"), pair.remove("value"), pair.is_empty())
             else {
-                return Err(
-                    Issue::new("must be an object with a string `key`, a `value`, and nothing else").with_path([index])
-                );
+                return Err(Issue::new(
+                    "must be an object with a string `key`, a `value`, and nothing else",
+                )
+                .with_path([index]));
             };
             if map.insert(key, value).is_some() {
-                return Err(Issue::new("repeats an earlier key").with_path([index.into(), PathSegment::from("key")]));
+                return Err(Issue::new("repeats an earlier key")
+                    .with_path([index.into(), PathSegment::from("key")]));
             }
         }
         Ok(map.into())
     }
 
     fn locate(&self, path: &mut VecDeque<PathSegment>, sent: &Value) {
-        let Some(PathSegment::Key(key)) = path.front() else { return };
-        if let Some(index) = sent.as_array().and_then(|pairs| pairs.iter().position(|pair| pair["key"] == *key)) {
+        let Some(PathSegment::Key(key)) = path.front() else {
+            return;
+        };
+        if let Some(index) = sent
+            .as_array()
+            .and_then(|pairs| pairs.iter().position(|pair| pair["key"] == *key))
+        {
             path[0] = "value".into();
             path.push_front(index.into());
         }
@@ -166,7 +222,13 @@ impl Inverse for Pairs {
 
     #[cfg(test)]
     fn encode(&self, value: Value) -> Option<Value> {
-        Some(value.as_object()?.iter().map(|(key, value)| json!({"key": key, "value": value})).collect())
+        Some(
+            value
+                .as_object()?
+                .iter()
+                .map(|(key, value)| json!({"key": key, "value": value}))
+                .collect(),
+        )
     }
 }
 
@@ -182,15 +244,22 @@ impl Inverse for Gathered {
     }
 
     fn decode(&self, value: Value) -> Result<Value, Issue> {
-        let Value::Object(mut fields) = value else { return Ok(value) };
+        let Value::Object(mut fields) = value else {
+            return Ok(value);
+        };
         let others = match standard_tool::__private::remove(&mut fields, &self.key) {
             Some(Value::Object(others)) => others,
             None | Some(Value::Null) => Node::new(),
-            Some(_) => return Err(Issue::new("must hold a map of further fields").with_path([self.key.as_str()])),
+            Some(_) => {
+                return Err(
+                    Issue::new("must hold a map of further fields").with_path([self.key.as_str()])
+                );
+            }
         };
         for (name, value) in others {
             if fields.contains_key(&name) {
-                return Err(Issue::new(format!("repeats the field `{name:.100}`")).with_path([self.key.as_str()]));
+                return Err(Issue::new(format!("repeats the field `{name:.100}`"))
+                    .with_path([self.key.as_str()]));
             }
             fields.insert(name, value);
         }
@@ -198,15 +267,19 @@ impl Inverse for Gathered {
     }
 
     fn locate(&self, path: &mut VecDeque<PathSegment>, sent: &Value) {
-        if matches!(path.front(), Some(PathSegment::Key(key)) if !self.names.contains(key) && sent.get(key).is_none()) {
+        if matches!(path.front(), Some(PathSegment::Key(key)) if !self.names.contains(key) && sent.get(key).is_none())
+        {
             path.push_front(self.key.as_str().into());
         }
     }
 
     #[cfg(test)]
     fn encode(&self, value: Value) -> Option<Value> {
-        let (mut fields, others): (Node, Node) =
-            value.as_object()?.clone().into_iter().partition(|(key, _)| self.names.contains(key));
+        let (mut fields, others): (Node, Node) = value
+            .as_object()?
+            .clone()
+            .into_iter()
+            .partition(|(key, _)| self.names.contains(key));
         if !others.is_empty() || self.names.is_empty() {
             fields.insert(self.key.clone(), others.into());
         }

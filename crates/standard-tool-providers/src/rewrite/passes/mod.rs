@@ -41,4 +41,9 @@ pub(super) const BEFORE: &[Pass] = &[
     constraints::filter,
 ];
 
-pub(super) const AFTER: &[Pass] = &[unions::tidy, optional::encode, keys::rename, references::isolate];
+pub(super) const AFTER: &[Pass] = &[
+    unions::tidy,
+    optional::encode,
+    keys::rename,
+    references::isolate,
+];

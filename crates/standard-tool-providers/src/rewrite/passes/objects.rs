@@ -16,14 +16,25 @@ pub(super) fn declare_required(step: &mut Step<'_, '_>) {
 }
 
 pub(super) fn declare_all_required(step: &mut Step<'_, '_>) {
-    let is_missing = |name: &&str| step.get("properties").and_then(|properties| properties.get(name)).is_none();
-    let missing: Vec<String> = step.required().filter(is_missing).map(str::to_owned).collect();
+    let is_missing = |name: &&str| {
+        step.get("properties")
+            .and_then(|properties| properties.get(name))
+            .is_none()
+    };
+    let missing: Vec<String> = step
+        .required()
+        .filter(is_missing)
+        .map(str::to_owned)
+        .collect();
     if missing.is_empty() {
         return;
     }
     let schema = match step.get("additionalProperties") {
         Some(rest) if *rest == false || step.has("patternProperties") => {
-            step.loosened(format!("{} must be given, but may not be allowed", quoted(&missing)));
+            step.loosened(format!(
+                "{} must be given, but may not be allowed",
+                quoted(&missing)
+            ));
             json!({})
         }
         Some(rest @ Value::Object(_)) => rest.clone(),
@@ -40,12 +51,16 @@ pub(super) fn close(step: &mut Step<'_, '_>) {
     if rules.composition || !step.is(Types::OBJECT) {
         return;
     }
-    if let Some(names) =
-        step.take("propertyNames").filter(|names| ![json!(true), json!({}), json!({"type": "string"})].contains(names))
+    if let Some(names) = step
+        .take("propertyNames")
+        .filter(|names| ![json!(true), json!({}), json!({"type": "string"})].contains(names))
     {
         step.restate(
             "`propertyNames`",
-            format!("Keys must match {}.", super::json_text::excerpt(step.rewriter.document, &names)),
+            format!(
+                "Keys must match {}.",
+                super::json_text::excerpt(step.rewriter.document, &names)
+            ),
         );
     }
     let is_encoding = !step.plan.before.is_empty();
@@ -56,7 +71,9 @@ pub(super) fn close(step: &mut Step<'_, '_>) {
         }
         // No sentence is added: a model that is shown a list of fields needs none.
         (Objects::Declared, true) if !is_encoding => {
-            step.loosened("`additionalProperties` is left out, and unknown fields are refused on the call");
+            step.loosened(
+                "`additionalProperties` is left out, and unknown fields are refused on the call",
+            );
         }
         _ => {}
     }

@@ -25,7 +25,11 @@ pub(super) fn read_nulls(step: &mut Step<'_, '_>) {
         return;
     }
     for name in step.optional() {
-        let Some(schema) = step.node.get_mut("properties").and_then(|properties| properties.get_mut(&name)) else {
+        let Some(schema) = step
+            .node
+            .get_mut("properties")
+            .and_then(|properties| properties.get_mut(&name))
+        else {
             continue;
         };
         let types = step.rewriter.types(schema);
@@ -33,7 +37,10 @@ pub(super) fn read_nulls(step: &mut Step<'_, '_>) {
         if types == Types::ANY || !types.overlaps(Types::NULL) {
             continue;
         }
-        match schema.as_object_mut().filter(|node| node.get("default").is_some_and(Value::is_null)) {
+        match schema
+            .as_object_mut()
+            .filter(|node| node.get("default").is_some_and(Value::is_null))
+        {
             Some(node) if mode == Optional::Counted && types != Types::NULL => {
                 forbid_null(node);
                 let path = step.site.inside(&name).path;
@@ -52,13 +59,22 @@ pub(super) fn read_nulls(step: &mut Step<'_, '_>) {
 /// It would count as a union, and those are scarce.
 fn forbid_null(node: &mut Node) {
     remove(node, "default");
-    for (keyword, null) in [("type", json!("null")), ("enum", Value::Null), ("anyOf", json!({"type": "null"}))] {
+    for (keyword, null) in [
+        ("type", json!("null")),
+        ("enum", Value::Null),
+        ("anyOf", json!({"type": "null"})),
+    ] {
         if let Some(Value::Array(choices)) = node.get_mut(keyword) {
             choices.retain(|choice| *choice != null);
         }
     }
-    if node.get("anyOf").and_then(Value::as_array).is_some_and(|branches| matches!(branches[..], [Value::Object(_)]))
-        && node.keys().all(|keyword| keyword == "anyOf" || is_annotation(keyword))
+    if node
+        .get("anyOf")
+        .and_then(Value::as_array)
+        .is_some_and(|branches| matches!(branches[..], [Value::Object(_)]))
+        && node
+            .keys()
+            .all(|keyword| keyword == "anyOf" || is_annotation(keyword))
     {
         let only = into_list(remove(node, "anyOf")).pop().unwrap_or_default();
         absorb(node, into_node(only));
@@ -77,26 +93,51 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
         names.truncate(step.rewriter.as_null);
         step.rewriter.as_null -= names.len();
     }
-    for name in std::mem::take(&mut step.meaningful_nulls).iter().filter(|name| names.contains(name)) {
+    for name in std::mem::take(&mut step.meaningful_nulls)
+        .iter()
+        .filter(|name| names.contains(name))
+    {
         let message = "null stands for an absent field here, so a real null can't be sent";
-        step.rewriter.report(&step.site.inside(name).path, FindingKind::Narrowed, message.to_owned());
+        step.rewriter.report(
+            &step.site.inside(name).path,
+            FindingKind::Narrowed,
+            message.to_owned(),
+        );
     }
-    let stays_optional: Vec<String> = if mode == Optional::AsNull { Vec::new() } else { step.optional() };
-    let stays_optional: Vec<&String> = stays_optional.iter().filter(|name| !names.contains(name)).collect();
+    let stays_optional: Vec<String> = if mode == Optional::AsNull {
+        Vec::new()
+    } else {
+        step.optional()
+    };
+    let stays_optional: Vec<&String> = stays_optional
+        .iter()
+        .filter(|name| !names.contains(name))
+        .collect();
     if mode == Optional::AsNull || !names.is_empty() {
-        let required = step.properties().map(|(name, _)| name).filter(|name| !stays_optional.contains(name));
+        let required = step
+            .properties()
+            .map(|(name, _)| name)
+            .filter(|name| !stays_optional.contains(name));
         step.set("required", required.cloned().collect::<Vec<_>>());
     }
     if names.is_empty() {
         return;
     }
     for name in &names {
-        if let Some(Value::Object(field)) = step.properties_mut().and_then(|properties| properties.get_mut(name)) {
+        if let Some(Value::Object(field)) = step
+            .properties_mut()
+            .and_then(|properties| properties.get_mut(name))
+        {
             allow_null(field);
         }
     }
-    step.rewritten(format!("optional, and sent as null when absent: {}", quoted(&names)));
-    step.plan.after.push(Box::new(NullIsAbsent(names.into_iter().collect())));
+    step.rewritten(format!(
+        "optional, and sent as null when absent: {}",
+        quoted(&names)
+    ));
+    step.plan
+        .after
+        .push(Box::new(NullIsAbsent(names.into_iter().collect())));
 }
 
 struct NullIsAbsent(std::collections::BTreeSet<String>);

@@ -42,14 +42,16 @@ pub(super) fn resolve(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
         }
         // Asking the same of the same value again adds nothing.
         let here = step.site.inlined.iter().rev().take(step.site.inlined_here);
-        references
-            .retain(|reference| !seen.contains(reference) && here.clone().all(|inlined| **inlined != **reference));
+        references.retain(|reference| {
+            !seen.contains(reference) && here.clone().all(|inlined| **inlined != **reference)
+        });
         references.dedup();
         if references.is_empty() {
             return Ok(());
         }
         let reference = references.remove(0);
-        let is_alone = references.is_empty() && step.node.keys().all(|keyword| is_annotation(keyword));
+        let is_alone =
+            references.is_empty() && step.node.keys().all(|keyword| is_annotation(keyword));
         if is_alone && can_stay(step, &reference) {
             keep(step, reference);
             return Ok(());
@@ -58,7 +60,12 @@ pub(super) fn resolve(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
             cut(step, written, &reference, is_alone);
             return Ok(());
         }
-        let target = step.rewriter.document.resolve(&reference).cloned().unwrap_or(Value::Bool(true));
+        let target = step
+            .rewriter
+            .document
+            .resolve(&reference)
+            .cloned()
+            .unwrap_or(Value::Bool(true));
         step.rewriter.grow(&target, 1)?;
         step.rewritten(format!("`{}` is inlined", name(&reference)));
         if step.rewriter.cycles.contains_key(&reference) {
@@ -71,8 +78,13 @@ pub(super) fn resolve(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
 }
 
 /// `parts` is a stack, so the first part goes in last.
-fn split(node: &mut crate::rewrite::step::Node, parts: &mut Vec<Value>, references: &mut Vec<String>) {
-    references.extend(remove(node, "$ref").and_then(|reference| Some(reference.as_str()?.to_owned())));
+fn split(
+    node: &mut crate::rewrite::step::Node,
+    parts: &mut Vec<Value>,
+    references: &mut Vec<String>,
+) {
+    references
+        .extend(remove(node, "$ref").and_then(|reference| Some(reference.as_str()?.to_owned())));
     parts.extend(into_list(remove(node, "allOf")).into_iter().rev());
 }
 
@@ -95,23 +107,42 @@ fn can_stay(step: &Step<'_, '_>, reference: &str) -> bool {
 fn depends_on_rivals(step: &Step<'_, '_>, reference: &str) -> bool {
     let (document, rules) = (step.rewriter.document, step.rewriter.rules);
     let may_change_type = |shape: &standard_tool::__private::Shape<'_>| match shape.literals() {
-        Some(_) => rules.literals != Literals::Any && shape.types().overlaps(Types::OBJECT | Types::ARRAY),
-        None => rules.objects != Objects::Any && shape.types().overlaps(Types::OBJECT) && shape.properties().is_empty(),
+        Some(_) => {
+            rules.literals != Literals::Any && shape.types().overlaps(Types::OBJECT | Types::ARRAY)
+        }
+        None => {
+            rules.objects != Objects::Any
+                && shape.types().overlaps(Types::OBJECT)
+                && shape.properties().is_empty()
+        }
     };
     step.site.rivals.overlaps(Types::STRING | Types::ARRAY)
-        && document.resolve(reference).is_some_and(|target| document.shapes(target).iter().any(may_change_type))
+        && document
+            .resolve(reference)
+            .is_some_and(|target| document.shapes(target).iter().any(may_change_type))
 }
 
 fn is_repeat(step: &Step<'_, '_>, reference: &str) -> bool {
     let cycles = step.rewriter.cycles;
     let outer = step.site.inlined.iter().rev().skip(step.site.inlined_here);
-    let is_same_cycle = |inlined: &str| cycles.get(reference).is_some_and(|cycle| cycles.get(inlined) == Some(cycle));
-    outer.into_iter().any(|inlined| **inlined == *reference || (step.rewriter.cuts_early && is_same_cycle(inlined)))
+    let is_same_cycle = |inlined: &str| {
+        cycles
+            .get(reference)
+            .is_some_and(|cycle| cycles.get(inlined) == Some(cycle))
+    };
+    outer.into_iter().any(|inlined| {
+        **inlined == *reference || (step.rewriter.cuts_early && is_same_cycle(inlined))
+    })
 }
 
 fn keep(step: &mut Step<'_, '_>, reference: String) {
     if reference != "#" && !step.rewriter.defined.contains_key(&reference) {
-        let target = step.rewriter.document.resolve(&reference).cloned().unwrap_or(Value::Bool(true));
+        let target = step
+            .rewriter
+            .document
+            .resolve(&reference)
+            .cloned()
+            .unwrap_or(Value::Bool(true));
         define(step, reference.clone(), reference.clone(), target);
     }
     step.set("$ref", reference.as_str());
@@ -121,24 +152,44 @@ fn keep(step: &mut Step<'_, '_>, reference: String) {
 fn define(step: &mut Step<'_, '_>, key: String, reference: String, schema: Value) {
     let (path, inlined) = (step.site.path.clone(), vec![reference.as_str().into()]);
     // Definitions reach every provider that takes them whole, as what is under `items` does.
-    let site = Site { path, depth: 1, inlined, inlined_here: 1, rivals: Types::NONE, under_items: true };
+    let site = Site {
+        path,
+        depth: 1,
+        inlined,
+        inlined_here: 1,
+        rivals: Types::NONE,
+        under_items: true,
+    };
     step.rewriter.defined.insert(key, reference.clone());
     step.rewriter.pending.push_back((reference, schema, site));
 }
 
 /// Ends a cycle that can't be unfolded further: as a definition of its own if cycles are allowed, or else as text.
 fn cut(step: &mut Step<'_, '_>, written: Value, reference: &str, is_alone: bool) {
-    let (annotations, constraints) = into_node(written).into_iter().partition(|(keyword, _)| is_annotation(keyword));
+    let (annotations, constraints) = into_node(written)
+        .into_iter()
+        .partition(|(keyword, _)| is_annotation(keyword));
     step.node = annotations;
     let constraints = Value::Object(constraints);
-    if !matches!(step.rewriter.rules.references, References::Any | References::Escapable) {
-        let target = step.rewriter.document.resolve(reference).filter(|_| is_alone).unwrap_or(&constraints);
+    if !matches!(
+        step.rewriter.rules.references,
+        References::Any | References::Escapable
+    ) {
+        let target = step
+            .rewriter
+            .document
+            .resolve(reference)
+            .filter(|_| is_alone)
+            .unwrap_or(&constraints);
         return json_text::encode_cycle(step, name(reference), target);
     }
     let key = constraints.to_string();
     let merged = step.rewriter.defined.get(&key).cloned().unwrap_or_else(|| {
-        let mut names = (step.rewriter.defined.len()..).map(|number| format!("{}_{number}", name(reference)));
-        let free = names.find(|name| !step.rewriter.document.definitions.contains_key(name)).unwrap_or_default();
+        let mut names =
+            (step.rewriter.defined.len()..).map(|number| format!("{}_{number}", name(reference)));
+        let free = names
+            .find(|name| !step.rewriter.document.definitions.contains_key(name))
+            .unwrap_or_default();
         format!("#/$defs/{free}")
     });
     if !step.rewriter.defined.contains_key(&key) {

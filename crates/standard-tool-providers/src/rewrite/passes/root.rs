@@ -19,9 +19,18 @@ const COMBINATORS: [&str; 7] = ["$ref", "allOf", "anyOf", "oneOf", "not", "enum"
 
 /// Moves a root that refers to itself into a definition, unless it is an object that will stay one.
 pub(in crate::rewrite) fn detach(document: &Document) -> Cow<'_, Document> {
-    let is_plain = document.root.get("type").is_some_and(|name| name == "object")
-        && document.root.get("properties").and_then(Value::as_object).is_some_and(|properties| !properties.is_empty())
-        && COMBINATORS.iter().all(|keyword| document.root.get(keyword).is_none());
+    let is_plain = document
+        .root
+        .get("type")
+        .is_some_and(|name| name == "object")
+        && document
+            .root
+            .get("properties")
+            .and_then(Value::as_object)
+            .is_some_and(|properties| !properties.is_empty())
+        && COMBINATORS
+            .iter()
+            .all(|keyword| document.root.get(keyword).is_none());
     let mut schemas = document.definitions.values().chain([&document.root]);
     if is_plain || !schemas.any(|schema| Document::references(schema).contains(&"#")) {
         return Cow::Borrowed(document);
@@ -32,9 +41,14 @@ pub(in crate::rewrite) fn detach(document: &Document) -> Cow<'_, Document> {
         name.push('_');
     }
     let moved = format!("#/$defs/{name}");
-    detached.definitions.insert(name, std::mem::replace(&mut detached.root, json!({"$ref": moved})));
+    detached.definitions.insert(
+        name,
+        std::mem::replace(&mut detached.root, json!({"$ref": moved})),
+    );
     for schema in detached.definitions.values_mut() {
-        Document::repoint(schema, &|reference| (reference == "#").then(|| moved.clone()));
+        Document::repoint(schema, &|reference| {
+            (reference == "#").then(|| moved.clone())
+        });
     }
     Cow::Owned(detached)
 }
@@ -49,13 +63,22 @@ pub(super) fn make_object(step: &mut Step<'_, '_>) {
         unions::restate_if_conditions(step, keyword);
     }
     let is_no_object = |branch: &Value| {
-        step.rewriter.document.shapes(branch).iter().any(|shape| !shape.types().overlaps(Types::OBJECT))
+        step.rewriter
+            .document
+            .shapes(branch)
+            .iter()
+            .any(|shape| !shape.types().overlaps(Types::OBJECT))
     };
-    let is_mixed = |keyword: &str| !step.is(Types::OBJECT) && list(&step.node, keyword).iter().any(is_no_object);
-    let has_union =
-        |keyword: &str| step.has(keyword) && (is_refused(&keyword) || !step.has("properties") || is_mixed(keyword));
-    let must_wrap = has_union("anyOf") || has_union("oneOf") || step.has("enum") || step.has("const");
-    let is_object = step.is(Types::OBJECT) || (step.is(Types::ANY) && !step.has("items") && !step.has("prefixItems"));
+    let is_mixed = |keyword: &str| {
+        !step.is(Types::OBJECT) && list(&step.node, keyword).iter().any(is_no_object)
+    };
+    let has_union = |keyword: &str| {
+        step.has(keyword) && (is_refused(&keyword) || !step.has("properties") || is_mixed(keyword))
+    };
+    let must_wrap =
+        has_union("anyOf") || has_union("oneOf") || step.has("enum") || step.has("const");
+    let is_object = step.is(Types::OBJECT)
+        || (step.is(Types::ANY) && !step.has("items") && !step.has("prefixItems"));
     let is_untyped = step.is(Types::ANY) && crate::rewrite::implied(&step.node).is_none();
     if step.is(Types::NULL) {
         step.reshape(json!({"type": "object", "properties": {}, "additionalProperties": false}));
@@ -67,11 +90,19 @@ pub(super) fn make_object(step: &mut Step<'_, '_>) {
         step.node = into_node(
             json!({"type": "object", "properties": {&key: inner}, "required": [key], "additionalProperties": false}),
         );
-        step.rewritten(format!("the root is not a plain object, so it is sent as `{key}`"));
+        step.rewritten(format!(
+            "the root is not a plain object, so it is sent as `{key}`"
+        ));
         step.plan.before.push(Box::new(Wrapped { key }));
     } else {
-        if is_untyped && rules.objects != Objects::Any && !step.has("required") && !step.is_impossible {
-            step.narrowed("the schema allows any value, and the tool is declared without parameters");
+        if is_untyped
+            && rules.objects != Objects::Any
+            && !step.has("required")
+            && !step.is_impossible
+        {
+            step.narrowed(
+                "the schema allows any value, and the tool is declared without parameters",
+            );
         }
         if let Some(forbidden) = is_refused(&"not").then(|| step.take("not")).flatten() {
             step.add_condition(json!({"not": forbidden}));
@@ -91,12 +122,18 @@ impl Inverse for Wrapped {
     }
 
     fn decode(&self, value: Value) -> Result<Value, Issue> {
-        let Value::Object(mut fields) = value else { return Ok(value) };
-        let inner = fields.remove(&self.key).ok_or_else(|| Issue::new("is required").with_path([self.key.as_str()]))?;
+        let Value::Object(mut fields) = value else {
+            return Ok(value);
+        };
+        let inner = fields
+            .remove(&self.key)
+            .ok_or_else(|| Issue::new("is required").with_path([self.key.as_str()]))?;
         match fields.keys().next() {
-            Some(stray) => {
-                Err(Issue::new(format!("unknown field, everything goes in `{}`", self.key)).with_path([stray.as_str()]))
-            }
+            Some(stray) => Err(Issue::new(format!(
+                "unknown field, everything goes in `{}`",
+                self.key
+            ))
+            .with_path([stray.as_str()])),
             None => Ok(inner),
         }
     }

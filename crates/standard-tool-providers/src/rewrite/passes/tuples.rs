@@ -26,7 +26,10 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
     if rules.tuples || !step.has("prefixItems") {
         return;
     }
-    let mut count = |keyword: &str| step.take(keyword).and_then(|count| usize::try_from(count.as_u64()?).ok());
+    let mut count = |keyword: &str| {
+        step.take(keyword)
+            .and_then(|count| usize::try_from(count.as_u64()?).ok())
+    };
     let (least, most) = (count("minItems").unwrap_or(0), count("maxItems"));
     let mut slots = into_list(step.take("prefixItems"));
     slots.truncate(most.unwrap_or(usize::MAX));
@@ -34,8 +37,9 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
     for slot in slots.iter_mut().filter_map(Value::as_object_mut) {
         slot.retain(|keyword, value| keyword != "default" || !value.is_null());
     }
-    let names: Vec<String> =
-        (1..=slots.len()).map(|position| step.rewriter.fresh(&format!("item{position}"))).collect();
+    let names: Vec<String> = (1..=slots.len())
+        .map(|position| step.rewriter.fresh(&format!("item{position}")))
+        .collect();
     let mut required: Vec<String> = names.iter().take(least).cloned().collect();
     let mut properties: Node = names.iter().cloned().zip(slots).collect();
 
@@ -54,11 +58,18 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
     } else if least > names.len() {
         step.is_impossible = true;
     }
-    step.notes.push("A tuple, with its items as fields.".to_owned());
+    step.notes
+        .push("A tuple, with its items as fields.".to_owned());
     if properties.len() - required.len() > 1 {
-        step.restate("the order of the optional items", "An item needs all those before it.".to_owned());
+        step.restate(
+            "the order of the optional items",
+            "An item needs all those before it.".to_owned(),
+        );
     }
-    if let Some(unique) = step.take("uniqueItems").and_then(|unique| limit("uniqueItems", &unique)) {
+    if let Some(unique) = step
+        .take("uniqueItems")
+        .and_then(|unique| limit("uniqueItems", &unique))
+    {
         step.restate("`uniqueItems`", super::constraints::sentence(&unique));
     }
     step.reshape(
@@ -79,25 +90,39 @@ impl Inverse for AsObject {
     }
 
     fn decode(&self, value: Value) -> Result<Value, Issue> {
-        let Value::Object(mut fields) = value else { return Ok(value) };
+        let Value::Object(mut fields) = value else {
+            return Ok(value);
+        };
         let more = match fields.remove(&self.rest) {
             Some(Value::Array(more)) => more,
             None | Some(Value::Null) => Vec::new(),
             Some(_) => return Err(Issue::new("must be an array").with_path([self.rest.as_str()])),
         };
-        let mut items: Vec<Value> = self.names.iter().map_while(|name| fields.remove(name)).collect();
+        let mut items: Vec<Value> = self
+            .names
+            .iter()
+            .map_while(|name| fields.remove(name))
+            .collect();
         if let Some(stray) = fields.keys().find(|key| !self.names.contains(key)) {
             return Err(Issue::new("unknown field").with_path([stray.as_str()]));
         }
-        if let Some(gap) = self.names.get(items.len()).filter(|_| !fields.is_empty() || !more.is_empty()) {
-            return Err(Issue::new("is required, since a later item is given").with_path([gap.as_str()]));
+        if let Some(gap) = self
+            .names
+            .get(items.len())
+            .filter(|_| !fields.is_empty() || !more.is_empty())
+        {
+            return Err(
+                Issue::new("is required, since a later item is given").with_path([gap.as_str()])
+            );
         }
         items.extend(more);
         Ok(items.into())
     }
 
     fn locate(&self, path: &mut VecDeque<PathSegment>, sent: &Value) {
-        let (Some(&PathSegment::Index(index)), true) = (path.front(), sent.is_object()) else { return };
+        let (Some(&PathSegment::Index(index)), true) = (path.front(), sent.is_object()) else {
+            return;
+        };
         if let Some(name) = self.names.get(index) {
             path[0] = name.as_str().into();
         } else {
@@ -109,7 +134,16 @@ impl Inverse for AsObject {
     #[cfg(test)]
     fn encode(&self, value: Value) -> Option<Value> {
         let items = value.as_array()?;
-        let more = items.get(self.names.len()..).filter(|more| !more.is_empty()).map(|more| (&self.rest, json!(more)));
-        Some(self.names.iter().zip(items.iter().cloned()).chain(more).collect())
+        let more = items
+            .get(self.names.len()..)
+            .filter(|more| !more.is_empty())
+            .map(|more| (&self.rest, json!(more)));
+        Some(
+            self.names
+                .iter()
+                .zip(items.iter().cloned())
+                .chain(more)
+                .collect(),
+        )
     }
 }

@@ -22,22 +22,29 @@ pub(super) fn split(step: &mut Step<'_, '_>) {
     };
     let names = types.names();
     if names.len() == 1 || step.has("enum") || !types.overlaps(Types::OBJECT | Types::ARRAY) {
-        step.node.retain(|keyword, _| names.iter().any(|name| applies_to(keyword, name)));
+        step.node
+            .retain(|keyword, _| names.iter().any(|name| applies_to(keyword, name)));
         // A list is left in the order that it was written in.
-        if step
-            .get("type")
-            .is_none_or(|written| written.as_array().map_or(1, Vec::len) != names.len() || names.len() == 1)
-        {
+        if step.get("type").is_none_or(|written| {
+            written.as_array().map_or(1, Vec::len) != names.len() || names.len() == 1
+        }) {
             let is_number = step.get("type").is_some_and(|written| written == "number");
-            step.set("type", if is_number { "number".into() } else { spell(types) });
+            step.set(
+                "type",
+                if is_number {
+                    "number".into()
+                } else {
+                    spell(types)
+                },
+            );
         }
         return;
     }
     let constraints = step.take_constraints();
     let branch = |name: &&str| {
-        let own = constraints
-            .iter()
-            .filter(|(keyword, _)| *name != "null" && *keyword != "type" && applies_to(keyword, name));
+        let own = constraints.iter().filter(|(keyword, _)| {
+            *name != "null" && *keyword != "type" && applies_to(keyword, name)
+        });
         [("type", json!(name))]
             .into_iter()
             .chain(own.map(|(keyword, value)| (keyword.as_str(), value.clone())))
@@ -60,9 +67,10 @@ pub(in crate::rewrite) fn applies_to(keyword: &str, name: &str) -> bool {
         | "dependentRequired"
         | "dependentSchemas"
         | "unevaluatedProperties" => name == "object",
-        "items" | "prefixItems" | "minItems" | "maxItems" | "uniqueItems" | "contains" | "minContains"
-        | "maxContains" | "unevaluatedItems" => name == "array",
-        "minLength" | "maxLength" | "pattern" | "format" | "contentEncoding" | "contentMediaType" => name == "string",
+        "items" | "prefixItems" | "minItems" | "maxItems" | "uniqueItems" | "contains"
+        | "minContains" | "maxContains" | "unevaluatedItems" => name == "array",
+        "minLength" | "maxLength" | "pattern" | "format" | "contentEncoding"
+        | "contentMediaType" => name == "string",
         "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
             name == "number" || name == "integer"
         }

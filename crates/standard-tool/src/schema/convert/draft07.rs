@@ -11,19 +11,32 @@ use crate::schema::{
 pub(super) fn convert(document: Document) -> Result<Value, String> {
     let (mut converted, mut growth) = (document.clone(), Growth::default());
     // The root gains `$schema` and `definitions`, so it can't be a lone reference either.
-    if let Some(root) = converted.root.as_object_mut().filter(|root| root.len() == 1) {
+    if let Some(root) = converted
+        .root
+        .as_object_mut()
+        .filter(|root| root.len() == 1)
+    {
         isolate_reference(root);
     }
     for schema in std::iter::once(&mut converted.root).chain(converted.definitions.values_mut()) {
         respell(schema, &document, &mut growth, 0)?;
-        Document::repoint(schema, &|reference| Some(reference.replacen("$defs", "definitions", 1)));
+        Document::repoint(schema, &|reference| {
+            Some(reference.replacen("$defs", "definitions", 1))
+        });
     }
     Ok(converted.into_schema("http://json-schema.org/draft-07/schema#", "definitions"))
 }
 
-fn respell(schema: &mut Value, document: &Document, growth: &mut Growth, depth: usize) -> Result<(), String> {
+fn respell(
+    schema: &mut Value,
+    document: &Document,
+    growth: &mut Growth,
+    depth: usize,
+) -> Result<(), String> {
     growth.count(depth)?;
-    let Value::Object(node) = schema else { return Ok(()) };
+    let Value::Object(node) = schema else {
+        return Ok(());
+    };
     unevaluated::replace(node, document)?;
     simplify_contains(node)?;
     if node.contains_key("prefixItems") {
@@ -32,12 +45,19 @@ fn respell(schema: &mut Value, document: &Document, growth: &mut Growth, depth: 
     }
     rename(node, "dependentRequired", "dependencies");
     match remove(node, "dependentSchemas") {
-        Some(schemas) if node.contains_key("dependencies") => also(node, json!({"dependencies": schemas})),
+        Some(schemas) if node.contains_key("dependencies") => {
+            also(node, json!({"dependencies": schemas}))
+        }
         Some(schemas) => drop(node.insert("dependencies".to_owned(), schemas)),
         None => {}
     }
     // These only annotate in 2020-12, and a draft-07 validator may enforce them.
-    node.retain(|keyword, _| !matches!(keyword.as_str(), "contentEncoding" | "contentMediaType" | "contentSchema"));
+    node.retain(|keyword, _| {
+        !matches!(
+            keyword.as_str(),
+            "contentEncoding" | "contentMediaType" | "contentSchema"
+        )
+    });
     if node.len() > 1 {
         isolate_reference(node);
     }

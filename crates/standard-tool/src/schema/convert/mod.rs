@@ -27,7 +27,11 @@ impl Growth {
     fn count(&mut self, depth: usize) -> Result<(), String> {
         self.nodes += 1;
         if self.nodes > Self::MAX_NODES || depth > Self::MAX_DEPTH {
-            return Err(format!("once expanded it exceeds {} parts or {} levels", Self::MAX_NODES, Self::MAX_DEPTH));
+            return Err(format!(
+                "once expanded it exceeds {} parts or {} levels",
+                Self::MAX_NODES,
+                Self::MAX_DEPTH
+            ));
         }
         Ok(())
     }
@@ -54,9 +58,14 @@ pub(super) fn upgraded(schema: &Value) -> Option<Result<Value, String>> {
 }
 
 /// Asks anyone's schema for draft 2020-12, and settles for a draft-07 that can be converted.
-pub(crate) fn modern(ask: impl Fn(&Target) -> Result<Value, ConversionError>) -> Result<Value, ConversionError> {
-    let schema = ask(&Target::DRAFT_2020_12).or_else(|refusal| ask(&Target::DRAFT_07).map_err(|_| refusal))?;
-    upgraded(&schema).unwrap_or(Ok(schema)).map_err(|reason| ConversionError::new(&Target::DRAFT_2020_12, reason))
+pub(crate) fn modern(
+    ask: impl Fn(&Target) -> Result<Value, ConversionError>,
+) -> Result<Value, ConversionError> {
+    let schema = ask(&Target::DRAFT_2020_12)
+        .or_else(|refusal| ask(&Target::DRAFT_07).map_err(|_| refusal))?;
+    upgraded(&schema)
+        .unwrap_or(Ok(schema))
+        .map_err(|reason| ConversionError::new(&Target::DRAFT_2020_12, reason))
 }
 
 fn read(schema: &Value) -> Result<Document, String> {

@@ -18,7 +18,12 @@ type Node = Map<String, Value>;
 
 pub(super) fn convert(document: &Document) -> Result<Value, String> {
     let mut schema = document.root.clone();
-    Converter { document, inside: vec!["#".to_owned()], growth: Growth::default() }.convert(&mut schema, 0)?;
+    Converter {
+        document,
+        inside: vec!["#".to_owned()],
+        growth: Growth::default(),
+    }
+    .convert(&mut schema, 0)?;
     Ok(schema)
 }
 
@@ -32,7 +37,11 @@ impl Converter<'_> {
     fn convert(&mut self, schema: &mut Value, depth: usize) -> Result<(), String> {
         self.growth.count(depth)?;
         let Value::Object(node) = schema else {
-            *schema = if *schema == false { json!({"not": {}}) } else { json!({}) };
+            *schema = if *schema == false {
+                json!({"not": {}})
+            } else {
+                json!({})
+            };
             return Ok(());
         };
         unevaluated::replace(node, self.document)?;
@@ -44,12 +53,22 @@ impl Converter<'_> {
         conditions_as_unions(node);
         literals_and_bounds(node);
         split_types(node);
-        node.retain(|keyword, _| keyword.starts_with("x-") || KEYWORDS.split(' ').any(|known| known == keyword));
+        node.retain(|keyword, _| {
+            keyword.starts_with("x-") || KEYWORDS.split(' ').any(|known| known == keyword)
+        });
         // The one place where a boolean is allowed.
-        let is_flag = node.get("additionalProperties").is_some_and(Value::is_boolean);
-        let flag = if is_flag { remove(node, "additionalProperties") } else { None };
+        let is_flag = node
+            .get("additionalProperties")
+            .is_some_and(Value::is_boolean);
+        let flag = if is_flag {
+            remove(node, "additionalProperties")
+        } else {
+            None
+        };
         subschemas_mut(schema).try_for_each(|child| self.convert(child, depth + 1))?;
-        let Value::Object(node) = schema else { return Ok(()) };
+        let Value::Object(node) = schema else {
+            return Ok(());
+        };
         node.extend(flag.map(|flag| ("additionalProperties".to_owned(), flag)));
         one_type(node);
         match reference {
@@ -60,14 +79,24 @@ impl Converter<'_> {
 
     fn inline(&mut self, node: &mut Node, reference: String, depth: usize) -> Result<(), String> {
         if self.inside.contains(&reference) {
-            return Err(format!("a Schema Object that stands alone can't be recursive, and `{reference}` is"));
+            return Err(format!(
+                "a Schema Object that stands alone can't be recursive, and `{reference}` is"
+            ));
         }
-        let mut target = self.document.resolve(&reference).cloned().unwrap_or(Value::Bool(true));
+        let mut target = self
+            .document
+            .resolve(&reference)
+            .cloned()
+            .unwrap_or(Value::Bool(true));
         self.inside.push(reference);
         self.convert(&mut target, depth + 1)?;
         self.inside.pop();
         match target {
-            Value::Object(target) if node.keys().all(|keyword| ANNOTATIONS.contains(&keyword.as_str())) => {
+            Value::Object(target)
+                if node
+                    .keys()
+                    .all(|keyword| ANNOTATIONS.contains(&keyword.as_str())) =>
+            {
                 for (keyword, value) in target {
                     node.entry(keyword).or_insert(value);
                 }
@@ -79,27 +108,48 @@ impl Converter<'_> {
 }
 
 fn refuse_the_inexpressible(node: &Node) -> Result<(), String> {
-    let allows_any_name = |names: &Value| [json!(true), json!({}), json!({"type": "string"})].contains(names);
+    let allows_any_name =
+        |names: &Value| [json!(true), json!({}), json!({"type": "string"})].contains(names);
     let refused = ["prefixItems", "patternProperties", "propertyNames"]
         .into_iter()
-        .find(|keyword| node.get(*keyword).is_some_and(|value| *keyword != "propertyNames" || !allows_any_name(value)));
-    refused.map_or(Ok(()), |keyword| Err(format!("it has nothing like `{keyword}`")))
+        .find(|keyword| {
+            node.get(*keyword)
+                .is_some_and(|value| *keyword != "propertyNames" || !allows_any_name(value))
+        });
+    refused.map_or(Ok(()), |keyword| {
+        Err(format!("it has nothing like `{keyword}`"))
+    })
 }
 
 fn conditions_as_unions(node: &mut Node) {
     if let Some(condition) = remove(node, "if") {
         let mut arm = |keyword: &str| remove(node, keyword).unwrap_or(json!({}));
         let (then, otherwise) = (arm("then"), arm("else"));
-        also(node, json!({"anyOf": [{"allOf": [condition, then]}, {"allOf": [{"not": condition}, otherwise]}]}));
+        also(
+            node,
+            json!({"anyOf": [{"allOf": [condition, then]}, {"allOf": [{"not": condition}, otherwise]}]}),
+        );
     }
     if let Some(wanted) = remove(node, "contains") {
-        also(node, json!({"not": {"type": "array", "items": {"not": wanted}}}));
+        also(
+            node,
+            json!({"not": {"type": "array", "items": {"not": wanted}}}),
+        );
     }
     for keyword in ["dependentRequired", "dependentSchemas"] {
-        let Some(Value::Object(dependencies)) = remove(node, keyword) else { continue };
+        let Some(Value::Object(dependencies)) = remove(node, keyword) else {
+            continue;
+        };
         for (name, needs) in dependencies {
-            let needs = if needs.is_array() { json!({"required": needs}) } else { needs };
-            also(node, json!({"anyOf": [{"not": {"type": "object", "required": [name]}}, needs]}));
+            let needs = if needs.is_array() {
+                json!({"required": needs})
+            } else {
+                needs
+            };
+            also(
+                node,
+                json!({"anyOf": [{"not": {"type": "object", "required": [name]}}, needs]}),
+            );
         }
     }
 }
@@ -111,18 +161,29 @@ fn literals_and_bounds(node: &mut Node) {
         None => {}
     }
     // These lists may not be empty.
-    let mut remove_empty = |keyword: &str| node.get(keyword) == Some(&json!([])) && remove(node, keyword).is_some();
+    let mut remove_empty =
+        |keyword: &str| node.get(keyword) == Some(&json!([])) && remove(node, keyword).is_some();
     remove_empty("required");
     if remove_empty("enum") {
         also(node, false.into());
     }
-    if let Some(first) = node.get("examples").and_then(|examples| examples.get(0)).cloned() {
+    if let Some(first) = node
+        .get("examples")
+        .and_then(|examples| examples.get(0))
+        .cloned()
+    {
         node.entry("example").or_insert(first);
     }
-    for (exclusive, inclusive) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
+    for (exclusive, inclusive) in [
+        ("exclusiveMinimum", "minimum"),
+        ("exclusiveMaximum", "maximum"),
+    ] {
         match remove(node, exclusive) {
             Some(bound) if node.contains_key(inclusive) => also(node, json!({exclusive: bound})),
-            Some(bound) => node.extend([(inclusive.to_owned(), bound), (exclusive.to_owned(), true.into())]),
+            Some(bound) => node.extend([
+                (inclusive.to_owned(), bound),
+                (exclusive.to_owned(), true.into()),
+            ]),
             None => {}
         }
     }
@@ -130,7 +191,9 @@ fn literals_and_bounds(node: &mut Node) {
 
 /// Leaves at most one type beside null.
 fn split_types(node: &mut Node) {
-    let Some(Value::Array(names)) = node.get("type") else { return };
+    let Some(Value::Array(names)) = node.get("type") else {
+        return;
+    };
     if names.iter().filter(|name| *name != "null").count() > 1 {
         let branches: Value = names.iter().map(|name| json!({"type": name})).collect();
         remove(node, "type");
@@ -143,7 +206,9 @@ fn split_types(node: &mut Node) {
 }
 
 fn one_type(node: &mut Node) {
-    let Some(declared) = node.get("type") else { return };
+    let Some(declared) = node.get("type") else {
+        return;
+    };
     let types = Types::declared(&Node::from_iter([("type".to_owned(), declared.clone())]));
     let name = types.without(Types::NULL).names().first().copied();
     // `nullable` only counts beside a type, so null alone is a nullable string that allows no string.

@@ -9,7 +9,9 @@ pub(super) fn is_slip(keyword: &str, value: &Value) -> bool {
     match (keyword, value) {
         ("required" | "type", Value::Array(names)) => has_repeat(names),
         ("pattern", Value::String(pattern)) => strict_pattern(pattern) != *pattern,
-        ("patternProperties", Value::Object(named)) => named.keys().any(|pattern| strict_pattern(pattern) != *pattern),
+        ("patternProperties", Value::Object(named)) => named
+            .keys()
+            .any(|pattern| strict_pattern(pattern) != *pattern),
         ("required", Value::Bool(_)) => true,
         // Generators write a node's own pointer here.
         ("$id", Value::String(id)) => id.starts_with("#/"),
@@ -24,15 +26,18 @@ fn is_idle(keyword: &str, value: &Value) -> bool {
         "deprecated" | "readOnly" | "writeOnly" => !value.is_boolean(),
         "examples" => !value.is_array(),
         "type" => value == "any",
-        "required" | "enum" | "format" | "pattern" | "minimum" | "maximum" | "minLength" | "maxLength" | "minItems"
-        | "maxItems" => value.is_null(),
+        "required" | "enum" | "format" | "pattern" | "minimum" | "maximum" | "minLength"
+        | "maxLength" | "minItems" | "maxItems" => value.is_null(),
         _ => value.is_null() && !matches!(holds(keyword), Holds::None),
     }
 }
 
 fn has_repeat(names: &[Value]) -> bool {
     let mut seen = std::collections::HashSet::with_capacity(names.len());
-    !names.iter().filter_map(Value::as_str).all(|name| seen.insert(name))
+    !names
+        .iter()
+        .filter_map(Value::as_str)
+        .all(|name| seen.insert(name))
 }
 
 /// `written` is the node as it was, since its properties have been mended already.
@@ -42,7 +47,10 @@ pub(crate) fn mend(node: &mut Map<String, Value>, written: &Map<String, Value>) 
         remove(node, "required");
     }
     // Draft 3 marks a required property on the property itself.
-    let fields = keyword(written, "properties").and_then(Value::as_object).into_iter().flatten();
+    let fields = keyword(written, "properties")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flatten();
     for (name, _) in fields.filter(|(_, field)| field.get("required") == Some(&Value::Bool(true))) {
         if let Value::Array(names) = node.entry("required").or_insert(Value::Array(Vec::new())) {
             names.push(name.as_str().into());
@@ -68,7 +76,9 @@ fn mend_patterns(named: &mut Map<String, Value>) {
             Entry::Vacant(entry) => drop(entry.insert(schema)),
             Entry::Occupied(mut entry) => match entry.get_mut() {
                 // A flat list, so that many spellings can't nest deeply.
-                Value::Object(node) if node.len() == 1 && node.get("allOf").is_some_and(Value::is_array) => {
+                Value::Object(node)
+                    if node.len() == 1 && node.get("allOf").is_some_and(Value::is_array) =>
+                {
                     also(node, schema);
                 }
                 first => *first = json!({"allOf": [first.take(), schema]}),
@@ -80,7 +90,8 @@ fn mend_patterns(named: &mut Map<String, Value>) {
 /// JSON Schema's patterns are JavaScript's in Unicode mode. Outside that mode, and in most other engines, a dash after
 /// `\w` in a class and a brace that starts no count stand for themselves. `\A` and `\Z` are Python's anchors.
 fn strict_pattern(pattern: &str) -> String {
-    let (mut strict, mut rest, mut in_class) = (String::with_capacity(pattern.len()), pattern, false);
+    let (mut strict, mut rest, mut in_class) =
+        (String::with_capacity(pattern.len()), pattern, false);
     while let Some(first) = rest.chars().next() {
         let mut taken = first.len_utf8();
         let escaped = rest[taken..].chars().next().filter(|_| first == '\\');
@@ -91,17 +102,22 @@ fn strict_pattern(pattern: &str) -> String {
                 taken += after.find('}').map_or(0, |end| end + 1);
                 None
             }
-            (_, Some(class @ ('w' | 'd' | 's')), true) if after.starts_with('-') && !after.starts_with("-]") => {
+            (_, Some(class @ ('w' | 'd' | 's')), true)
+                if after.starts_with('-') && !after.starts_with("-]") =>
+            {
                 taken += 1;
                 Some(format!("\\{class}\\-"))
             }
             (_, Some('A'), false) => Some("^".to_owned()),
             (_, Some('Z' | 'z'), false) => Some("$".to_owned()),
             ('{' | '}', _, false) => {
-                let is_count =
-                    |count: &&str| !count.is_empty() && count.chars().all(|c| c.is_ascii_digit() || c == ',');
-                let count =
-                    after.split_once('}').map(|(count, _)| count).filter(|count| first == '{' && is_count(count));
+                let is_count = |count: &&str| {
+                    !count.is_empty() && count.chars().all(|c| c.is_ascii_digit() || c == ',')
+                };
+                let count = after
+                    .split_once('}')
+                    .map(|(count, _)| count)
+                    .filter(|count| first == '{' && is_count(count));
                 taken += count.map_or(0, |count| count.len() + 1);
                 count.is_none().then(|| format!("\\{first}"))
             }

@@ -22,13 +22,23 @@ struct Evaluated<'a> {
 }
 
 pub(super) fn replace(node: &mut Map<String, Value>, document: &Document) -> Result<(), String> {
-    let (properties, items) = (remove(node, "unevaluatedProperties"), remove(node, "unevaluatedItems"));
+    let (properties, items) = (
+        remove(node, "unevaluatedProperties"),
+        remove(node, "unevaluatedItems"),
+    );
     let mut conditions = Vec::new();
-    for (keyword, rest) in [("unevaluatedProperties", properties), ("unevaluatedItems", items)] {
-        let Some(rest) = rest.filter(|rest| *rest != true) else { continue };
+    for (keyword, rest) in [
+        ("unevaluatedProperties", properties),
+        ("unevaluatedItems", items),
+    ] {
+        let Some(rest) = rest.filter(|rest| *rest != true) else {
+            continue;
+        };
         let refusal = || format!("what `{keyword}` covers depends on the value");
         let mut evaluated = Evaluated::default();
-        evaluated.add(node, document, &mut { MAX_STEPS }).ok_or_else(refusal)?;
+        evaluated
+            .add(node, document, &mut { MAX_STEPS })
+            .ok_or_else(refusal)?;
         let Some(branches) = evaluated.one_of.take() else {
             conditions.push(evaluated.condition(keyword, &rest));
             continue;
@@ -36,23 +46,45 @@ pub(super) fn replace(node: &mut Map<String, Value>, document: &Document) -> Res
         let closed = branches.iter().map(|branch| {
             let mut evaluated = evaluated.clone();
             evaluated.add_schema(branch, document, &mut { MAX_STEPS })?;
-            evaluated.one_of.is_none().then(|| json!({"allOf": [branch, evaluated.condition(keyword, &rest)]}))
+            evaluated
+                .one_of
+                .is_none()
+                .then(|| json!({"allOf": [branch, evaluated.condition(keyword, &rest)]}))
         });
         conditions.push(json!({"anyOf": closed.collect::<Option<Vec<_>>>().ok_or_else(refusal)?}));
     }
-    conditions.into_iter().for_each(|condition| also(node, condition));
+    conditions
+        .into_iter()
+        .for_each(|condition| also(node, condition));
     Ok(())
 }
 
 impl<'a> Evaluated<'a> {
-    fn add_schema(&mut self, schema: &'a Value, document: &'a Document, steps: &mut usize) -> Option<()> {
-        schema.as_object().map_or(Some(()), |node| self.add(node, document, steps))
+    fn add_schema(
+        &mut self,
+        schema: &'a Value,
+        document: &'a Document,
+        steps: &mut usize,
+    ) -> Option<()> {
+        schema
+            .as_object()
+            .map_or(Some(()), |node| self.add(node, document, steps))
     }
 
-    fn add(&mut self, node: &'a Map<String, Value>, document: &'a Document, steps: &mut usize) -> Option<()> {
+    fn add(
+        &mut self,
+        node: &'a Map<String, Value>,
+        document: &'a Document,
+        steps: &mut usize,
+    ) -> Option<()> {
         *steps = steps.checked_sub(1)?;
         let allowed = |named: &Value| -> Vec<(String, Value)> {
-            named.as_object().into_iter().flatten().map(|(name, _)| (name.clone(), true.into())).collect()
+            named
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(name, _)| (name.clone(), true.into()))
+                .collect()
         };
         for (keyword, value) in node {
             match keyword.as_str() {
@@ -62,7 +94,10 @@ impl<'a> Evaluated<'a> {
                 "prefixItems" => self.prefix = self.prefix.max(value.as_array()?.len()),
                 "items" | "unevaluatedItems" => self.all_items = true,
                 "$ref" => self.add_schema(document.resolve(value.as_str()?)?, document, steps)?,
-                "allOf" => value.as_array()?.iter().try_for_each(|part| self.add_schema(part, document, steps))?,
+                "allOf" => value
+                    .as_array()?
+                    .iter()
+                    .try_for_each(|part| self.add_schema(part, document, steps))?,
                 "oneOf" if self.one_of.is_none() => self.one_of = Some(value.as_array()?),
                 "oneOf" | "anyOf" | "if" | "dependentSchemas" | "contains" => return None,
                 _ => {}
@@ -77,8 +112,12 @@ impl<'a> Evaluated<'a> {
             "unevaluatedItems" if self.prefix == 0 => json!({"items": rest}),
             "unevaluatedItems" => json!({"prefixItems": vec![true; self.prefix], "items": rest}),
             _ if self.all_properties => json!({}),
-            _ if self.patterns.is_empty() => json!({"properties": self.names, "additionalProperties": rest}),
-            _ => json!({"properties": self.names, "patternProperties": self.patterns, "additionalProperties": rest}),
+            _ if self.patterns.is_empty() => {
+                json!({"properties": self.names, "additionalProperties": rest})
+            }
+            _ => {
+                json!({"properties": self.names, "patternProperties": self.patterns, "additionalProperties": rest})
+            }
         }
     }
 }

@@ -19,11 +19,19 @@ pub(crate) enum Draft {
 impl Draft {
     /// By name alone, since people write these addresses with either scheme, and with or without `#`.
     pub(crate) fn of(schema: &Value) -> Self {
-        let declared = schema.get("$schema").and_then(Value::as_str).unwrap_or_default();
-        [("draft-04", Self::Four), ("draft-06", Self::Six), ("draft-07", Self::Seven), ("2019-09", Self::Of2019)]
-            .into_iter()
-            .find_map(|(name, draft)| declared.contains(name).then_some(draft))
-            .unwrap_or(Self::Of2020)
+        let declared = schema
+            .get("$schema")
+            .and_then(Value::as_str)
+            .unwrap_or_default();
+        [
+            ("draft-04", Self::Four),
+            ("draft-06", Self::Six),
+            ("draft-07", Self::Seven),
+            ("2019-09", Self::Of2019),
+        ]
+        .into_iter()
+        .find_map(|(name, draft)| declared.contains(name).then_some(draft))
+        .unwrap_or(Self::Of2020)
     }
 
     pub(crate) fn id(self) -> &'static str {
@@ -49,17 +57,22 @@ impl Draft {
             "prefixItems" | "$dynamicRef" => Self::Of2020,
             _ => Self::Four,
         };
-        let beside_reference = || keyword != "$ref" && node.contains_key("$ref") && !ANNOTATIONS.contains(&keyword);
+        let beside_reference =
+            || keyword != "$ref" && node.contains_key("$ref") && !ANNOTATIONS.contains(&keyword);
         self < since || (self.ignores_reference_siblings() && beside_reference())
     }
 }
 
 pub(super) fn is_needed(schema: &Value) -> bool {
-    schema.get("$schema").is_some_and(|dialect| dialect != super::DRAFT_2020_12) || has_old_spelling(schema)
+    schema
+        .get("$schema")
+        .is_some_and(|dialect| dialect != super::DRAFT_2020_12)
+        || has_old_spelling(schema)
 }
 
 fn has_old_spelling(node: &Value) -> bool {
-    node.as_object().is_some_and(|node| node.iter().any(|(keyword, value)| is_old(keyword, value)))
+    node.as_object()
+        .is_some_and(|node| node.iter().any(|(keyword, value)| is_old(keyword, value)))
         || subschemas(node).any(has_old_spelling)
 }
 
@@ -82,7 +95,11 @@ pub(crate) fn upgrade(node: &mut Map<String, Value>) {
     if keyword(node, "items").is_some_and(Value::is_array) {
         rename(node, "items", "prefixItems");
         rename(node, "additionalItems", "items");
-        if node.get("prefixItems").and_then(Value::as_array).is_some_and(Vec::is_empty) {
+        if node
+            .get("prefixItems")
+            .and_then(Value::as_array)
+            .is_some_and(Vec::is_empty)
+        {
             remove(node, "prefixItems");
         }
     }
@@ -93,14 +110,23 @@ pub(crate) fn upgrade(node: &mut Map<String, Value>) {
             *value = whole.into();
         }
     }
-    for (exclusive, inclusive) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
-        if keyword(node, exclusive).is_some_and(Value::is_boolean) && remove(node, exclusive) == Some(true.into()) {
+    for (exclusive, inclusive) in [
+        ("exclusiveMinimum", "minimum"),
+        ("exclusiveMaximum", "maximum"),
+    ] {
+        if keyword(node, exclusive).is_some_and(Value::is_boolean)
+            && remove(node, exclusive) == Some(true.into())
+        {
             rename(node, inclusive, exclusive);
         }
     }
     if let Some(Value::Object(dependencies)) = remove(node, "dependencies") {
         for (name, needs) in dependencies {
-            let keyword = if needs.is_array() { "dependentRequired" } else { "dependentSchemas" };
+            let keyword = if needs.is_array() {
+                "dependentRequired"
+            } else {
+                "dependentSchemas"
+            };
             if let Value::Object(named) = node.entry(keyword).or_insert(Map::new().into()) {
                 named.insert(name, needs);
             }
@@ -110,5 +136,8 @@ pub(crate) fn upgrade(node: &mut Map<String, Value>) {
 
 fn is_count(keyword: &str) -> bool {
     let counted = keyword.strip_prefix("min").or(keyword.strip_prefix("max"));
-    matches!(counted, Some("Length" | "Items" | "Properties" | "Contains"))
+    matches!(
+        counted,
+        Some("Length" | "Items" | "Properties" | "Contains")
+    )
 }

@@ -61,35 +61,69 @@ impl Explainer {
         for node in std::iter::once(&mut guarded.root).chain(guarded.definitions.values_mut()) {
             hide_unions(node, &mut unions);
         }
-        Self { origin, root: Part::new(guarded.root.clone()), plain, guarded, unions }
+        Self {
+            origin,
+            root: Part::new(guarded.root.clone()),
+            plain,
+            guarded,
+            unions,
+        }
     }
 
     /// The issues of a value that `validator` refused.
     pub(super) fn issues(&self, value: &Value, validator: &Validator) -> Vec<Issue> {
-        let (whole, mut issues) = (Place { value, path: Vec::new(), depth: 0 }, Vec::new());
+        let (whole, mut issues) = (
+            Place {
+                value,
+                path: Vec::new(),
+                depth: 0,
+            },
+            Vec::new(),
+        );
         self.explain(&self.root, &whole, &mut issues);
         // What a `Document` can't follow, such as a dynamic reference, is left to the validator that gave the verdict.
-        if let Some(error) = issues.is_empty().then(|| validator.validate(value).err()).flatten() {
-            keywords::describe(&error, &Value::Null, &whole.descend(error.instance_path().as_str()), &mut issues);
+        if let Some(error) = issues
+            .is_empty()
+            .then(|| validator.validate(value).err())
+            .flatten()
+        {
+            keywords::describe(
+                &error,
+                &Value::Null,
+                &whole.descend(error.instance_path().as_str()),
+                &mut issues,
+            );
         }
         let is_cut = issues.len() > MAX_ISSUES;
         issues.truncate(MAX_ISSUES);
         let mut seen = HashSet::new();
         issues.retain(|issue| seen.insert(issue.clone()));
-        issues.extend(is_cut.then(|| Issue::new(format!("only the first {MAX_ISSUES} issues are listed"))));
+        issues.extend(
+            is_cut.then(|| Issue::new(format!("only the first {MAX_ISSUES} issues are listed"))),
+        );
         issues
     }
 
     fn explain(&self, part: &Part, whole: &Place<'_>, issues: &mut Vec<Issue>) {
-        let Some((schema, validator)) = self.compiled(part).filter(|_| whole.depth < MAX_DEPTH) else { return };
+        let Some((schema, validator)) = self.compiled(part).filter(|_| whole.depth < MAX_DEPTH)
+        else {
+            return;
+        };
         for error in validator.iter_errors(whole.value) {
             if issues.len() > MAX_ISSUES {
                 return;
             }
             let place = whole.descend(error.instance_path().as_str());
-            let parent = error.schema_path().as_str().rsplit_once('/').and_then(|(parent, _)| schema.pointer(parent));
+            let parent = error
+                .schema_path()
+                .as_str()
+                .rsplit_once('/')
+                .and_then(|(parent, _)| schema.pointer(parent));
             let node = parent.unwrap_or(&Value::Null);
-            match node.get(UNION).and_then(|index| self.unions.get(usize::try_from(index.as_u64()?).ok()?)) {
+            match node
+                .get(UNION)
+                .and_then(|index| self.unions.get(usize::try_from(index.as_u64()?).ok()?))
+            {
                 Some(union) => self.explain_union(union, &place, issues),
                 None => keywords::describe(&error, node, &place, issues),
             }
@@ -108,7 +142,10 @@ impl Explainer {
 
 impl Part {
     fn new(node: Value) -> Self {
-        Self { node, compiled: OnceLock::new() }
+        Self {
+            node,
+            compiled: OnceLock::new(),
+        }
     }
 }
 
@@ -117,10 +154,21 @@ fn hide_unions(schema: &mut Value, unions: &mut Vec<Union>) {
     subschemas_mut(schema).for_each(|child| hide_unions(child, unions));
     let Value::Object(node) = schema else { return };
     for (keyword, written) in written {
-        if let (Some(Value::Array(written)), Some(Value::Array(guarded))) = (written, remove(node, keyword)) {
-            also(node, json!({"if": {keyword: guarded}, "else": false, UNION: unions.len()}));
-            let branches = written.into_iter().zip(guarded.into_iter().map(Part::new)).collect();
-            unions.push(Union { exclusive: keyword == "oneOf", branches });
+        if let (Some(Value::Array(written)), Some(Value::Array(guarded))) =
+            (written, remove(node, keyword))
+        {
+            also(
+                node,
+                json!({"if": {keyword: guarded}, "else": false, UNION: unions.len()}),
+            );
+            let branches = written
+                .into_iter()
+                .zip(guarded.into_iter().map(Part::new))
+                .collect();
+            unions.push(Union {
+                exclusive: keyword == "oneOf",
+                branches,
+            });
         }
     }
 }
@@ -140,7 +188,11 @@ impl Place<'_> {
             value = inner.unwrap_or(value);
             path.push(segment);
         }
-        Self { value, path, depth: self.depth + 1 }
+        Self {
+            value,
+            path,
+            depth: self.depth + 1,
+        }
     }
 
     fn issue(&self, message: impl Into<String>) -> Issue {

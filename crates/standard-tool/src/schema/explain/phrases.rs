@@ -29,7 +29,11 @@ pub(super) fn given(value: &Value) -> String {
 }
 
 pub(crate) fn list(mut items: impl Iterator<Item = String>, separator: &str) -> String {
-    let shown = items.by_ref().take(LONGEST_LIST).collect::<Vec<_>>().join(separator);
+    let shown = items
+        .by_ref()
+        .take(LONGEST_LIST)
+        .collect::<Vec<_>>()
+        .join(separator);
     match items.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),
@@ -42,16 +46,30 @@ pub(crate) fn names<'a>(names: impl Iterator<Item = &'a str>) -> String {
 
 /// `"a"`, or `one of "a", "b"`.
 pub(super) fn choices(allowed: &[&Value]) -> String {
-    let shown = allowed.iter().take(LONGEST_LIST).map(|value| cut_at(&value.to_string(), 2 * LONGEST_VALUE));
+    let shown = allowed
+        .iter()
+        .take(LONGEST_LIST)
+        .map(|value| cut_at(&value.to_string(), 2 * LONGEST_VALUE));
     // The rest are only counted, so they need not be written out.
-    let listed = list(shown.chain(allowed.iter().skip(LONGEST_LIST).map(|_| String::new())), ", ");
-    if allowed.len() == 1 { listed } else { format!("one of {listed}") }
+    let listed = list(
+        shown.chain(allowed.iter().skip(LONGEST_LIST).map(|_| String::new())),
+        ", ",
+    );
+    if allowed.len() == 1 {
+        listed
+    } else {
+        format!("one of {listed}")
+    }
 }
 
 /// A suggestion for a misspelt literal, to follow a message.
 pub(super) fn suggestion(value: &Value, allowed: &[&Value]) -> String {
-    let found = value.as_str().and_then(|text| nearest(text, allowed.iter().filter_map(|value| value.as_str())));
-    found.map(|nearest| format!(" (did you mean {}?)", Value::from(nearest))).unwrap_or_default()
+    let found = value
+        .as_str()
+        .and_then(|text| nearest(text, allowed.iter().filter_map(|value| value.as_str())));
+    found
+        .map(|nearest| format!(" (did you mean {}?)", Value::from(nearest)))
+        .unwrap_or_default()
 }
 
 /// `an integer or null`.
@@ -61,7 +79,12 @@ pub(super) fn types(types: Types) -> String {
         "object" | "array" | "integer" => format!("an {name}"),
         _ => format!("a {name}"),
     };
-    types.names().into_iter().map(article).collect::<Vec<_>>().join(" or ")
+    types
+        .names()
+        .into_iter()
+        .map(article)
+        .collect::<Vec<_>>()
+        .join(" or ")
 }
 
 pub(crate) fn count(number: impl std::fmt::Display, one: &str, many: &str) -> String {
