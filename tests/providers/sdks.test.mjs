@@ -13,17 +13,30 @@ const run = (program, ...args) =>
 const exported = (file, ...to) => run("standard-tool", "--from", file, "export", "--to", ...to);
 const hard = join(here, "hard-tools.json");
 
-test("OpenAI's own transform finds nothing to change in a strict schema", (t) => {
-  const corpus = process.env.STANDARD_TOOL_CORPUS && join(process.env.STANDARD_TOOL_CORPUS, "tools");
-  const files = [hard, ...(corpus ? readdirSync(corpus).map((name) => join(corpus, name)) : [])];
-  const tools = files.flatMap((file) => exported(file, "openai-responses", "--strict"));
-  tools.push(...run("orders", "export", "--to", "openai-responses", "--strict"));
+function assertStrictSchemasStand(t, tools, atLeast) {
   const strict = tools.filter((tool) => tool.strict);
-  assert.ok(strict.length > 45);
+  assert.ok(strict.length >= atLeast, `only ${strict.length} are strict`);
   for (const { name, parameters } of strict) {
     assert.deepEqual(toStrictJsonSchema(structuredClone(parameters)), parameters, name);
   }
   t.diagnostic(`${strict.length} strict schemas of ${tools.length}`);
+}
+
+test("OpenAI's own transform finds nothing to change in a strict schema", (t) => {
+  const tools = exported(hard, "openai-responses", "--strict");
+  tools.push(...run("orders", "export", "--to", "openai-responses", "--strict"));
+  assertStrictSchemasStand(t, tools, 46);
+});
+
+// In CI it is never skipped, and so fails without the data.
+const corpus = process.env.STANDARD_TOOL_CORPUS;
+const skip = !corpus && !process.env.CI && "needs third-party data in STANDARD_TOOL_CORPUS";
+
+test("nor in the strict schemas of real tools", { skip }, (t) => {
+  assert.ok(corpus, "STANDARD_TOOL_CORPUS is not set");
+  const files = readdirSync(join(corpus, "tools")).map((name) => join(corpus, "tools", name));
+  const tools = files.flatMap((file) => exported(file, "openai-responses", "--strict"));
+  assertStrictSchemasStand(t, tools, 100);
 });
 
 const PRELUDE = `

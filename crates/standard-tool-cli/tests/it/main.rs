@@ -248,10 +248,9 @@ fn a_closed_pipe_is_no_failure() {
 }
 
 #[test]
+#[ignore = "needs third-party data in STANDARD_TOOL_CORPUS"]
 fn real_tools_are_all_exported_with_their_property_names() {
-    let Some(corpus) = std::env::var_os("STANDARD_TOOL_CORPUS") else {
-        return eprintln!("SKIPPED: the real tools need STANDARD_TOOL_CORPUS");
-    };
+    let corpus = std::env::var("STANDARD_TOOL_CORPUS").expect("STANDARD_TOOL_CORPUS is not set");
     /// A definition counts only if something refers to it.
     fn names(root: &Value) -> std::collections::HashSet<&String> {
         let (mut found, mut followed, mut pending) =

@@ -100,10 +100,9 @@ async fn a_saved_tool_validates_and_then_says_why_it_cannot_run() {
 }
 
 #[tokio::test]
+#[ignore = "needs third-party data in STANDARD_TOOL_CORPUS"]
 async fn real_lists_load_and_can_be_served() {
-    let Some(corpus) = std::env::var_os("STANDARD_TOOL_CORPUS") else {
-        return eprintln!("SKIPPED: real_lists_load_and_can_be_served needs STANDARD_TOOL_CORPUS");
-    };
+    let corpus = std::env::var("STANDARD_TOOL_CORPUS").expect("STANDARD_TOOL_CORPUS is not set");
     for file in Path::new(&corpus).join("tools").read_dir().unwrap() {
         let path = file.unwrap().path();
         let json: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();

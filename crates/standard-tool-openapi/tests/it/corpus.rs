@@ -8,20 +8,17 @@ use standard_tool_openapi::OpenApi;
 
 use crate::support::*;
 
-fn folder(test: &str) -> Option<PathBuf> {
-    let folder =
-        env::var_os("STANDARD_TOOL_CORPUS").map(|corpus| PathBuf::from(corpus).join("openapi"));
-    if folder.is_none() {
-        eprintln!("SKIPPED: {test} needs STANDARD_TOOL_CORPUS");
-    }
-    folder
+fn folder() -> PathBuf {
+    let Some(corpus) = env::var_os("STANDARD_TOOL_CORPUS") else {
+        panic!("STANDARD_TOOL_CORPUS is not set");
+    };
+    PathBuf::from(corpus).join("openapi")
 }
 
 #[test]
+#[ignore = "needs third-party data in STANDARD_TOOL_CORPUS"]
 fn every_operation_imports_with_schemas_that_compile() {
-    let Some(folder) = folder("every_operation_imports_with_schemas_that_compile") else {
-        return;
-    };
+    let folder = folder();
     let mut count = 0;
     for file in fs::read_dir(folder).unwrap() {
         let api = OpenApi::from_text(&fs::read_to_string(file.unwrap().path()).unwrap()).unwrap();
@@ -69,10 +66,9 @@ const STYLES: &[(&str, &str)] = &[
 ];
 
 #[tokio::test]
+#[ignore = "needs third-party data in STANDARD_TOOL_CORPUS"]
 async fn every_parameter_style_reaches_the_server() {
-    let Some(folder) = folder("every_parameter_style_reaches_the_server") else {
-        return;
-    };
+    let folder = folder();
     let server = Server::start().await;
     let tools = server.tools(
         OpenApi::from_text(&fs::read_to_string(folder.join("parameter-styles.json")).unwrap())

@@ -10,8 +10,7 @@ use standard_tool::{
 
 fn groups() -> Vec<Value> {
     let Some(corpus) = std::env::var_os("STANDARD_TOOL_CORPUS") else {
-        eprintln!("SKIPPED: the JSON Schema Test Suite needs STANDARD_TOOL_CORPUS");
-        return Vec::new();
+        panic!("STANDARD_TOOL_CORPUS is not set");
     };
     let mut groups = Vec::new();
     for folder in ["draft7", "draft2020-12"] {
@@ -57,6 +56,7 @@ fn as_draft_4(schema: &mut Value) {
 }
 
 #[test]
+#[ignore = "needs third-party data in STANDARD_TOOL_CORPUS"]
 fn a_converted_schema_gives_the_original_verdicts_or_is_refused() {
     let targets = [
         (Target::DRAFT_2020_12, Draft::Draft202012),
@@ -133,6 +133,7 @@ fn a_converted_schema_gives_the_original_verdicts_or_is_refused() {
 }
 
 #[test]
+#[ignore = "needs third-party data in STANDARD_TOOL_CORPUS"]
 fn a_schema_reads_the_same_taken_as_copied() {
     let own = [
         json!({"properties": {"a": {"$ref": "#/$defs/A"}}, "$defs": {"Unused": {}, "B": {"$ref": "#"}, "A": {"items": {"$ref": "#/$defs/B"}}}}),
