@@ -7,6 +7,9 @@ TARGET=${CARGO_TARGET_DIR:-$ROOT/target}
 BIN=$TARGET/debug
 export ROOT TARGET BIN
 
+# Programs written against this commit must keep working.
+export RELEASED=120725ae1338696dff27600b05b0feb4d648bcd5
+
 export DO_NOT_TRACK=1 MASTRA_TELEMETRY_DISABLED=1 MASTRA_OFFLINE=true GENKIT_ENV=prod OTEL_SDK_DISABLED=true
 export LANGSMITH_TRACING=false LANGCHAIN_TRACING_V2=false PYTHONDONTWRITEBYTECODE=1
 
@@ -22,6 +25,10 @@ missing() {
 
 need() {
     command -v "$1" >/dev/null || missing "$1"
+}
+
+need_history() {
+    git merge-base --is-ancestor "$RELEASED" HEAD 2>/dev/null || missing "a git clone with the history since $RELEASED"
 }
 
 node_is_recent() {
@@ -57,4 +64,17 @@ need_python() {
         cp "$2" "$venv/.installed"
     fi
     export PYTHON=$venv/bin/python
+}
+
+# Sets SEMVER_CHECKS to a cargo-semver-checks that reads our toolchain's rustdoc JSON. It is built without
+# optimisation, which would cost more time than it saves.
+need_semver_checks() {
+    local version=0.51.0
+    local root=$TARGET/cargo-semver-checks-$version
+    export SEMVER_CHECKS=$root/bin/cargo-semver-checks
+    if [ ! -x "$SEMVER_CHECKS" ]; then
+        cargo install --quiet --locked --debug --root "$root" --target-dir "$root/build" "cargo-semver-checks@$version" \
+            --config 'profile.dev.debug=false' --config 'profile.dev.package."*".opt-level=0' >&2
+        rm -rf "$root/build"
+    fi
 }
