@@ -5,7 +5,8 @@ use standard_tool::Context;
 
 use crate::{
     Failure, Flag, Flags, Source,
-    grammar::{self, Command, Identity},
+    grammar::{self, Command},
+    identity::Identity,
     select, terminal,
 };
 

@@ -3,18 +3,12 @@
 use clap::{Arg, Subcommand};
 use clap_complete::Shell;
 
-use crate::{Failure, Flag, Source, call, check, providers, read, select, serve, ui};
+use crate::{
+    Failure, Flag, Source, call, check, identity::Identity, providers, read, select, serve, ui,
+};
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool failed or a tool was refused, 2 bad usage or invalid input, \
                            3 the source is unreachable.";
-
-/// What the program calls itself.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Identity {
-    pub(crate) name: String,
-    pub(crate) version: Option<String>,
-    pub(crate) about: Option<String>,
-}
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {

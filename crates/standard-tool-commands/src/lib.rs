@@ -28,6 +28,7 @@ mod failure;
 mod files;
 mod flags;
 mod grammar;
+mod identity;
 mod logging;
 mod pairs;
 mod providers;

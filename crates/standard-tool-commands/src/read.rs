@@ -9,7 +9,7 @@ use standard_tool::{
 
 use crate::{
     Failure, Source, example,
-    grammar::Identity,
+    identity::Identity,
     terminal::{BOLD, DIM, inert, print, print_json, styled},
 };
 

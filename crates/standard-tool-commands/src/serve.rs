@@ -8,7 +8,7 @@ use standard_tool_mcp::Server;
 use crate::{
     Failure, Source,
     exposure::{self, Exposure},
-    grammar::Identity,
+    identity::Identity,
     logging, terminal,
 };
 

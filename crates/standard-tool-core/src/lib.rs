@@ -24,6 +24,7 @@
 //! ```
 
 mod attachment;
+mod boxed;
 mod context;
 mod definition;
 mod error;
@@ -35,6 +36,7 @@ mod schema;
 mod tool;
 
 pub use attachment::{Attachment, AttachmentKind};
+pub use boxed::{BoxError, BoxFuture};
 pub use context::{Context, Progress};
 pub use definition::Definition;
 pub use error::{Error, ErrorKind};
@@ -44,9 +46,3 @@ pub use meta::Meta;
 pub use output::Output;
 pub use schema::{ConversionError, Schema, StandardJsonSchema, StandardSchema, Target};
 pub use tool::StandardTool;
-
-/// The future that the traits return. Dropping it cancels the work.
-pub type BoxFuture<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;
-
-/// Any error that can cross threads.
-pub type BoxError = Box<dyn std::error::Error + Send + Sync>;

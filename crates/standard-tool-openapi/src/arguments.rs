@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use crate::{
-    call::{Location, Slot},
+    call::Slot,
     document::Document,
     error::Reason,
+    location::Location,
     names::Names,
     schema::{Field, FragmentId, Shape},
     settings::{Pin, Settings},

@@ -7,12 +7,12 @@ use serde_json::Value;
 use crate::{
     arguments::Arguments,
     call::{
-        Location,
         body::{Body, BodyField, Content, Encoding, PartEncoding},
         style::Style,
     },
     document::{Document, branches, entries, has_type, text, types, without_null},
     error::{Reason, quoted},
+    location::Location,
     media_type::{Format, concrete},
     schema::{Converter, Field, Mode, Stock, fields_hold_file, holds_file, is_file},
 };

@@ -11,9 +11,10 @@ use crate::{
     document::{Document, entries, text},
     error::{Reason, printable, quoted},
     names::tool_names,
-    operation::{Plan, Planner, Source},
+    operation::{Plan, Planner},
     schema::{Fragment, LazySchema},
     settings::Settings,
+    source::Source,
 };
 
 const METHODS: &[&str] = &[

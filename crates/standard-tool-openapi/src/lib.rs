@@ -36,15 +36,18 @@ mod document;
 mod error;
 mod import;
 mod limits;
+mod location;
 mod media_type;
 mod names;
 mod operation;
 mod parameter;
 mod parse;
+mod reserved;
 mod responses;
 mod schema;
 mod server;
 mod settings;
+mod source;
 
 pub use builder::OpenApi;
 pub use error::ImportError;

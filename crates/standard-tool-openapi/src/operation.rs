@@ -9,26 +9,21 @@ use standard_tool::{Definition, Meta};
 use crate::{
     arguments::Arguments,
     body,
-    call::{Endpoint, Location, template::Template},
+    call::{Endpoint, template::Template},
     document::{Document, entries, text},
     error::{Reason, quoted},
-    parameter::{self, Reserved},
+    location::Location,
+    parameter,
+    reserved::Reserved,
     responses,
     schema::{Converter, Fragment, Shape},
     server,
     settings::Settings,
+    source::Source,
 };
 
 /// A summary longer than this is a description, and makes no title.
 const LONGEST_TITLE: usize = 100;
-
-/// An operation as the document has it.
-pub(crate) struct Source<'a> {
-    pub(crate) method: &'a str,
-    pub(crate) path: &'a str,
-    pub(crate) item: &'a Value,
-    pub(crate) operation: &'a Value,
-}
 
 pub(crate) struct Plan {
     pub(crate) definition: Definition,

@@ -7,79 +7,15 @@ use serde_json::Value;
 
 use crate::{
     arguments::Arguments,
-    call::{Location, Parameter, style::Style, template::Template},
+    call::{Parameter, style::Style, template::Template},
     document::{entries, text},
     error::{Reason, quoted},
+    location::Location,
     media_type::Format,
-    operation::Source,
+    reserved::Reserved,
     schema::{Converter, Field, Mode, Stock},
-    settings::Settings,
+    source::Source,
 };
-
-/// Headers that belong to the client or carry credentials, whatever a document says.
-const OWN_HEADERS: &[&str] = &[
-    "accept",
-    "accept-encoding",
-    "authorization",
-    "connection",
-    "content-length",
-    "content-type",
-    "cookie",
-    "host",
-    "proxy-authorization",
-    "transfer-encoding",
-    "upgrade",
-];
-
-/// The parameters that a caller may never set: credentials, and what the user supplies.
-pub(crate) struct Reserved(HashSet<(Location, String)>);
-
-impl Reserved {
-    pub(crate) fn new<'a>(
-        api_keys: impl Iterator<Item = (Location, &'a str)>,
-        settings: &Settings,
-    ) -> Self {
-        let mut names: HashSet<_> = api_keys
-            .map(|(location, name)| identity(location, name))
-            .collect();
-        let supplied = settings
-            .headers
-            .keys()
-            .chain(settings.computed_headers.iter().map(|(name, _)| name));
-        let headers = OWN_HEADERS
-            .iter()
-            .copied()
-            .chain(supplied.map(HeaderName::as_str));
-        names.extend(headers.map(|name| identity(Location::Header, name)));
-        let query = settings.base_url.iter().flat_map(|url| url.query_pairs());
-        names.extend(query.map(|(name, _)| identity(Location::Query, &name)));
-        let cookies = settings
-            .headers
-            .get_all("cookie")
-            .iter()
-            .filter_map(|line| line.to_str().ok());
-        let cookies = cookies
-            .flat_map(|line| line.split(';'))
-            .filter_map(|pair| pair.split_once('='));
-        names.extend(cookies.map(|(name, _)| identity(Location::Cookie, name.trim())));
-        Self(names)
-    }
-
-    pub(crate) fn contains(&self, location: Location, name: &str) -> bool {
-        self.0.contains(&identity(location, name))
-    }
-}
-
-fn identity(location: Location, name: &str) -> (Location, String) {
-    (
-        location,
-        if location == Location::Header {
-            name.to_ascii_lowercase()
-        } else {
-            name.to_owned()
-        },
-    )
-}
 
 pub(crate) fn plan<'a>(
     source: &Source<'a>,
@@ -153,7 +89,7 @@ fn declared<'a>(
                     )
                 })?;
             let position = *positions
-                .entry(identity(location, name))
+                .entry(location.identity(name))
                 .or_insert(found.len());
             match found.get_mut(position) {
                 Some(earlier) => *earlier = (location, name, node),

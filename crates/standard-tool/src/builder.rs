@@ -34,9 +34,21 @@ pub struct Derived;
 #[non_exhaustive]
 pub struct Supplied;
 
-impl Builder {
-    pub(crate) fn new(definition: Definition) -> Self {
-        Self::of(definition)
+impl Tool {
+    /// Starts a tool that is written as a closure.
+    ///
+    /// ```
+    /// use standard_tool::{Context, Tool};
+    ///
+    /// let sum = Tool::builder("sum", "Adds numbers.")
+    ///     .handler(|numbers: Vec<f64>, _: Context| async move { Ok(numbers.iter().sum::<f64>()) });
+    ///
+    /// # futures_executor::block_on(async {
+    /// assert_eq!(sum.call(vec![1.0, 2.0], Context::new()).await?, 3.0);
+    /// # Ok::<(), standard_tool::Error>(()) }).unwrap();
+    /// ```
+    pub fn builder(name: impl Into<String>, description: impl Into<String>) -> Builder {
+        Builder::of(Definition::new(name, description))
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Map, Number, Value};
 
 use crate::{
-    Context, Error, Issue, Json, Tool,
+    Context, ConversionError, Error, Issue, Json,
     schema::{document::Document, shape::Types},
 };
 
@@ -31,10 +31,12 @@ impl InputLimit {
 }
 
 /// Refuses input past the limits, and reads absent arguments as `{}`.
-pub(crate) fn admit<I, O>(
-    tool: &Tool<I, O>,
+///
+/// `takes_null` reads the tool's schema, which is slow, so it is asked only when the input is null.
+pub(crate) fn admit(
     input: Json,
     context: &Context,
+    takes_null: impl FnOnce() -> bool,
 ) -> Result<Json, Error> {
     let InputLimit(limit) = context.get().copied().unwrap_or(InputLimit::DEFAULT);
     let refuse = |message: String| Error::invalid_input([Issue::new(message)]);
@@ -50,7 +52,7 @@ pub(crate) fn admit<I, O>(
     }
     let text = input.as_text().map(str::trim_ascii);
     let is_null = text == Some("null") || input.as_value().is_some_and(Value::is_null);
-    let absent = text == Some("") || (is_null && !takes_null(tool));
+    let absent = text == Some("") || (is_null && !takes_null());
     Ok(if absent {
         Value::Object(Map::new()).into()
     } else {
@@ -59,8 +61,8 @@ pub(crate) fn admit<I, O>(
 }
 
 /// Null is an argument in its own right only where no schema objects, or where the schema names it.
-fn takes_null<I, O>(tool: &Tool<I, O>) -> bool {
-    let Ok(schema) = tool.input_json_schema() else {
+pub(crate) fn takes_null(input_schema: Result<Option<Value>, ConversionError>) -> bool {
+    let Ok(schema) = input_schema else {
         return false;
     };
     schema.is_none_or(|schema| {

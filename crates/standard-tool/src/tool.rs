@@ -7,8 +7,7 @@ use serde_json::Value;
 use crate::{
     BoxFuture, Context, ConversionError, Definition, Error, ErrorKind, InputLimit, Json, Output,
     StandardTool,
-    builder::Builder,
-    input::admit,
+    input::{admit, takes_null},
     pipeline::{Check, Pipeline},
     schema, typed,
     wrappers::{Renamed, Timeout},
@@ -27,22 +26,6 @@ pub struct Tool<I = Value, O = Value> {
 }
 
 impl Tool {
-    /// Starts a tool that is written as a closure.
-    ///
-    /// ```
-    /// use standard_tool::{Context, Tool};
-    ///
-    /// let sum = Tool::builder("sum", "Adds numbers.")
-    ///     .handler(|numbers: Vec<f64>, _: Context| async move { Ok(numbers.iter().sum::<f64>()) });
-    ///
-    /// # futures_executor::block_on(async {
-    /// assert_eq!(sum.call(vec![1.0, 2.0], Context::new()).await?, 3.0);
-    /// # Ok::<(), standard_tool::Error>(()) }).unwrap();
-    /// ```
-    pub fn builder(name: impl Into<String>, description: impl Into<String>) -> Builder {
-        Builder::new(Definition::new(name, description))
-    }
-
     /// Wraps any tool. Enforcing its schemas stays that tool's own job.
     pub fn new(tool: impl StandardTool + 'static) -> Self {
         match (&tool as &dyn Any).downcast_ref::<Self>() {
@@ -160,7 +143,7 @@ impl<I, O> StandardTool for Tool<I, O> {
             context.insert(limit);
         }
         Box::pin(catch_panic(async move {
-            let input = admit(self, input, &context)?;
+            let input = admit(input, &context, || takes_null(self.input_json_schema()))?;
             self.inner.execute(input, context).await
         }))
     }

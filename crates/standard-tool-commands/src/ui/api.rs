@@ -17,7 +17,7 @@ use standard_tool::{
 };
 use standard_tool_providers::Provider;
 
-use crate::{Failure, Source, grammar::Identity, terminal};
+use crate::{Failure, Source, identity::Identity, terminal};
 
 struct Site {
     name: String,

@@ -22,7 +22,7 @@ use tokio::net::TcpListener;
 use crate::{
     Failure, Source,
     exposure::{self, Exposure},
-    grammar::Identity,
+    identity::Identity,
     logging, terminal,
 };
 

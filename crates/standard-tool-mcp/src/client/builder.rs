@@ -1,8 +1,11 @@
-use std::{fmt, sync::Arc, time::Duration};
+//! The settings of a connection that is not yet open.
 
-use super::{Client, ClientError, source::Source};
+use std::{fmt, time::Duration};
 
-/// How to reach a server, from [`Client::command`] or `Client::url`.
+#[cfg(feature = "http-client")]
+use standard_tool::{Context, Error};
+
+/// How to reach a server, from [`Client::command`](crate::Client::command) or `Client::url`.
 #[must_use = "nothing happens until it connects"]
 pub struct ClientBuilder {
     pub(super) endpoint: Endpoint,
@@ -42,16 +45,27 @@ impl ClientBuilder {
         self.timeout = timeout;
         self
     }
+}
 
-    /// Connects with the newest protocol that the server speaks, and lists its tools. It needs a Tokio runtime, on
-    /// which the calls will run too, wherever they are awaited.
-    pub async fn connect(self) -> Result<Client, ClientError> {
-        let client = Client {
-            source: Arc::new(Source::new(self)?),
-            snapshot: Arc::default(),
-        };
-        client.refresh().await?;
-        Ok(client)
+#[cfg(feature = "http-client")]
+impl ClientBuilder {
+    /// Sends a header with every request to a URL. A command has no use for one.
+    pub fn header(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
+        self.headers.add_fixed(name.as_ref(), value.as_ref());
+        self
+    }
+
+    /// Sends a header that is computed from each call's context, such as the caller's own credential.
+    ///
+    /// It replaces a fixed [header](Self::header) of that name. Connecting and listing belong to no call, and have the
+    /// fixed ones alone. If the function fails, so does the call, and nothing is sent.
+    pub fn header_with(
+        mut self,
+        name: impl AsRef<str>,
+        value: impl Fn(&Context) -> Result<String, Error> + Send + Sync + 'static,
+    ) -> Self {
+        self.headers.add_computed(name.as_ref(), Box::new(value));
+        self
     }
 }
 

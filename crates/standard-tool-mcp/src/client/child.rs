@@ -17,7 +17,7 @@ use rmcp::{
 use tokio::{io, process::Command, sync::watch, time::timeout};
 use tokio_util::io::InspectReader;
 
-use super::{ClientError, ClientErrorKind, group::Group, link::MAX_MESSAGE_BYTES};
+use super::{ClientError, ClientErrorKind, group::Group, limits::MAX_MESSAGE_BYTES};
 
 /// How long a server has to leave after its input closes, and again after `SIGTERM`.
 const GRACE: Duration = Duration::from_secs(2);

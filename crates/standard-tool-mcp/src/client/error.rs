@@ -1,4 +1,3 @@
-use rmcp::{ServiceError, service::ClientInitializeError, transport::DynamicTransportError};
 use standard_tool::{Error, ErrorKind};
 
 /// Why a server's tools could not be listed. It names the program or the host, and no argument, path or header.
@@ -60,56 +59,10 @@ impl ClientError {
         Error::new(kind, self.message)
     }
 
-    pub(super) fn of_request(error: &ServiceError) -> Self {
-        match error {
-            ServiceError::TransportSend(error) => Self::of_transport(error),
-            ServiceError::TransportClosed | ServiceError::Cancelled { .. } => Self::closed(),
-            ServiceError::Timeout { timeout } => Self::new(
-                ClientErrorKind::TimedOut,
-                format!("no answer or progress within {timeout:?}"),
-            ),
-            ServiceError::ResponseTooLarge { max_line_length } => Self::too_large(*max_line_length),
-            ServiceError::McpError(error) => Self::new(
-                ClientErrorKind::Protocol,
-                format!("it answered: {}", error.message),
-            ),
-            other => Self::new(ClientErrorKind::Protocol, other.to_string()),
-        }
-    }
-
-    pub(super) fn of_handshake(error: &ClientInitializeError) -> Self {
-        let protocol = |message: String| Self::new(ClientErrorKind::Protocol, message);
-        match error {
-            ClientInitializeError::LegacyFallbackFailed { fallback, .. } => {
-                Self::of_handshake(fallback)
-            }
-            ClientInitializeError::TransportError { error, .. } => Self::of_transport(error),
-            ClientInitializeError::ConnectionClosed(_) | ClientInitializeError::Cancelled => {
-                Self::closed()
-            }
-            ClientInitializeError::JsonRpcError(error) => {
-                protocol(format!("it answered: {}", error.message))
-            }
-            ClientInitializeError::NoCompatibleProtocolVersion { .. } => {
-                protocol(error.to_string())
-            }
-            _ => protocol("its answer to the handshake is not MCP".into()),
-        }
-    }
-
     pub(super) fn too_large(limit: usize) -> Self {
         Self::new(
             ClientErrorKind::Protocol,
             format!("its reply is larger than {limit} bytes"),
         )
-    }
-
-    fn of_transport(error: &DynamicTransportError) -> Self {
-        #[cfg(feature = "http-client")]
-        if let Some(error) = error.error.downcast_ref() {
-            return super::http::explain(error);
-        }
-        tracing::debug!(%error, "cannot write to the server");
-        Self::closed()
     }
 }

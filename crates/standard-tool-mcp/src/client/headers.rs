@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use http::{HeaderName, HeaderValue, header::COOKIE};
 use standard_tool::{Context, Error, ErrorKind};
 
-use super::{ClientBuilder, ClientError, ClientErrorKind};
+use super::{ClientError, ClientErrorKind};
 
 pub(super) type HeaderTable = HashMap<HeaderName, HeaderValue>;
 type Compute = Box<dyn Fn(&Context) -> Result<String, Error> + Send + Sync>;
@@ -18,32 +18,23 @@ pub(super) struct Headers {
     mistake: Option<String>,
 }
 
-impl ClientBuilder {
-    /// Sends a header with every request to a URL. A command has no use for one.
-    pub fn header(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
-        let added = parse_name(name.as_ref())
-            .and_then(|name| append(&mut self.headers.fixed, name, value.as_ref()));
-        self.headers.mistake = self.headers.mistake.or(added.err());
-        self
-    }
-
-    /// Sends a header that is computed from each call's context, such as the caller's own credential.
-    ///
-    /// It replaces a fixed [header](Self::header) of that name. Connecting and listing belong to no call, and have the
-    /// fixed ones alone. If the function fails, so does the call, and nothing is sent.
-    pub fn header_with(
-        mut self,
-        name: impl AsRef<str>,
-        value: impl Fn(&Context) -> Result<String, Error> + Send + Sync + 'static,
-    ) -> Self {
-        let added = parse_name(name.as_ref())
-            .map(|name| self.headers.computed.push((name, Box::new(value))));
-        self.headers.mistake = self.headers.mistake.or(added.err());
-        self
-    }
-}
-
 impl Headers {
+    pub(super) fn add_fixed(&mut self, name: &str, value: &str) {
+        let added = parse_name(name).and_then(|name| append(&mut self.fixed, name, value));
+        if let Err(mistake) = added {
+            self.mistake.get_or_insert(mistake);
+        }
+    }
+
+    pub(super) fn add_computed(&mut self, name: &str, value: Compute) {
+        match parse_name(name) {
+            Ok(name) => self.computed.push((name, value)),
+            Err(mistake) => {
+                self.mistake.get_or_insert(mistake);
+            }
+        }
+    }
+
     pub(super) fn fixed(&self) -> Result<HeaderTable, ClientError> {
         match &self.mistake {
             Some(mistake) => Err(ClientError::new(ClientErrorKind::InvalidConfig, mistake)),

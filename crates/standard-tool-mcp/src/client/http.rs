@@ -26,7 +26,7 @@ use rmcp::{
 };
 use sse_stream::Sse;
 
-use super::{ClientError, ClientErrorKind, headers::HeaderTable, link::MAX_MESSAGE_BYTES};
+use super::{ClientError, ClientErrorKind, headers::HeaderTable, limits::MAX_MESSAGE_BYTES};
 
 const MAX_REDIRECTS: usize = 5;
 

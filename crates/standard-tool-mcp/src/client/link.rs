@@ -23,12 +23,9 @@ use rmcp::{
 use serde_json::Value;
 use tokio::{runtime::Handle, sync::Mutex};
 
-use super::{ClientError, ClientErrorKind, child::Child, progress::Reporting};
-
-/// The largest message that is read from a server.
-pub(super) const MAX_MESSAGE_BYTES: usize = 64 << 20;
-
-const MAX_PAGES: usize = 10_000;
+use super::{
+    ClientError, ClientErrorKind, child::Child, failure, limits::MAX_PAGES, progress::Reporting,
+};
 
 /// What opens a connection, as often as needed.
 pub(super) enum Dial {
@@ -85,7 +82,7 @@ async fn handshake(
     let config = ClientConfig::new(ClientCapabilities::default(), us)
         .with_protocol_version(ProtocolVersion::V_2025_11_25);
     let started = serve_client_with_lifecycle(config, Reporting::new(transport), mode).await;
-    started.map_err(|error| ClientError::of_handshake(&error))
+    started.map_err(|error| failure::of_handshake(&error))
 }
 
 pub(super) struct Link {
@@ -147,7 +144,7 @@ impl Link {
                 Err(ServiceError::McpError(error)) if error.code == ErrorCode::METHOD_NOT_FOUND => {
                     return Err(protocol("it offers no tools".into()));
                 }
-                Err(error) => return Err(self.explain(ClientError::of_request(&error)).await),
+                Err(error) => return Err(self.explain(failure::of_request(&error)).await),
             };
             let Some(Value::Array(tools)) = page.get_mut("tools") else {
                 return Err(protocol("its list has no `tools` array".into()));

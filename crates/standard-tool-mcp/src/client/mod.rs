@@ -3,11 +3,13 @@
 mod builder;
 mod child;
 mod error;
+mod failure;
 mod group;
 #[cfg(feature = "http-client")]
 mod headers;
 #[cfg(feature = "http-client")]
 mod http;
+mod limits;
 mod link;
 mod progress;
 mod source;
@@ -123,6 +125,19 @@ impl Client {
 
     fn snapshot(&self) -> MutexGuard<'_, Snapshot> {
         self.snapshot.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl ClientBuilder {
+    /// Connects with the newest protocol that the server speaks, and lists its tools. It needs a Tokio runtime, on
+    /// which the calls will run too, wherever they are awaited.
+    pub async fn connect(self) -> Result<Client, ClientError> {
+        let client = Client {
+            source: Arc::new(Source::new(self)?),
+            snapshot: Arc::default(),
+        };
+        client.refresh().await?;
+        Ok(client)
     }
 }
 

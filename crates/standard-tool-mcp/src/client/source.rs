@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     ClientBuilder, ClientError, ClientErrorKind,
     builder::Endpoint,
+    failure,
     link::{Dial, Link},
     progress::Listener,
 };
@@ -123,7 +124,7 @@ impl Source {
             match link.request(request, Some(source.timeout)).await {
                 Ok(result) => Ok(Ok(result)),
                 Err(ServiceError::McpError(error)) => Ok(Err(error)),
-                Err(error) => Err(link.explain(ClientError::of_request(&error)).await),
+                Err(error) => Err(link.explain(failure::of_request(&error)).await),
             }
         });
         match calling

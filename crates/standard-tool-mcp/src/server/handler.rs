@@ -16,7 +16,7 @@ use standard_tool::{
 };
 use tracing::Instrument;
 
-use super::{Request, ServerError, Shared, bypass::Bypass, caller::Caller, progress};
+use super::{Request, ServerError, bypass::Bypass, caller::Caller, progress, shared::Shared};
 use crate::wire::write;
 
 #[derive(Clone)]

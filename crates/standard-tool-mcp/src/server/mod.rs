@@ -8,6 +8,7 @@ mod handler;
 #[cfg(feature = "http-server")]
 pub(crate) mod http;
 mod progress;
+mod shared;
 mod stdio;
 pub(crate) mod stop;
 
@@ -22,6 +23,7 @@ use tokio::sync::Semaphore;
 use self::{
     caller::{ContextSource, Hooks},
     catalog::Catalog,
+    shared::Shared,
     stop::Stop,
 };
 
@@ -42,16 +44,6 @@ pub struct Server {
     stop: Stop,
     #[cfg(feature = "http-server")]
     guard: http::guard::Guard,
-}
-
-/// Everything that requests share, made once.
-struct Shared {
-    catalog: Catalog,
-    info: ServerConfig,
-    hooks: Hooks,
-    call_limit: u32,
-    calls: Semaphore,
-    request_limit: usize,
 }
 
 impl Server {

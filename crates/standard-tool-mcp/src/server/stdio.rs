@@ -18,7 +18,7 @@ use tokio::{
     sync::mpsc,
 };
 
-use super::{ServerError, Shared, handler::Handler, stop::Armed};
+use super::{ServerError, handler::Handler, shared::Shared, stop::Armed};
 
 pub(super) async fn serve(shared: Arc<Shared>, mut stop: Armed) -> Result<(), ServerError> {
     let transport = Stdio::new(shared.request_limit)

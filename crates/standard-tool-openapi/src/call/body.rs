@@ -11,8 +11,8 @@ use standard_tool::{Error, Issue};
 
 use super::{
     multipart::Multipart,
-    request::Values,
     style::{self, Escape, Pair, Style},
+    values::Values,
 };
 use crate::media_type::{Format, concrete};
 

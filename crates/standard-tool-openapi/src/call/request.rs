@@ -7,104 +7,22 @@ use http::{
     header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, COOKIE},
 };
 use reqwest::{Method, Url};
-use serde_json::{Map, Value};
-use standard_tool::{Context, Error, ErrorKind, Issue};
+use serde_json::Value;
+use standard_tool::{Context, Error, ErrorKind};
 
 use super::{
-    Endpoint, Location, Parameter, Slot,
+    Endpoint, Parameter,
     secrets::Secrets,
-    style::{self, Escape, Style},
+    style::{self, Escape},
+    values::Values,
 };
-use crate::{error::quoted, settings::Settings};
+use crate::{location::Location, settings::Settings};
 
 pub(super) struct Request {
     pub(super) url: Url,
     pub(super) headers: HeaderMap,
     pub(super) body: Option<Vec<u8>>,
     pub(super) secrets: Secrets,
-}
-
-/// The value of each slot of one call.
-pub(super) struct Values<'e> {
-    slots: &'e [Slot],
-    settings: &'e Settings,
-    values: Vec<Option<Value>>,
-    /// The arguments that no slot takes.
-    pub(super) rest: Map<String, Value>,
-}
-
-impl<'e> Values<'e> {
-    fn new(
-        slots: &'e [Slot],
-        settings: &'e Settings,
-        input: Value,
-        context: &Context,
-    ) -> Result<Self, Error> {
-        let mut rest = if let Value::Object(arguments) = input {
-            arguments
-        } else {
-            Map::new()
-        };
-        let mut named = HashMap::new();
-        let mut values = Vec::new();
-        for slot in slots {
-            values.push(match slot {
-                Slot::Pinned(value) => Some(value(context)?),
-                Slot::Argument(name) => {
-                    named.insert(name, values.len());
-                    None
-                }
-            });
-        }
-        rest.retain(|name, value| {
-            named
-                .get(name)
-                .map(|&index| values[index] = Some(value.take()))
-                .is_none()
-        });
-        Ok(Self {
-            slots,
-            settings,
-            values,
-            rest,
-        })
-    }
-
-    pub(super) fn take(&mut self, slot: usize) -> Option<Value> {
-        self.values[slot].take()
-    }
-
-    pub(super) fn is_pinned(&self, name: &str) -> bool {
-        self.settings.pins.contains_key(name)
-    }
-
-    pub(super) fn issue(&self, slot: usize, message: &str) -> Issue {
-        match &self.slots[slot] {
-            Slot::Argument(name) => Issue::new(message).with_path([name.as_str()]),
-            Slot::Pinned(_) => Issue::new(format!("a value that the host pinned {message}")),
-        }
-    }
-
-    /// The keys of an exploded object stand where parameters do, so one could pose as a pin or a credential.
-    pub(super) fn check_keys(
-        &self,
-        style: Style,
-        value: &Value,
-        taken: impl Fn(&str) -> bool,
-    ) -> Result<(), String> {
-        let mut keys = value
-            .as_object()
-            .filter(|_| style.spreads_keys())
-            .into_iter()
-            .flat_map(Map::keys);
-        match keys.find(|key| self.is_pinned(key) || taken(key)) {
-            Some(key) => Err(format!(
-                "may not have the key {}, which the host sets",
-                quoted(key)
-            )),
-            None => Ok(()),
-        }
-    }
 }
 
 /// The parameters, written out.

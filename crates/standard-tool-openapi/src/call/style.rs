@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::Location;
-use crate::error::{Reason, quoted};
+use crate::{
+    error::{Reason, quoted},
+    location::Location,
+};
 
 const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')

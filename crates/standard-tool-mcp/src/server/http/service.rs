@@ -23,7 +23,7 @@ use serde_json::json;
 use standard_tool::BoxFuture;
 
 use super::{guard::Guard, peek::Peek};
-use crate::server::{Refusal, Request, Shared, bypass::Bypass, handler::Handler};
+use crate::server::{Refusal, Request, bypass::Bypass, handler::Handler, shared::Shared};
 
 /// How long a client has to send a request's head, and again its body. It also ends idle connections, and is longer
 /// than the minute for which load balancers commonly keep theirs.

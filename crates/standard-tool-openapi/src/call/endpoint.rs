@@ -1,0 +1,31 @@
+//! The recipe for an operation's requests, which the import writes and each call follows.
+
+use std::sync::Arc;
+
+use http::Method;
+use reqwest::Url;
+
+use super::{body::Body, style::Style, template::Template, values::Slot};
+use crate::{error::Reason, location::Location, reserved::Reserved};
+
+/// Everything needed to make one operation's requests.
+pub(crate) struct Endpoint {
+    pub(crate) name: String,
+    pub(crate) method: Method,
+    pub(crate) server: Result<Url, Reason>,
+    pub(crate) template: Template,
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) body: Option<Body>,
+    pub(crate) accept: String,
+    pub(crate) reserved: Arc<Reserved>,
+}
+
+pub(crate) struct Parameter {
+    pub(crate) name: String,
+    pub(crate) location: Location,
+    pub(crate) style: Style,
+    /// The value is written as JSON text first.
+    pub(crate) as_json: bool,
+    pub(crate) slot: usize,
+}
