@@ -29,6 +29,10 @@ pub fn require<T: Send + Sync + 'static>(context: &Context) -> Result<&T, BoxErr
 }
 
 /// Runs a sync handler on a thread of its own. Its panic continues in the caller.
+///
+/// The `blocking` crate's pool would not keep that promise. A handler that has timed out still holds its thread, so
+/// 500 stuck ones would leave every later call in the queue, whatever its tool. And where no thread can start, the
+/// pool lets the call wait without end, while this fails it as unavailable.
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, BoxError> + Send + 'static,
 ) -> Result<T, BoxError> {

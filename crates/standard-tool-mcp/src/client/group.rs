@@ -1,4 +1,8 @@
 //! A process and its descendants, which are killed when this is dropped.
+//!
+//! `process-wrap` can't end the whole group once this program has been killed: its signal on a parent's death is for
+//! Linux only, and misses grandchildren. That takes a watchdog, which leads the group. Nor can it manage a process
+//! that joins the watchdog's group, since it takes the process's own id for the group's, and would signal nobody.
 
 use std::{
     io,

@@ -85,6 +85,33 @@ fn the_context_reaches_the_handler_and_a_missing_value_is_named() {
 }
 
 #[test]
+fn a_blocking_call_never_waits_for_another_to_end() {
+    // More than a common pool's 500 threads.
+    const CALLS: usize = 520;
+    static STARTED: Mutex<usize> = Mutex::new(0);
+    static ALL_STARTED: std::sync::Condvar = std::sync::Condvar::new();
+
+    /// Tells whether it saw every other call start.
+    #[tool(blocking)]
+    fn meet() -> bool {
+        let mut started = STARTED.lock().unwrap();
+        *started += 1;
+        if *started == CALLS {
+            ALL_STARTED.notify_all();
+        }
+        // The deadline only turns a hang into a failure.
+        let deadline = std::time::Duration::from_secs(60);
+        let waiting = ALL_STARTED.wait_timeout_while(started, deadline, |count| *count < CALLS);
+        !waiting.unwrap().1.timed_out()
+    }
+    let tool = meet_tool();
+    let calls = (0..CALLS).map(|_| tool.execute(json!({}).into(), Context::new()));
+    for result in block_on(futures_util::future::join_all(calls)) {
+        assert_eq!(result.unwrap().into_value(), true);
+    }
+}
+
+#[test]
 fn progress_reaches_the_listener() {
     /// Works.
     #[tool(blocking)]
