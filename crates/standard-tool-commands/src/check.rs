@@ -153,7 +153,7 @@ fn table(source: &Source, columns: &[Column]) -> String {
         .chain(source.skipped.iter().map(|(name, _)| name.as_str()));
     let width = names
         .clone()
-        .map(|name| name.chars().count())
+        .map(terminal::width)
         .max()
         .unwrap_or(0)
         .clamp(4, 48);
@@ -162,7 +162,7 @@ fn table(source: &Source, columns: &[Column]) -> String {
             "{}{:pad$}  ",
             styled(style, text),
             "",
-            pad = width.saturating_sub(text.chars().count())
+            pad = width.saturating_sub(terminal::width(text))
         )
     };
     let line = |style: Style, name: &str, size: &str, cells: Vec<(Style, &str)>| {

@@ -8,6 +8,7 @@ use std::{
 
 use anstyle::{AnsiColor, Style};
 use serde_json::Value;
+use unicode_width::UnicodeWidthStr;
 
 use crate::Failure;
 
@@ -37,10 +38,16 @@ pub(crate) fn inert(text: &str) -> String {
 
 /// Someone else's text, on one line and in a style.
 pub(crate) fn styled(style: Style, text: &str) -> String {
-    format!(
-        "{style}{}{style:#}",
-        inert(&text.split_whitespace().collect::<Vec<_>>().join(" "))
-    )
+    format!("{style}{}{style:#}", one_line(text))
+}
+
+/// The columns that [`styled`] text fills. A Chinese character takes two, and a combining accent none.
+pub(crate) fn width(text: &str) -> usize {
+    one_line(text).width()
+}
+
+fn one_line(text: &str) -> String {
+    inert(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 /// Prints text whose foreign parts are already inert. Styles reach a terminal only. A closed pipe is no failure.

@@ -231,6 +231,27 @@ fn hostile_text_gives_the_terminal_no_command() {
 }
 
 #[test]
+fn the_table_lines_up_whatever_a_name_is_written_in() {
+    // Each name, as it is printed, and the columns that it fills there.
+    let names = [
+        ("plain", "plain", 5),
+        ("天気を調べる", "天気を調べる", 12),
+        ("cafe\u{301}", "cafe\u{301}", 4),
+        ("go🚀", "go🚀", 4),
+        ("a\u{7}", "a\\u0007", 7),
+    ];
+    let tools = names.map(|(name, ..)| tool(name, json!({"type": "object"})));
+    let (_, table, _) = run(&json!({"tools": tools}), &["check", "--to", "anthropic"]);
+
+    let end_of_sizes = table.find("bytes").unwrap() + "bytes".len();
+    for (_, printed, columns) in names {
+        let rest = table.lines().find_map(|line| line.strip_prefix(printed));
+        let last_digit = rest.unwrap().rfind(|c: char| c.is_ascii_digit()).unwrap();
+        assert_eq!(columns + last_digit + 1, end_of_sizes, "{printed}\n{table}");
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_no_failure() {
     let list =
         json!({"tools": [{"name": "t", "description": "x".repeat(1 << 20), "inputSchema": {}}]});
