@@ -6,6 +6,8 @@ mod http;
 mod list;
 mod peers;
 mod report;
+mod scaling;
+mod shapes;
 mod workload;
 
 use standard_tool::BoxError;
@@ -22,6 +24,7 @@ fn main() -> Result<(), BoxError> {
         }
         ["--http"] => http::markdown()?,
         ["--list", program] => list::markdown(program.as_ref())?,
+        ["--scaling"] => return scaling::run(),
         _ => return Err("run this through scripts/bench".into()),
     };
     println!("{report}");
