@@ -6,9 +6,10 @@ mod generate;
 use libfuzzer_sys::arbitrary::Unstructured;
 use serde_json::Value;
 use standard_tool::{
-    __private::Document, BoxFuture, ConversionError, Error, ErrorKind, Json, RawSchema,
+    BoxFuture, ConversionError, Error, ErrorKind, Json, RawSchema,
     StandardJsonSchema, StandardSchema, Target, Tool, docs, tool_set,
 };
+use standard_tool_schema::Document;
 use standard_tool_providers::Provider;
 
 /// Unlike a `RawSchema`, it may be broken.

@@ -1,10 +1,8 @@
 //! The arguments of the example call that `show` prints.
 
 use serde_json::{Value, json};
-use standard_tool::{
-    __private::{Document, Shape, Types},
-    Tool,
-};
+use standard_tool::Tool;
+use standard_tool_schema::{Document, Shape, Shapes, Types};
 
 /// An example stops growing after this many values, which also ends any recursion.
 const MAX_VALUES: usize = 100;
@@ -19,13 +17,13 @@ pub(crate) fn arguments(tool: &Tool) -> Vec<String> {
         document: &document,
         left: MAX_VALUES,
     };
-    let mut value = sampler.value(&document.root);
-    let first = document
-        .shapes(&document.root)
-        .first()
-        .and_then(|shape| shape.properties().first().copied());
-    if let (true, Some((name, schema))) = (value == json!({}), first) {
-        value = json!({name: sampler.value(schema)});
+    let shapes = document.shapes(&document.root);
+    let mut value = sampler.value(&shapes);
+    if value == json!({})
+        && let Some(shape) = shapes.first()
+        && let Some(&name) = shape.property_names().first()
+    {
+        value[name] = sampler.value(&document.field(shape, name));
     }
     let is_plain =
         |name: &String| !name.is_empty() && !name.contains(['=', ':']) && !name.starts_with('-');
@@ -54,59 +52,63 @@ struct Sampler<'a> {
     left: usize,
 }
 
-impl Sampler<'_> {
-    fn value(&mut self, schema: &Value) -> Value {
-        let shapes = self.document.shapes(schema);
-        let shape = shapes
-            .iter()
-            .find(|shape| shape.types() != Types::NULL)
-            .filter(|_| self.left > 0);
-        let Some(shape) = shape else {
+impl<'a> Sampler<'a> {
+    fn value(&mut self, shapes: &Shapes<'a>) -> Value {
+        let shape = shapes.iter().find(|shape| shape.types() != Types::NULL);
+        let (Some(shape), 1..) = (shape, self.left) else {
             return Value::Null;
         };
         self.left -= 1;
-        let given = [
-            shape.get("examples").and_then(|all| all.get(0)),
-            shape.get("default"),
-            shape.literals().and_then(<[_]>::first),
-        ];
-        if let Some(given) = given.into_iter().flatten().find(|value| !value.is_null()) {
+        if let Some(given) = given_value(shape) {
             return given.clone();
         }
-        let count = |keyword: &str| {
-            shape
-                .get(keyword)
-                .and_then(Value::as_u64)
-                .map_or(0, |n| n.min(200) as usize)
-        };
-        let types = if shape.types() == Types::ANY && shape.get("properties").is_none() {
-            Types::STRING
-        } else {
-            shape.types()
-        };
-        match types.names().first().copied() {
-            Some("object") => {
-                let mut field =
-                    |name: &str| self.value(shape.property(name).unwrap_or(&Value::Bool(true)));
-                shape.required().map(|name| (name, field(name))).collect()
-            }
-            Some("array") => match (
-                shape.get("prefixItems").and_then(Value::as_array),
-                shape.get("items"),
-            ) {
-                (Some(slots), _) => slots.iter().map(|slot| self.value(slot)).collect(),
-                (None, items) => (0..count("minItems"))
-                    .map(|_| self.value(items.unwrap_or(&Value::Bool(true))))
-                    .collect(),
-            },
-            Some("string") => text(shape, count("minLength")).into(),
-            Some("boolean") => true.into(),
-            _ => number(shape),
+        match shape.intended_types() {
+            Types::ANY => text(shape).into(),
+            types if types.overlaps(Types::OBJECT) => self.object(shape),
+            types if types.overlaps(Types::ARRAY) => self.array(shape),
+            types if types.overlaps(Types::STRING) => text(shape).into(),
+            types if types.overlaps(Types::NUMBER) => number(shape),
+            _ => true.into(),
         }
+    }
+
+    fn object(&mut self, shape: &Shape<'a>) -> Value {
+        let mut object = json!({});
+        for name in shape.required() {
+            object[name] = self.value(&self.document.field(shape, name));
+        }
+        object
+    }
+
+    fn array(&mut self, shape: &Shape<'a>) -> Value {
+        let length = match shape.slot_count() {
+            0 => least(shape, "minItems"),
+            slots => slots,
+        };
+        (0..length)
+            .map(|index| self.value(&self.document.item(shape, index)))
+            .collect()
     }
 }
 
-fn text(shape: &Shape<'_>, shortest: usize) -> String {
+/// The schema's own example, its default, or its first listed value.
+fn given_value<'a>(shape: &Shape<'a>) -> Option<&'a Value> {
+    let example = shape.get("examples").and_then(|all| all.get(0));
+    let listed = shape.literals().and_then(|all| all.first().copied());
+    [example, shape.get("default"), listed]
+        .into_iter()
+        .flatten()
+        .find(|value| !value.is_null())
+}
+
+/// A lower bound on a length, as far as an example follows it.
+fn least(shape: &Shape<'_>, keyword: &str) -> usize {
+    let bound = shape.get(keyword).and_then(Value::as_u64);
+    bound.map_or(0, |bound| bound.min(200) as usize)
+}
+
+fn text(shape: &Shape<'_>) -> String {
+    let shortest = least(shape, "minLength");
     let longest = shape
         .get("maxLength")
         .and_then(Value::as_u64)

@@ -3,11 +3,9 @@
 use std::collections::HashSet;
 
 use serde_json::{Map, Value};
-use standard_tool::__private::{Document, Shape, Types, nearest};
-
-/// As deep as any argument may be.
-const MAX_STEPS: usize = 127;
-static ANYTHING: Value = Value::Bool(true);
+use standard_tool_schema::{
+    Document, Shape, Shapes, Types, node::ANYTHING, value::MAX_DEPTH, words::nearest,
+};
 
 /// Sets each pair in `input`, or says what is wrong with each bad one.
 pub(crate) fn apply(
@@ -19,10 +17,12 @@ pub(crate) fn apply(
         document: &Document::new(schema.unwrap_or(&ANYTHING)),
         seen: HashSet::new(),
     };
-    let problems: Vec<String> = pairs
-        .iter()
-        .filter_map(|pair| reader.set(pair, input).err())
-        .collect();
+    let mut problems = Vec::new();
+    for pair in pairs {
+        if let Err(problem) = reader.set(pair, input) {
+            problems.push(problem);
+        }
+    }
     if problems.is_empty() {
         Ok(())
     } else {
@@ -32,71 +32,77 @@ pub(crate) fn apply(
 
 struct Reader<'a> {
     document: &'a Document,
+    /// The names that have been given.
     seen: HashSet<String>,
+}
+
+/// What stands after the `=`.
+enum Given {
+    /// The field's whole value.
+    Whole(Value),
+    /// One more item of an array.
+    Item(Value),
+}
+
+/// What a field may be, and what the next item may be if it is an array.
+struct Field<'a> {
+    shapes: Shapes<'a>,
+    next_item: Shapes<'a>,
+    is_repeat: bool,
 }
 
 impl<'a> Reader<'a> {
     fn set(&mut self, pair: &str, input: &mut Value) -> Result<(), String> {
-        let (name, text) = pair
-            .split_once('=')
-            .ok_or_else(|| format!("`{pair}` is not name=value or name:=JSON"))?;
-        let (name, is_json) = name
-            .strip_suffix(':')
-            .map_or((name, false), |name| (name, true));
-        let (path, shapes) = self.locate(name)?;
-        let slot = path.iter().try_fold(input, |value, step| {
-            if value.is_null() {
-                *value = Map::new().into();
-            }
-            let fields = value
-                .as_object_mut()
-                .ok_or_else(|| format!("{name}: what should hold it is not an object"))?;
-            Ok::<_, String>(fields.entry(*step).or_insert(Value::Null))
-        })?;
-        let is_repeat = !self.seen.insert(name.to_owned());
-        let items = self.items(
-            &shapes,
-            if is_repeat {
-                slot.as_array().map_or(1, Vec::len)
-            } else {
-                0
-            },
-        );
-        let (is_list, only_list) = (
-            !items.is_empty(),
-            types(&shapes).without(Types::NULL) == Types::ARRAY,
-        );
-        let is_whole_list =
-            || !types(&items).overlaps(Types::STRING | Types::ARRAY) && text.starts_with('[');
-        let (value, is_item) = match is_json {
-            true => {
-                let value: Value = serde_json::from_str(text)
-                    .map_err(|error| format!("{name}: not valid JSON: {error}"))?;
-                let is_item = (is_repeat || (only_list && !value.is_null())) && !value.is_array();
-                (value, is_item)
-            }
-            false if is_list && (is_repeat || only_list) && !is_whole_list() => {
-                (read(text, &items), true)
-            }
-            false => (read(text, &shapes), false),
+        let Some((name, text)) = pair.split_once('=') else {
+            return Err(format!("`{pair}` is not name=value or name:=JSON"));
         };
-        match (is_repeat, is_item && is_list, slot) {
-            (false, false, slot) => *slot = value,
-            (false, true, slot) => *slot = vec![value].into(),
-            (true, true, Value::Array(list)) => list.push(value),
-            (true, true, slot) => *slot = vec![slot.take(), value].into(),
-            (true, false, _) => return Err(format!("{name}: is given twice, and takes one value")),
+        let is_json = name.ends_with(':');
+        let name = name.strip_suffix(':').unwrap_or(name);
+        let (path, shapes) = self.locate(name)?;
+        let Some(slot) = make_way(input, &path) else {
+            return Err(format!("{name}: what should hold it is not an object"));
+        };
+
+        let is_repeat = !self.seen.insert(name.to_owned());
+        let index = if is_repeat {
+            slot.as_array().map_or(1, Vec::len)
+        } else {
+            0
+        };
+        let field = Field {
+            next_item: self
+                .document
+                .item_of_any(&shapes.of_type(Types::ARRAY), index),
+            shapes,
+            is_repeat,
+        };
+        let given = if is_json {
+            let value = serde_json::from_str(text)
+                .map_err(|error| format!("{name}: not valid JSON: {error}"))?;
+            field.read_json(value)
+        } else {
+            field.read_text(text)
+        };
+        match (given, is_repeat, slot) {
+            (Given::Whole(value), false, slot) => *slot = value,
+            (Given::Whole(_), true, _) => {
+                return Err(format!("{name}: is given twice, and takes one value"));
+            }
+            (Given::Item(item), false, slot) => *slot = vec![item].into(),
+            (Given::Item(item), true, Value::Array(items)) => items.push(item),
+            (Given::Item(item), true, first) => *first = vec![first.take(), item].into(),
         }
         Ok(())
     }
 
-    /// The keys that a name stands for, and what may be there. A dot steps inward, unless a field has it in its name.
-    fn locate<'n>(&self, name: &'n str) -> Result<(Vec<&'n str>, Vec<Shape<'a>>), String> {
-        let (mut path, mut rest) = (Vec::new(), Some(name));
+    /// The keys that a name stands for, and what may be there.
+    fn locate<'n>(&self, name: &'n str) -> Result<(Vec<&'n str>, Shapes<'a>), String> {
+        let mut path = Vec::new();
         let mut shapes = self.document.shapes(&self.document.root);
+        let mut rest = Some(name);
         while let Some(remaining) = rest {
-            shapes.retain(|shape| shape.types().overlaps(Types::OBJECT));
-            if shapes.is_empty() || path.len() == MAX_STEPS {
+            let objects = shapes.of_type(Types::OBJECT);
+            if objects.is_empty() || path.len() == MAX_DEPTH {
                 let way = if path.is_empty() {
                     "--input JSON".to_owned()
                 } else {
@@ -106,100 +112,120 @@ impl<'a> Reader<'a> {
                     "{name}: there are no fields here, so give the value as {way}"
                 ));
             }
-            let declares = |key: &str| shapes.iter().any(|shape| shape.property(key).is_some());
-            let dots = remaining
-                .match_indices('.')
-                .map(|(at, _)| (&remaining[..at], Some(&remaining[at + 1..])));
-            let (key, after) = [(remaining, None)]
-                .into_iter()
-                .chain(dots)
-                .find(|(key, _)| declares(key))
-                .unwrap_or((remaining, None));
-            let mut fields: Vec<&Value> = shapes
-                .iter()
-                .filter_map(|shape| shape.property(key))
-                .collect();
-            if fields.is_empty() {
-                fields = shapes.iter().flat_map(undeclared).collect();
-            }
-            if fields.is_empty() {
-                return Err(unknown(name, key, &shapes));
-            }
-            shapes = fields
-                .into_iter()
-                .flat_map(|field| self.document.shapes(field))
-                .collect();
+            let (key, after) = first_key(remaining, &objects);
+            shapes = self
+                .field(&objects, key)
+                .ok_or_else(|| unknown(name, key, &objects))?;
             path.push(key);
             rest = after;
         }
         Ok((path, shapes))
     }
 
-    /// What the element at `index` may be, where the value is an array.
-    fn items(&self, shapes: &[Shape<'a>], index: usize) -> Vec<Shape<'a>> {
-        let arrays = shapes
+    /// What may be under a key, unless no object has a place for it.
+    fn field(&self, objects: &[&Shape<'a>], key: &str) -> Option<Shapes<'a>> {
+        let declaring: Vec<_> = objects
             .iter()
-            .filter(|shape| shape.types().overlaps(Types::ARRAY));
-        arrays
-            .flat_map(|shape| self.document.shapes(shape.item(index).unwrap_or(&ANYTHING)))
+            .copied()
+            .filter(|object| object.declares(key))
+            .collect();
+        if !declaring.is_empty() {
+            return Some(self.document.field_of_any(&declaring, key));
+        }
+        let others: Shapes<'a> = objects
+            .iter()
+            .flat_map(|object| self.further_keys(object))
+            .collect();
+        (!others.is_empty()).then_some(others)
+    }
+
+    /// What an object asks for under the keys that it doesn't declare. Where it describes some
+    /// keys and is silent on the rest, a stray name on a command line is a typing mistake.
+    fn further_keys(&self, object: &Shape<'a>) -> Shapes<'a> {
+        let describes_some = object.has("properties") || object.has("patternProperties");
+        let takes_strays = object.has("additionalProperties") || !describes_some;
+        let is_asked_for = |shape: &Shape<'_>| takes_strays || !shape.parts().is_empty();
+        self.document
+            .other_fields(object)
+            .into_iter()
+            .filter(is_asked_for)
             .collect()
     }
 }
 
-/// What an object takes under a key that it doesn't declare. Where it declares some and is silent on others, a stray
-/// name on a command line is a typing mistake.
-fn undeclared<'a>(shape: &Shape<'a>) -> Vec<&'a Value> {
-    let patterned = shape
-        .get("patternProperties")
-        .and_then(Value::as_object)
-        .into_iter()
-        .flat_map(Map::values);
-    let silent = (shape.get("properties").is_none() && shape.get("patternProperties").is_none())
-        .then_some(&ANYTHING);
-    patterned
-        .chain(
-            shape
-                .get("additionalProperties")
-                .or(silent)
-                .filter(|rest| **rest != false),
-        )
-        .collect()
+impl Field<'_> {
+    /// Whether a lone value is meant as an item: the name came before, or only an array will do.
+    fn wants_item(&self) -> bool {
+        let is_only_array = self.shapes.types().without(Types::NULL) == Types::ARRAY;
+        !self.next_item.is_empty() && (self.is_repeat || is_only_array)
+    }
+
+    fn read_json(&self, value: Value) -> Given {
+        let is_whole = value.is_array() || (value.is_null() && !self.is_repeat);
+        if self.wants_item() && !is_whole {
+            Given::Item(value)
+        } else {
+            Given::Whole(value)
+        }
+    }
+
+    fn read_text(&self, text: &str) -> Given {
+        let may_be_item = self
+            .next_item
+            .types()
+            .overlaps(Types::STRING | Types::ARRAY);
+        let is_whole_list = text.starts_with('[') && !may_be_item;
+        if self.wants_item() && !is_whole_list {
+            Given::Item(read(text, &self.next_item))
+        } else {
+            Given::Whole(read(text, &self.shapes))
+        }
+    }
 }
 
-fn unknown(name: &str, key: &str, shapes: &[Shape<'_>]) -> String {
-    let declared = shapes
-        .iter()
-        .flat_map(Shape::properties)
-        .map(|(name, _)| name);
+/// The first key of a name, and what follows. A dot steps inward, unless a field has it in its name.
+fn first_key<'n>(name: &'n str, objects: &[&Shape<'_>]) -> (&'n str, Option<&'n str>) {
+    let is_declared = |key: &str| objects.iter().any(|object| object.declares(key));
+    if !is_declared(name) {
+        for (dot, _) in name.match_indices('.') {
+            if is_declared(&name[..dot]) {
+                return (&name[..dot], Some(&name[dot + 1..]));
+            }
+        }
+    }
+    (name, None)
+}
+
+/// The place at the end of a path, with an object made for each step that has none yet.
+fn make_way<'v>(mut value: &'v mut Value, path: &[&str]) -> Option<&'v mut Value> {
+    for key in path {
+        if value.is_null() {
+            *value = Map::new().into();
+        }
+        value = value.as_object_mut()?.entry(*key).or_insert(Value::Null);
+    }
+    Some(value)
+}
+
+fn unknown(name: &str, key: &str, objects: &[&Shape<'_>]) -> String {
+    let declared = objects.iter().flat_map(|object| object.property_names());
     match nearest(key.split('.').next().unwrap_or(key), declared) {
         Some(nearest) => format!("{name}: unknown field, did you mean `{nearest}`?"),
         None => format!("{name}: unknown field, and `show` lists the fields"),
     }
 }
 
-fn types(shapes: &[Shape<'_>]) -> Types {
-    shapes.iter().map(Shape::types).collect()
-}
-
-/// Text stays text wherever text is allowed. Text that fits nothing stays too, for the validator to describe.
-fn read(text: &str, shapes: &[Shape<'_>]) -> Value {
+/// Text stays text wherever text is allowed. Text that fits nothing stays too, for the validator
+/// to describe.
+fn read(text: &str, shapes: &Shapes<'_>) -> Value {
+    let fits = |value: &Value| shapes.iter().any(|shape| shape.admits(value));
+    let is_near = |value: &Value| value.is_number() && shapes.types().overlaps(Types::NUMBER);
     let as_text = Value::from(text);
-    let takes = |value: &Value| {
-        let takes = |shape: &Shape<'_>| {
-            shape.types().overlaps(Types::of(value))
-                && shape.literals().is_none_or(|all| all.contains(value))
-        };
-        shapes.iter().any(takes)
-    };
-    let is_near = |value: &Value| {
-        takes(value) || (value.is_number() && types(shapes).overlaps(Types::NUMBER))
-    };
-    if takes(&as_text) {
-        as_text
-    } else {
-        serde_json::from_str(text)
-            .ok()
-            .filter(is_near)
-            .unwrap_or(as_text)
+    if fits(&as_text) {
+        return as_text;
+    }
+    match serde_json::from_str(text) {
+        Ok(value) if fits(&value) || is_near(&value) => value,
+        _ => as_text,
     }
 }

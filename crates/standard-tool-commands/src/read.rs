@@ -6,6 +6,7 @@ use standard_tool::{
     __private::{Field, Outline, Section, hints},
     StandardTool, Tool, docs,
 };
+use standard_tool_schema::words::phrases::cut_at;
 
 use crate::{
     Failure, Source, example,
@@ -65,7 +66,10 @@ impl List {
                 .split("\n\n")
                 .next()
                 .unwrap_or_default();
-            let (parameters, summary) = (plain(&cut(&parameters)), plain(&cut(summary)));
+            let (parameters, summary) = (
+                plain(&cut_at(&parameters, LONGEST_LINE)),
+                plain(&cut_at(summary, LONGEST_LINE)),
+            );
             format!(
                 "{}({parameters}){}\n    {summary}\n",
                 styled(BOLD, tool.name()),
@@ -178,10 +182,4 @@ fn indented(text: &str, margin: usize) -> String {
         .lines()
         .map(|line| format!("{:margin$}{line}\n", ""))
         .collect()
-}
-
-fn cut(text: &str) -> String {
-    text.char_indices()
-        .nth(LONGEST_LINE)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use standard_tool::{ConversionError, Definition, Meta, RawSchema, StandardTool, Tool};
+use standard_tool_schema::node;
 
 /// The key of [`Meta`] that keeps the fields of an entry that a definition has no place for, such as `icons`.
 const OTHER_FIELDS: &str = "mcp";
@@ -114,9 +115,7 @@ pub(crate) fn read(entry: Value) -> Result<Definition, String> {
 
 /// Removes a field and keeps the order of the others. Null counts as absent.
 pub(crate) fn take(object: &mut Object, key: &str) -> Option<Value> {
-    let value = object.get_mut(key)?.take();
-    object.retain(|other, _| other != key);
-    (!value.is_null()).then_some(value)
+    node::remove(object, key).filter(|value| !value.is_null())
 }
 
 pub(crate) fn take_string(object: &mut Object, key: &str) -> Option<String> {

@@ -1,126 +1,154 @@
 //! Fits a whole set into one request.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use serde_json::Value;
 use standard_tool::{StandardTool, Tool, ToolSet};
+use standard_tool_schema::Document;
 
 use crate::{
     BindError, Bound, Finding, FindingKind, Provider, Report,
-    apis::{Declaration, Strict, budget::Budget},
-    decode::Decoder,
-    rewrite::{Change, Recipe, Rewritten, document_of, rewrite},
+    apis::{Declaration, budget::Budget},
+    bound_tool::{BoundTool, input_schema},
+    rewrite::{Change, Recipe, Rewritten, rewrite, spell},
 };
 
-pub(crate) fn bind(provider: &Provider, tools: &ToolSet) -> Result<Bound, BindError> {
-    let api = provider.api;
-    if tools.len() > provider.max_tools {
-        let (count, most) = (tools.len(), provider.max_tools);
-        return Err(BindError(format!(
-            "{} takes at most {most} tools in a request, and there are {count}; select fewer",
-            api.name
-        )));
-    }
-    let renamed = api.tool_names.rename_tools(tools.iter().map(Tool::name));
-    let mut budget = api.strict.as_ref().map(|strict| strict.budget);
-    let (mut declarations, mut decoders, mut findings) = (Vec::new(), Vec::new(), Vec::new());
-    let mut positions = HashMap::new();
-    for tool in tools {
-        let name = renamed.get(tool.name()).map_or(tool.name(), String::as_str);
-        let mut changes: Vec<Change> = Vec::new();
-        if name != tool.name() {
-            changes.push((
-                String::new(),
-                FindingKind::Rewritten,
-                format!("the tool is sent as `{name}`"),
-            ));
+impl Provider {
+    /// Rewrites every schema, once. Keep the result for as long as the set lasts.
+    pub fn bind(&self, tools: &ToolSet) -> Result<Bound, BindError> {
+        let provider = self.name();
+        if tools.len() > self.max_tools {
+            return Err(BindError(format!(
+                "{provider} takes at most {} tools in a request, and there are {}; select fewer",
+                self.max_tools,
+                tools.len(),
+            )));
         }
-        match fit(provider, tool, budget.as_mut(), &mut changes) {
-            Ok((mut rewritten, strict)) => {
-                changes.append(&mut rewritten.changes);
-                decoders.push((
-                    name.to_owned(),
-                    Decoder::new(tool.clone(), rewritten.recipe, provider.repair),
-                ));
-                let (description, schema) =
-                    (tool.definition().description(), rewritten.into_schema());
-                let declaration = (api.declare)(Declaration {
-                    name,
-                    description,
-                    schema,
-                    strict,
-                });
-                positions.insert(tool.name().to_owned(), declarations.len());
-                declarations.push(declaration);
-            }
-            Err(reason) if provider.skip_refused => {
-                changes = vec![(String::new(), FindingKind::Refused, reason)]
-            }
-            Err(reason) => {
-                return Err(BindError(format!(
-                    "`{}` can't be declared to {}: {reason}; leave it out",
-                    tool.name(),
-                    api.name
-                )));
-            }
+        let renamed = self
+            .api
+            .tool_names
+            .rename_tools(tools.iter().map(Tool::name));
+        let mut binder = Binder::new(self);
+        for tool in tools {
+            binder.add(
+                tool,
+                renamed.get(tool.name()).map_or(tool.name(), String::as_str),
+            )?;
         }
-        let mut seen = HashSet::new();
-        findings.extend(
-            changes
-                .iter()
-                .filter(|change| seen.insert(*change))
-                .cloned()
-                .map(|(path, kind, message)| Finding {
-                    provider: api.name,
-                    tool: tool.name().to_owned(),
-                    path,
-                    kind,
-                    message,
-                }),
-        );
+        if binder.tools.len() < self.api.min_tools {
+            return Err(BindError(format!(
+                "{provider} refuses an empty list of tools; leave the list out of the request"
+            )));
+        }
+        Ok(Bound::new(
+            self.api,
+            binder.declarations,
+            binder.tools,
+            Report(binder.findings),
+        ))
     }
-    if declarations.len() < api.min_tools {
-        return Err(BindError(format!(
-            "{} refuses an empty list of tools; leave the list out of the request",
-            api.name
-        )));
-    }
-    Ok(Bound::new(
-        api,
-        declarations,
-        positions,
-        decoders,
-        Report(findings),
-    ))
 }
 
-/// The tool's schema for this provider, and whether it is strict.
-fn fit(
-    provider: &Provider,
-    tool: &Tool,
-    budget: Option<&mut Budget>,
-    changes: &mut Vec<Change>,
-) -> Result<(Rewritten, bool), String> {
-    let document = document_of(tool).map_err(|error| error.to_string())?;
-    if provider.strict {
-        let reason = match provider.api.strict.as_ref().zip(budget) {
-            Some((Strict { rules, .. }, budget)) => {
-                match budget.fit(&document, |as_null| {
-                    rewrite(&document, Recipe { rules, as_null })
-                }) {
-                    Ok(rewritten) => return Ok((rewritten, true)),
-                    Err(reason) => reason,
-                }
-            }
-            None => format!("{} has no strict mode", provider.name()),
-        };
-        changes.push((String::new(), FindingKind::NotStrict, reason));
+struct Binder<'a> {
+    provider: &'a Provider,
+    /// What is left for strict tools, if the provider has a strict mode.
+    budget: Option<Budget>,
+    declarations: Vec<Value>,
+    tools: Vec<BoundTool>,
+    findings: Vec<Finding>,
+}
+
+impl<'a> Binder<'a> {
+    fn new(provider: &'a Provider) -> Self {
+        Self {
+            provider,
+            budget: provider.api.strict.as_ref().map(|strict| strict.budget),
+            declarations: Vec::new(),
+            tools: Vec::new(),
+            findings: Vec::new(),
+        }
     }
-    let rewritten = rewrite(
-        &document,
-        Recipe {
-            rules: &provider.api.rules,
-            as_null: 0,
-        },
-    );
-    Ok((rewritten.map_err(|too_large| too_large.to_string())?, false))
+
+    /// Declares a tool under the name that the model will see.
+    fn add(&mut self, tool: &Tool, name: &str) -> Result<(), BindError> {
+        let mut changes = Vec::new();
+        if name != tool.name() {
+            let message = format!("the tool is sent as `{name}`");
+            changes.push(Change::new("", FindingKind::Rewritten, message));
+        }
+        let (mut rewritten, strict) = match self.rewrite(tool, &mut changes) {
+            Ok(fitted) => fitted,
+            Err(reason) => return self.refuse(tool, reason),
+        };
+        changes.append(&mut rewritten.changes);
+        self.report(tool, &changes);
+        let repairs = self.provider.repair;
+        self.tools.push(BoundTool::new(
+            tool.clone(),
+            name.to_owned(),
+            rewritten.recipe,
+            repairs,
+        ));
+        self.declarations
+            .push((self.provider.api.declare)(Declaration {
+                name,
+                description: tool.definition().description(),
+                schema: spell(rewritten),
+                strict,
+            }));
+        Ok(())
+    }
+
+    /// The tool's schema for this provider, and whether it is strict.
+    fn rewrite(
+        &mut self,
+        tool: &Tool,
+        changes: &mut Vec<Change>,
+    ) -> Result<(Rewritten, bool), String> {
+        let document = Document::take(input_schema(tool).map_err(|error| error.to_string())?);
+        if self.provider.strict {
+            match self.rewrite_strictly(&document) {
+                Ok(rewritten) => return Ok((rewritten, true)),
+                Err(reason) => changes.push(Change::new("", FindingKind::NotStrict, reason)),
+            }
+        }
+        match rewrite(&document, Recipe::new(&self.provider.api.rules)) {
+            Ok(rewritten) => Ok((rewritten, false)),
+            Err(too_large) => Err(too_large.to_string()),
+        }
+    }
+
+    fn rewrite_strictly(&mut self, document: &Document) -> Result<Rewritten, String> {
+        match (&self.provider.api.strict, &mut self.budget) {
+            (Some(strict), Some(budget)) => budget.fit(document, &strict.rules),
+            _ => Err(format!("{} has no strict mode", self.provider.name())),
+        }
+    }
+
+    fn refuse(&mut self, tool: &Tool, reason: String) -> Result<(), BindError> {
+        if !self.provider.skip_refused {
+            let (tool, provider) = (tool.name(), self.provider.name());
+            return Err(BindError(format!(
+                "`{tool}` can't be declared to {provider}: {reason}; leave it out"
+            )));
+        }
+        self.report(tool, &[Change::new("", FindingKind::Refused, reason)]);
+        Ok(())
+    }
+
+    /// Adds each change to the report, once.
+    fn report(&mut self, tool: &Tool, changes: &[Change]) {
+        let mut seen = HashSet::new();
+        for change in changes {
+            if seen.insert(change) {
+                self.findings.push(Finding {
+                    provider: self.provider.name(),
+                    tool: tool.name().to_owned(),
+                    path: change.path.clone(),
+                    kind: change.kind,
+                    message: change.message.clone(),
+                });
+            }
+        }
+    }
 }

@@ -7,7 +7,7 @@ use standard_tool::{__private::unknown_tool, Context, Error, Issue, Json};
 use crate::{
     Call, Outcome, Report, ResponseError,
     apis::{Api, Request, Turn},
-    decode::Decoder,
+    bound_tool::BoundTool,
 };
 
 /// A set of tools, fitted to one provider. Clones are cheap.
@@ -33,10 +33,10 @@ pub struct Bound(Arc<Inner>);
 struct Inner {
     api: &'static Api,
     declarations: Value,
-    /// Each tool's place among the declarations, by its own name.
-    positions: HashMap<String, usize>,
-    /// With the names that the model sees.
-    decoders: Vec<(String, Arc<Decoder>)>,
+    /// In the order of their declarations.
+    tools: Vec<Arc<BoundTool>>,
+    /// Each tool's position, by its own name and by the one that the model sees.
+    by_own_name: HashMap<String, usize>,
     by_declared_name: HashMap<String, usize>,
     report: Report,
 }
@@ -45,27 +45,23 @@ impl Bound {
     pub(crate) fn new(
         api: &'static Api,
         mut declarations: Vec<Value>,
-        positions: HashMap<String, usize>,
-        decoders: Vec<(String, Decoder)>,
+        tools: Vec<BoundTool>,
         report: Report,
     ) -> Self {
         if let (Some(key), false) = (api.group, declarations.is_empty()) {
             declarations = vec![Value::from_iter([(key, declarations)])];
         }
-        let by_declared_name = decoders
-            .iter()
-            .enumerate()
-            .map(|(index, (name, _))| (name.clone(), index))
-            .collect();
-        let decoders = decoders
-            .into_iter()
-            .map(|(name, decoder)| (name, Arc::new(decoder)))
-            .collect();
+        let mut by_own_name = HashMap::new();
+        let mut by_declared_name = HashMap::new();
+        for (position, bound) in tools.iter().enumerate() {
+            by_own_name.insert(bound.tool.name().to_owned(), position);
+            by_declared_name.insert(bound.name.clone(), position);
+        }
         Self(Arc::new(Inner {
             api,
             declarations: declarations.into(),
-            positions,
-            decoders,
+            tools: tools.into_iter().map(Arc::new).collect(),
+            by_own_name,
             by_declared_name,
             report,
         }))
@@ -83,7 +79,7 @@ impl Bound {
             .api
             .group
             .map_or(&self.0.declarations, |key| &self.0.declarations[0][key]);
-        entries.get(*self.0.positions.get(tool)?)
+        entries.get(*self.0.by_own_name.get(tool)?)
     }
 
     /// Every change and loss, by tool and path.
@@ -161,30 +157,23 @@ impl Bound {
     }
 
     fn decode(&self, index: usize, request: Request) -> Call {
-        let Inner {
-            decoders,
-            by_declared_name,
-            ..
-        } = &*self.0;
-        let decoder = by_declared_name
-            .get(&request.name)
-            .and_then(|index| decoders.get(*index))
-            .map(|(_, decoder)| decoder);
-        let arguments = match decoder {
+        let position = self.0.by_declared_name.get(&request.name);
+        let tool = position.and_then(|position| self.0.tools.get(*position));
+        let arguments = match tool {
             None => Err(unknown_tool(
                 &request.name,
-                decoders.iter().map(|(name, _)| name.as_str()),
+                self.0.tools.iter().map(|tool| tool.name.as_str()),
             )),
             Some(_) if request.is_cut => Err(Error::invalid_input([Issue::new(
                 "the response ran out of tokens within this call, so send it again",
             )])),
-            Some(decoder) => decoder.decode(request.arguments),
+            Some(tool) => tool.decode(request.arguments),
         };
         Call {
             index,
             id: request.id,
             name: request.name,
-            decoder: decoder.cloned(),
+            tool: tool.cloned(),
             arguments,
         }
     }
@@ -192,7 +181,7 @@ impl Bound {
 
 impl fmt::Debug for Bound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tools = self.0.decoders.len();
+        let tools = self.0.tools.len();
         f.debug_struct("Bound")
             .field("provider", &self.0.api.name)
             .field("tools", &tools)

@@ -3,7 +3,7 @@ use std::{fmt, sync::Arc};
 use serde_json::Value;
 use standard_tool::{Context, Definition, Error, ErrorKind, Output, StandardTool};
 
-use crate::decode::{Decoded, Decoder};
+use crate::{bound_tool::BoundTool, decode::Decoded};
 
 /// One call from a model, decoded and not yet run. Running or denying it uses it up, so a handler runs at most once.
 #[must_use = "the provider expects a result for every call: `run` or `deny` it"]
@@ -12,7 +12,7 @@ pub struct Call {
     pub(crate) id: Option<String>,
     /// As the model sent it.
     pub(crate) name: String,
-    pub(crate) decoder: Option<Arc<Decoder>>,
+    pub(crate) tool: Option<Arc<BoundTool>>,
     pub(crate) arguments: Result<Decoded, Error>,
 }
 
@@ -41,9 +41,7 @@ impl Call {
 
     /// The tool, if there is one of that name.
     pub fn definition(&self) -> Option<&Definition> {
-        self.decoder
-            .as_ref()
-            .map(|decoder| decoder.tool.definition())
+        self.tool.as_ref().map(|bound| bound.tool.definition())
     }
 
     /// The arguments in the tool's own form, or the error that the model will read.
@@ -51,13 +49,13 @@ impl Call {
     /// They have passed the tool's JSON Schema. A schema that checks more has its say in [`validate`](Self::validate)
     /// or when the call is run.
     pub fn arguments(&self) -> Result<&Value, &Error> {
-        self.arguments.as_ref().map(|decoded| &decoded.arguments)
+        self.arguments.as_ref().map(|decoded| &decoded.value)
     }
 
     /// Asks the tool's own schema too, without running the tool. A refusal shows in [`arguments`](Self::arguments).
     pub async fn validate(mut self) -> Self {
-        if let Ok(decoded) = &self.arguments
-            && let Err(error) = decoded.validate().await
+        if let (Some(tool), Ok(decoded)) = (&self.tool, &self.arguments)
+            && let Err(error) = tool.validate(decoded).await
         {
             self.arguments = Err(error);
         }
@@ -67,9 +65,10 @@ impl Call {
     /// Runs the tool, if the call is good.
     pub async fn run(self, context: Context) -> Outcome {
         let tool = self.tool().to_owned();
-        let result = match self.arguments {
-            Ok(decoded) => decoded.run(context).await,
-            Err(error) => Err(error),
+        let result = match (self.tool, self.arguments) {
+            (_, Err(error)) => Err(error),
+            (Some(bound), Ok(decoded)) => bound.run(decoded, context).await,
+            (None, Ok(_)) => Err(Error::new(ErrorKind::UnknownTool, "there is no such tool")),
         };
         Outcome {
             tool,

@@ -31,10 +31,11 @@
 mod apis;
 mod bind;
 mod bound;
+mod bound_tool;
 mod call;
 mod decode;
 mod errors;
-mod names;
+mod named;
 mod provider;
 mod report;
 mod rewrite;
@@ -44,8 +45,9 @@ mod round_trip;
 pub use bound::Bound;
 pub use call::{Call, Outcome};
 pub use errors::{BindError, ResponseError, UnknownProvider};
-pub use provider::{
+pub use named::{
     Anthropic, Bedrock, Gemini, GeminiInteractions, GeminiOpenApi, Ollama, OpenAiChat,
-    OpenAiResponses, Provider,
+    OpenAiResponses,
 };
+pub use provider::Provider;
 pub use report::{Finding, FindingKind, Report};

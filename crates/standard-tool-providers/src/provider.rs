@@ -1,13 +1,11 @@
 use std::{fmt, str::FromStr};
 
-use standard_tool::ToolSet;
-
 use crate::{
-    BindError, Bound, UnknownProvider,
+    UnknownProvider,
     apis::{self, Api},
 };
 
-/// A provider that is chosen at run time, by name. [`Anthropic`] and its siblings convert into one.
+/// A provider that is chosen at run time, by name. [`Anthropic`](crate::Anthropic) and its siblings convert into one.
 ///
 /// ```
 /// use standard_tool_providers::Provider;
@@ -27,7 +25,7 @@ pub struct Provider {
 }
 
 impl Provider {
-    fn new(api: &'static Api) -> Self {
+    pub(crate) fn new(api: &'static Api) -> Self {
         Self {
             api,
             strict: false,
@@ -80,11 +78,6 @@ impl Provider {
             ..self
         }
     }
-
-    /// Rewrites every schema, once. Keep the result for as long as the set lasts.
-    pub fn bind(&self, tools: &ToolSet) -> Result<Bound, BindError> {
-        crate::bind::bind(self, tools)
-    }
 }
 
 impl FromStr for Provider {
@@ -110,70 +103,4 @@ impl fmt::Debug for Provider {
             .field("strict", &self.strict)
             .finish_non_exhaustive()
     }
-}
-
-macro_rules! setter {
-    ($setting:ident: $type:ty) => {
-        #[doc = concat!("See [`Provider::", stringify!($setting), "`].")]
-        pub fn $setting(self, $setting: $type) -> Self {
-            Self(self.0.$setting($setting))
-        }
-    };
-}
-
-macro_rules! providers {
-    ($($(#[$doc:meta])* $name:ident = $api:path $(, $strict:ident)?;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Debug)]
-        #[must_use]
-        pub struct $name(Provider);
-
-        impl $name {
-            /// The provider, with its default settings.
-            pub fn new() -> Self {
-                Self(Provider::new(&$api))
-            }
-
-            $(setter!($strict: bool);)?
-            setter!(repair: bool);
-            setter!(tool_limit: usize);
-            setter!(skip_refused: bool);
-
-            /// See [`Provider::bind`].
-            pub fn bind(&self, tools: &ToolSet) -> Result<Bound, BindError> {
-                self.0.bind(tools)
-            }
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self::new()
-            }
-        }
-
-        impl From<$name> for Provider {
-            fn from(provider: $name) -> Self {
-                provider.0
-            }
-        }
-    )*};
-}
-
-providers! {
-    /// OpenAI's Responses API. The declarations go in `tools`, and the results in `input`.
-    OpenAiResponses = apis::openai::RESPONSES, strict;
-    /// OpenAI's Chat Completions API. The declarations go in `tools`, and the results in `messages`.
-    OpenAiChat = apis::openai::CHAT, strict;
-    /// Anthropic's Messages API. The declarations go in `tools`, and the results in `messages`.
-    Anthropic = apis::anthropic::MESSAGES, strict;
-    /// Gemini's `generateContent`, with JSON Schema. The declarations go in `tools`, and the results in `contents`.
-    Gemini = apis::gemini::JSON_SCHEMA;
-    /// Gemini's `generateContent`, with the older subset of OpenAPI that Gemini Live also takes.
-    GeminiOpenApi = apis::gemini::OPENAPI;
-    /// Gemini's Interactions API. The declarations go in `tools`, and the results in `input`.
-    GeminiInteractions = apis::interactions::INTERACTIONS;
-    /// Amazon Bedrock's Converse API. The declarations go in `toolConfig.tools`, and the results in `messages`.
-    Bedrock = apis::bedrock::CONVERSE, strict;
-    /// Local servers: Ollama, llama.cpp and vLLM. It reads both native and OpenAI-compatible responses.
-    Ollama = apis::ollama::OLLAMA;
 }

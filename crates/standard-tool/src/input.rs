@@ -1,14 +1,12 @@
 //! What happens to a call's input before any schema sees it.
 
-use serde_json::{Map, Number, Value};
-
-use crate::{
-    Context, ConversionError, Error, Issue, Json,
-    schema::{document::Document, shape::Types},
+use serde_json::{Map, Value};
+use standard_tool_schema::{
+    Document,
+    value::{MAX_DEPTH, size},
 };
 
-/// serde_json's limit for text. Trees get the same one, since validation recurses.
-pub(crate) const MAX_DEPTH: usize = 127;
+use crate::{Context, ConversionError, Error, Issue, Json};
 
 /// The most bytes of JSON that a call may bring. Put one in the call's [`Context`], or use
 /// [`ToolSet::input_limit`](crate::ToolSet::input_limit).
@@ -67,34 +65,6 @@ pub(crate) fn takes_null(input_schema: Result<Option<Value>, ConversionError>) -
     };
     schema.is_none_or(|schema| {
         let document = Document::take(schema);
-        let types = document.types(&document.root);
-        types != Types::ANY && types.overlaps(Types::NULL)
+        document.types(&document.root).names_null()
     })
-}
-
-/// At most the length of the value's compact text, or `None` if it nests deeper than `depth`.
-pub fn size(value: &Value, depth: usize) -> Option<usize> {
-    match value {
-        Value::String(text) => Some(text.len() + 2),
-        Value::Array(items) => {
-            let depth = depth.checked_sub(1)?;
-            items
-                .iter()
-                .try_fold(1, |sum, item| Some(sum + 1 + size(item, depth)?))
-        }
-        Value::Object(fields) => {
-            let depth = depth.checked_sub(1)?;
-            fields.iter().try_fold(1, |sum, (key, field)| {
-                Some(sum + key.len() + 4 + size(field, depth)?)
-            })
-        }
-        _ => Some(1),
-    }
-}
-
-/// The integer that a float such as `5.0` spells. From 2^53 on, a float stands for several integers, so it has none.
-pub fn whole_number(number: &Number) -> Option<Number> {
-    const EXACT: f64 = (1_u64 << 53) as f64;
-    let float = number.as_f64().filter(|_| number.is_f64())?;
-    (float.fract() == 0.0 && float.abs() < EXACT).then(|| Number::from(float as i64))
 }

@@ -32,7 +32,6 @@ mod format;
 mod input;
 mod macro_support;
 mod media;
-mod nearest;
 mod pipeline;
 mod rejection;
 mod schema;
@@ -126,19 +125,11 @@ pub use {schemars, serde, serde_json};
 pub mod __private {
     pub use crate::{
         docs::{
-            limits::limit,
+            field::Field,
             markdown::hints,
-            outline::{Field, Outline, Section},
+            outline::{Outline, Section},
         },
-        input::{size, whole_number},
         macro_support::*,
-        nearest::nearest,
-        schema::{
-            document::Document,
-            object_root::ObjectRoot,
-            shape::{Shape, Types},
-            walk::{ANNOTATIONS, keyword, remove, rename, subschemas, subschemas_mut},
-        },
         set::unknown_tool,
     };
 }

@@ -1,9 +1,11 @@
 use std::{collections::HashMap, fmt, future::ready, slice, sync::Arc, time::Duration};
 
-use crate::{
-    BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, StandardTool, Tool,
-    nearest::nearest, schema::explain::phrases::cut,
+use standard_tool_schema::words::{
+    nearest,
+    phrases::{cut, names},
 };
+
+use crate::{BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, StandardTool, Tool};
 
 /// Tools with distinct names, in the order they were added. Clones are cheap.
 ///
@@ -155,10 +157,7 @@ pub fn unknown_tool<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone
     let hint = match nearest(name, known.clone()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None if known.clone().next().is_none() => "there are no tools".to_owned(),
-        None => format!(
-            "the tools are {}",
-            crate::schema::explain::phrases::names(known)
-        ),
+        None => format!("the tools are {}", names(known)),
     };
     Error::new(
         ErrorKind::UnknownTool,

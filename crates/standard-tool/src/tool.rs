@@ -3,13 +3,14 @@ use std::{any::Any, fmt, marker::PhantomData, panic::AssertUnwindSafe, sync::Arc
 use futures_util::FutureExt;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
+use standard_tool_schema::dialect;
 
 use crate::{
     BoxFuture, Context, ConversionError, Definition, Error, ErrorKind, InputLimit, Json, Output,
     StandardTool,
     input::{admit, takes_null},
     pipeline::{Check, Pipeline},
-    schema, typed,
+    typed,
     wrappers::{Renamed, Timeout},
 };
 
@@ -72,14 +73,14 @@ impl<I, O> Tool<I, O> {
     /// What the tool accepts, as draft 2020-12. A schema that only speaks draft-07 is converted.
     pub fn input_json_schema(&self) -> Result<Option<Value>, ConversionError> {
         let side = self.inner.definition().input_schema();
-        side.map(|side| schema::modern(|target| side.input(target)))
+        side.map(|side| dialect::modern(|target| side.input(target)))
             .transpose()
     }
 
     /// What the tool gives, as draft 2020-12. A schema that only speaks draft-07 is converted.
     pub fn output_json_schema(&self) -> Result<Option<Value>, ConversionError> {
         let side = self.inner.definition().output_schema();
-        side.map(|side| schema::modern(|target| side.output(target)))
+        side.map(|side| dialect::modern(|target| side.output(target)))
             .transpose()
     }
 

@@ -12,10 +12,10 @@ use axum::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 use standard_tool::{
-    __private::Document, Attachment, AttachmentKind, Context, Error, ErrorKind, InputLimit,
-    StandardTool, Tool, ToolSet,
+    Attachment, AttachmentKind, Context, Error, ErrorKind, InputLimit, StandardTool, Tool, ToolSet,
 };
 use standard_tool_providers::Provider;
+use standard_tool_schema::Document;
 
 use crate::{Failure, Source, identity::Identity, terminal};
 

@@ -5,9 +5,10 @@ use std::{borrow::Cow, collections::HashMap, sync::Arc};
 use rmcp::model::{self, JsonObject, ProtocolVersion};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use standard_tool::{
-    __private::{ObjectRoot, subschemas, subschemas_mut},
-    StandardTool, Tool, ToolSet,
+use standard_tool::{StandardTool, Tool, ToolSet};
+use standard_tool_schema::{
+    ops::object_root::ObjectRoot,
+    walk::{any_keyword, subschemas_mut},
 };
 
 use super::{ServerError, ServerErrorKind};
@@ -136,7 +137,7 @@ impl Listing {
 }
 
 fn marks_a_header(schema: &Value) -> bool {
-    schema.get("x-mcp-header").is_some() || subschemas(schema).any(marks_a_header)
+    any_keyword(schema, &|keyword, _| keyword == "x-mcp-header")
 }
 
 /// The schema with `true` and `false` spelt as objects at the root and for properties, where clients insist on one.

@@ -11,9 +11,8 @@ use rmcp::{
     service::RequestContext,
 };
 use serde_json::Value;
-use standard_tool::{
-    __private::ObjectRoot, Context, Error, ErrorKind, Json, Output, StandardTool, Tool,
-};
+use standard_tool::{Context, Error, ErrorKind, Json, Output, StandardTool, Tool};
+use standard_tool_schema::ops::object_root::ObjectRoot;
 use tracing::Instrument;
 
 use super::{Request, ServerError, bypass::Bypass, caller::Caller, progress, shared::Shared};

@@ -1,16 +1,16 @@
 //! Anthropic's Messages.
 
 use serde_json::{Value, json};
+use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    Api, Request, Strict, Turn, array_at,
+    api::{Api, Strict},
     budget::Budget,
     content::{Blob, Content, IMAGES, PDF},
-    cut_last,
+    turn::{Request, Turn, array_at, cut_last},
 };
 use crate::{
     Outcome,
-    names::NameRule,
     rewrite::rules::{Optional, References, Rules, Support, is_common_format, is_simple},
 };
 

@@ -1,16 +1,17 @@
 //! Amazon Bedrock's Converse. It passes a schema to the hosted model, so the rules are Claude's, the tightest known.
 
 use serde_json::{Value, json};
+use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    Api, Declaration, Request, Strict, Turn, anthropic, array_at,
+    anthropic,
+    api::{Api, Declaration, Strict},
     budget::Budget,
     content::{Blob, Content, IMAGES, PDF},
-    cut_last,
+    turn::{Request, Turn, array_at, cut_last},
 };
 use crate::{
     Outcome,
-    names::NameRule,
     rewrite::rules::{Rules, Support},
 };
 

@@ -1,200 +1,220 @@
 //! The limits of strict mode: on each schema for OpenAI, and on the whole request for Claude.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    ptr,
+};
 
 use serde_json::Value;
-use standard_tool::__private::{Document, Types, keyword, subschemas};
+use standard_tool_schema::{Document, Types, node, walk};
 
-use crate::rewrite::{Rewritten, TooLarge, nodes};
-
-#[derive(Clone, Copy)]
-pub(crate) enum Budget {
-    PerSchema,
-    /// What is left.
-    PerRequest {
-        tools: usize,
-        optionals: usize,
-        unions: usize,
-    },
-}
+use crate::rewrite::{Recipe, Rewritten, rewrite, rules::Rules};
 
 const TOOLS: usize = 20;
 const OPTIONALS: usize = 24;
 const UNIONS: usize = 16;
 const LEVELS: usize = 10;
 
+#[derive(Clone, Copy)]
+pub(crate) enum Budget {
+    PerSchema,
+    PerRequest(Room),
+}
+
+/// What is left of a request's limits.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    tools: usize,
+    optionals: usize,
+    unions: usize,
+}
+
 impl Budget {
-    pub(super) const CLAUDE: Self = Self::PerRequest {
+    pub(super) const CLAUDE: Self = Self::PerRequest(Room {
         tools: TOOLS,
         optionals: OPTIONALS,
         unions: UNIONS,
-    };
+    });
 
-    /// Rewrites a tool within the limits, or says which one it is past. `rewrite` takes the number of optional
-    /// properties to spell as nullable.
+    /// Rewrites a schema within the limits, or says which one it is past.
     pub(crate) fn fit(
         &mut self,
         written: &Document,
-        rewrite: impl Fn(usize) -> Result<Rewritten, TooLarge>,
+        rules: &'static Rules,
     ) -> Result<Rewritten, String> {
-        let rewrite = |as_null| rewrite(as_null).map_err(|too_large| too_large.to_string());
-        let Self::PerRequest {
-            tools,
-            optionals,
-            unions,
-        } = self
-        else {
-            return rewrite(0)
-                .and_then(|rewritten| check_size(&rewritten.declared).map(|()| rewritten));
-        };
-        if *tools == 0 {
+        match self {
+            Self::PerRequest(room) => room.take(written, rules),
+            Self::PerSchema => {
+                let rewritten = rewrite_with(written, rules, 0)?;
+                check_size(&rewritten.declared)?;
+                Ok(rewritten)
+            }
+        }
+    }
+}
+
+fn rewrite_with(
+    written: &Document,
+    rules: &'static Rules,
+    as_null: usize,
+) -> Result<Rewritten, String> {
+    rewrite(written, Recipe { rules, as_null }).map_err(|too_large| too_large.to_string())
+}
+
+impl Room {
+    fn take(&mut self, written: &Document, rules: &'static Rules) -> Result<Rewritten, String> {
+        if self.tools == 0 {
             return Err(format!(
                 "a request may have {TOOLS} strict tools, and earlier ones have taken them"
             ));
         }
-        let room = format!(
-            "the request has room left for {optionals} of {OPTIONALS} optional and {unions} of {UNIONS} union parameters"
-        );
         let least = surely_optional(written);
-        if least > *optionals + *unions {
+        if least > self.optionals + self.unions {
             return Err(format!(
-                "it has {least} or more optional parameters, and {room}"
+                "it has {least} or more optional parameters, and {}",
+                self.in_words()
             ));
         }
-        let mut rewritten = rewrite(0)?;
-        let needed = count_parameters(&rewritten.declared);
+        let mut rewritten = rewrite_with(written, rules, 0)?;
+        let needed = Parameters::of(&rewritten.declared);
         let mut used = needed;
         // An optional parameter past the limit can be spent as a union instead.
-        let excess = needed.0.saturating_sub(*optionals);
-        if (1..=*unions).contains(&excess) {
-            rewritten = rewrite(excess)?;
-            used = count_parameters(&rewritten.declared);
+        let excess = needed.optionals.saturating_sub(self.optionals);
+        if (1..=self.unions).contains(&excess) {
+            rewritten = rewrite_with(written, rules, excess)?;
+            used = Parameters::of(&rewritten.declared);
         }
-        if used.0 > *optionals || used.1 > *unions {
-            return Err(format!(
-                "it has {} optional and {} union parameters, and {room}",
-                needed.0, needed.1
-            ));
+        if used.optionals > self.optionals || used.unions > self.unions {
+            return Err(format!("{}, and {}", needed.in_words(), self.in_words()));
         }
-        (*tools, *optionals, *unions) = (*tools - 1, *optionals - used.0, *unions - used.1);
+        self.tools -= 1;
+        self.optionals -= used.optionals;
+        self.unions -= used.unions;
         Ok(rewritten)
     }
+
+    fn in_words(self) -> String {
+        format!(
+            "the request has room left for {} of {OPTIONALS} optional and {} of {UNIONS} union parameters",
+            self.optionals, self.unions,
+        )
+    }
 }
 
-fn keyword_of<'a>(node: &'a Value, name: &str) -> &'a Value {
-    node.as_object()
-        .and_then(|node| keyword(node, name))
-        .unwrap_or(&Value::Null)
-}
-
-fn properties(node: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    keyword_of(node, "properties")
-        .as_object()
-        .into_iter()
-        .flatten()
-}
-
-/// The optional parameters that are plain to see, which spares rewriting a tool that can't fit.
+/// The optional parameters that are plain to see, which spares rewriting a schema that can't fit.
 fn surely_optional(document: &Document) -> usize {
-    let [shape] = &document.shapes(&document.root)[..] else {
+    let shapes = document.shapes(&document.root);
+    let [shape] = &shapes[..] else {
         return 0;
     };
-    let required: HashSet<&str> = shape.required().collect();
-    let counts = |(name, schema): &(&str, &Value)| {
-        !required.contains(name) && document.types(schema) != Types::NONE
-    };
-    let is_simple =
-        shape.parts().len() == 1 && shape.types() == Types::OBJECT && shape.literals().is_none();
-    if is_simple {
-        shape.properties().into_iter().filter(counts).count()
-    } else {
-        0
+    if shape.parts().len() != 1 || shape.types() != Types::OBJECT || shape.has_literals() {
+        return 0;
     }
+    let required: HashSet<&str> = shape.required().collect();
+    let counts = |name: &&str| !required.contains(name) && !document.field(shape, name).is_empty();
+    shape.property_names().into_iter().filter(counts).count()
 }
 
 /// How many parameters are optional, and how many are unions.
-fn count_parameters(document: &Document) -> (usize, usize) {
-    nodes(document)
-        .into_iter()
-        .fold((0, 0), |(optionals, unions), node| {
-            let required = keyword_of(node, "required").as_array().map_or(0, Vec::len);
-            let is_union = |(_, field): &(&String, &Value)| {
-                field["anyOf"].is_array() || field["type"].is_array()
-            };
-            (
-                optionals + properties(node).count().saturating_sub(required),
-                unions + properties(node).filter(is_union).count(),
-            )
-        })
+#[derive(Clone, Copy, Default)]
+struct Parameters {
+    optionals: usize,
+    unions: usize,
 }
 
-fn check_size(document: &Document) -> Result<(), String> {
-    let nodes = nodes(document);
-    let length = |value: &Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string().len(), |text| text.chars().count())
-    };
-    let enums: Vec<&Vec<Value>> = nodes
-        .iter()
-        .filter_map(|node| keyword_of(node, "enum").as_array())
-        .collect();
-    let characters = |values: &&Vec<Value>| values.iter().map(length).sum::<usize>();
-    let names = || {
-        nodes
-            .iter()
-            .flat_map(|node| properties(node))
-            .map(|(name, _)| name)
-    };
-    let words = names()
-        .chain(document.definitions.keys())
-        .map(|name| name.chars().count());
-    let literals = enums.iter().map(characters).chain(
-        nodes
-            .iter()
-            .filter_map(|node| node.get("const"))
-            .map(length),
-    );
-    let sizes = [
-        (names().count(), 5000, "properties"),
-        (
-            levels(document, &document.root, &mut HashMap::new(), 0),
-            LEVELS,
-            "levels of objects",
-        ),
-        (
-            words.chain(literals).sum(),
-            120_000,
-            "characters of names and listed values",
-        ),
-        (
-            enums.iter().map(|values| values.len()).sum(),
-            1000,
-            "enum values",
-        ),
-        (
-            enums
-                .iter()
-                .filter(|values| values.len() > 250)
-                .map(characters)
-                .max()
-                .unwrap_or(0),
-            15_000,
-            "characters in one long enum",
-        ),
-    ];
-    match sizes.into_iter().find(|(size, limit, _)| size > limit) {
-        Some((size, limit, what)) => Err(format!(
-            "strict mode takes {limit} {what}, and the schema has {size}"
-        )),
-        None => Ok(()),
+impl Parameters {
+    fn of(document: &Document) -> Self {
+        let mut counted = Self::default();
+        for node in document.nodes() {
+            let mut properties: usize = 0;
+            for (_, field) in node::entries(node, "properties") {
+                properties += 1;
+                if field["anyOf"].is_array() || field["type"].is_array() {
+                    counted.unions += 1;
+                }
+            }
+            counted.optionals += properties.saturating_sub(node::list(node, "required").len());
+        }
+        counted
+    }
+
+    fn in_words(self) -> String {
+        format!(
+            "it has {} optional and {} union parameters",
+            self.optionals, self.unions
+        )
     }
 }
 
+/// What OpenAI counts in one schema.
+#[derive(Default)]
+struct Size {
+    properties: usize,
+    /// Of names and listed values.
+    characters: usize,
+    enum_values: usize,
+    /// The most characters in an enum of over 250 values.
+    longest_enum: usize,
+}
+
+impl Size {
+    fn of(document: &Document) -> Self {
+        let mut size = Self::default();
+        for name in document.definitions.keys() {
+            size.characters += name.chars().count();
+        }
+        for node in document.nodes() {
+            for (name, _) in node::entries(node, "properties") {
+                size.properties += 1;
+                size.characters += name.chars().count();
+            }
+            let listed = node::list(node, "enum");
+            let characters: usize = listed.iter().map(length).sum();
+            size.characters += characters + node::get(node, "const").map_or(0, length);
+            size.enum_values += listed.len();
+            if listed.len() > 250 {
+                size.longest_enum = size.longest_enum.max(characters);
+            }
+        }
+        size
+    }
+}
+
+fn length(literal: &Value) -> usize {
+    match literal {
+        Value::String(text) => text.chars().count(),
+        other => other.to_string().len(),
+    }
+}
+
+fn check_size(document: &Document) -> Result<(), String> {
+    let size = Size::of(document);
+    let levels = levels(document, &document.root, &mut HashMap::new(), 0);
+    let limits = [
+        (size.properties, 5000, "properties"),
+        (levels, LEVELS, "levels of objects"),
+        (
+            size.characters,
+            120_000,
+            "characters of names and listed values",
+        ),
+        (size.enum_values, 1000, "enum values"),
+        (size.longest_enum, 15_000, "characters in one long enum"),
+    ];
+    for (size, limit, what) in limits {
+        if size > limit {
+            return Err(format!(
+                "strict mode takes {limit} {what}, and the schema has {size}"
+            ));
+        }
+    }
+    Ok(())
+}
+
 /// How deep objects nest, with each cycle counted once round.
-fn levels<'a>(
-    document: &'a Document,
-    node: &'a Value,
+fn levels(
+    document: &Document,
+    schema: &Value,
     known: &mut HashMap<*const Value, usize>,
     depth: usize,
 ) -> usize {
@@ -202,20 +222,15 @@ fn levels<'a>(
     if depth > 50 * LEVELS {
         return LEVELS + 1;
     }
-    if let Some(levels) = known.get(&std::ptr::from_ref(node)) {
+    if let Some(levels) = known.get(&ptr::from_ref(schema)) {
         return *levels;
     }
-    known.insert(node, 0);
-    let below = subschemas(node).chain(
-        keyword_of(node, "$ref")
-            .as_str()
-            .and_then(|reference| document.resolve(reference)),
-    );
-    let deepest = below
-        .map(|child| levels(document, child, known, depth + 1))
-        .max()
-        .unwrap_or(0);
-    let levels = deepest + usize::from(node.get("properties").is_some());
-    known.insert(node, levels);
+    known.insert(schema, 0);
+    let mut deepest = 0;
+    for child in walk::subschemas(schema).chain(document.target(schema)) {
+        deepest = deepest.max(levels(document, child, known, depth + 1));
+    }
+    let levels = deepest + usize::from(schema.get("properties").is_some());
+    known.insert(schema, levels);
     levels
 }

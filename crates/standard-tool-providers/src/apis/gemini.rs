@@ -1,14 +1,15 @@
 //! Gemini's `generateContent`, with either of its two schema fields.
 
 use serde_json::{Value, json};
+use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    Api, Request, Turn, array_at,
+    api::Api,
     content::{Content, PDF},
+    turn::{Request, Turn, array_at},
 };
 use crate::{
     Outcome,
-    names::NameRule,
     rewrite::rules::{Literals, Objects, References, Rules, Support},
 };
 

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{
-    Api, Request, Turn, array_at,
+    api::Api,
     content::{Blob, Content, IMAGES, PDF},
     gemini,
+    turn::{Request, Turn, array_at},
 };
 use crate::{
     Outcome,

@@ -2,11 +2,16 @@
 //! it to a grammar, so a constraint is both kept and restated unless it would break that grammar.
 
 use serde_json::{Value, json};
+use standard_tool_schema::ops::names::NameRule;
 
-use super::{Api, Declaration, Request, Turn, content::Content, openai};
+use super::{
+    api::{Api, Declaration},
+    content::Content,
+    openai,
+    turn::{Request, Turn},
+};
 use crate::{
     Outcome,
-    names::NameRule,
     rewrite::rules::{Literals, Objects, References, Rules, Support, is_simple},
 };
 

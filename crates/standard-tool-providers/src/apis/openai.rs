@@ -1,16 +1,16 @@
 //! OpenAI's Responses and Chat Completions.
 
 use serde_json::{Value, json};
+use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    Api, Declaration, Request, Strict, Turn, array_at,
+    api::{Api, Declaration, Strict},
     budget::Budget,
     content::{Blob, Content, IMAGES, PDF},
-    cut_last,
+    turn::{Request, Turn, array_at, cut_last},
 };
 use crate::{
     Outcome,
-    names::NameRule,
     rewrite::rules::{Optional, Rules, Support, is_common_format, is_regular},
 };
 

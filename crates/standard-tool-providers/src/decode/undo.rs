@@ -1,9 +1,10 @@
 //! Follows a [`Plan`] through a value.
 
-use std::collections::VecDeque;
+use std::{cmp::Reverse, collections::VecDeque};
 
 use serde_json::Value;
-use standard_tool::{__private::subschemas_mut, Issue, PathSegment, RawSchema};
+use standard_tool::{Issue, PathSegment};
+use standard_tool_schema::{Checker, node, shape::Likeness, value::part, walk};
 
 use crate::rewrite::{
     Rewritten,
@@ -13,62 +14,67 @@ use crate::rewrite::{
 /// Steps through references, unions and values together. Only a reference loop takes more.
 const MAX_STEPS: usize = 600;
 
-pub(crate) fn decode(rewritten: &Rewritten, value: Value) -> Result<Value, Issue> {
+/// Undoes every encoding. An issue's path is in the names of the sent value.
+pub(super) fn decode(rewritten: &Rewritten, value: Value) -> Result<Value, Issue> {
     match rewritten.plans.get("#") {
         Some(plan) => follow(rewritten, plan, value, MAX_STEPS),
         None => Ok(value),
     }
 }
 
-/// An issue's path is in the names of the sent value.
 pub(crate) fn follow(
     rewritten: &Rewritten,
     plan: &Plan,
-    value: Value,
-    steps: usize,
+    mut value: Value,
+    steps_left: usize,
 ) -> Result<Value, Issue> {
-    let Some(steps) = steps.checked_sub(1) else {
+    let Some(steps_left) = steps_left.checked_sub(1) else {
         return Ok(value);
     };
-    let mut value = plan
-        .after
-        .iter()
-        .rev()
-        .try_fold(value, |value, inverse| inverse.decode(value))?;
-    let inside = |plan: Option<&Plan>, step: PathSegment, part: &mut Value| {
-        let Some(plan) = plan else { return Ok(()) };
-        *part = follow(rewritten, plan, part.take(), steps).map_err(|issue| {
-            let step = match &step {
-                PathSegment::Key(name) => rewritten
-                    .keys
-                    .get(name)
-                    .map_or(step.clone(), |key| key.as_str().into()),
-                _ => step,
-            };
-            Issue::new(issue.message())
-                .with_path([step].into_iter().chain(issue.path().iter().cloned()))
-        })?;
-        Ok(())
-    };
-    match (delegate(rewritten, plan, &value), &mut value) {
-        (Some(other), value) => *value = follow(rewritten, other, value.take(), steps)?,
-        (None, Value::Object(fields)) => {
-            fields.iter_mut().try_for_each(|(name, field)| {
-                inside(plan.field(name), name.as_str().into(), field)
-            })?;
+    for inverse in plan.up.iter().rev() {
+        value = inverse.decode(value)?;
+    }
+    match delegate(rewritten, plan, &value) {
+        Some(other) => value = follow(rewritten, other, value, steps_left)?,
+        None => follow_parts(rewritten, plan, &mut value, steps_left)?,
+    }
+    for inverse in plan.down.iter().rev() {
+        value = inverse.decode(value)?;
+    }
+    Ok(value)
+}
+
+fn follow_parts(
+    rewritten: &Rewritten,
+    plan: &Plan,
+    value: &mut Value,
+    steps_left: usize,
+) -> Result<(), Issue> {
+    match value {
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                if let Some(plan) = plan.field(name) {
+                    *field = follow(rewritten, plan, field.take(), steps_left)
+                        .map_err(|issue| within(rewritten.sent_key(name).into(), issue))?;
+                }
+            }
         }
-        (None, Value::Array(items)) => {
-            items
-                .iter_mut()
-                .enumerate()
-                .try_for_each(|(index, item)| inside(plan.item(index), index.into(), item))?;
+        Value::Array(items) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                if let Some(plan) = plan.item(index) {
+                    *item = follow(rewritten, plan, item.take(), steps_left)
+                        .map_err(|issue| within(index.into(), issue))?;
+                }
+            }
         }
         _ => {}
     }
-    plan.before
-        .iter()
-        .rev()
-        .try_fold(value, |value, inverse| inverse.decode(value))
+    Ok(())
+}
+
+fn within(step: PathSegment, issue: Issue) -> Issue {
+    let path = [&[step], issue.path()].concat();
+    issue.with_path(path)
 }
 
 /// The place in `sent` of what is at `path` in the decoded value.
@@ -77,13 +83,16 @@ pub(super) fn locate(
     path: &[PathSegment],
     mut sent: &Value,
 ) -> Vec<PathSegment> {
-    let (mut rest, mut found) = (VecDeque::from(path.to_vec()), Vec::new());
+    let mut found = Vec::new();
+    let mut rest = VecDeque::from(path.to_vec());
     let mut next = rewritten.plans.get("#");
     for _ in 0..MAX_STEPS {
-        let Some(plan) = next else { break };
-        plan.before
-            .iter()
-            .for_each(|inverse| inverse.locate(&mut rest, sent));
+        let Some(plan) = next else {
+            break;
+        };
+        for inverse in &plan.down {
+            inverse.locate(&mut rest, sent);
+        }
         next = delegate(rewritten, plan, sent);
         if next.is_some() {
             continue;
@@ -93,15 +102,13 @@ pub(super) fn locate(
             Some(PathSegment::Index(index)) => plan.item(*index),
             _ => None,
         };
-        plan.after
-            .iter()
-            .for_each(|inverse| inverse.locate(&mut rest, sent));
-        found.extend(rest.pop_front());
-        sent = match found.last() {
-            Some(PathSegment::Key(name)) => &sent[name],
-            Some(PathSegment::Index(index)) => &sent[index],
-            _ => sent,
-        };
+        for inverse in &plan.up {
+            inverse.locate(&mut rest, sent);
+        }
+        if let Some(step) = rest.pop_front() {
+            sent = part(sent, &step).unwrap_or(&Value::Null);
+            found.push(step);
+        }
     }
     found.extend(rest);
     found
@@ -112,55 +119,58 @@ fn delegate<'a>(rewritten: &'a Rewritten, plan: &'a Plan, value: &Value) -> Opti
     if let Some(reference) = &plan.reference {
         return rewritten.plans.get(reference);
     }
-    let document = &rewritten.declared;
-    let likeness = |branch: &Branch| {
-        document
-            .shapes(&branch.declared)
+    let mut candidates = Vec::new();
+    for branch in &plan.branches {
+        if let Some(likeness) = likeness(rewritten, branch, value) {
+            candidates.push((likeness, branch));
+        }
+    }
+    candidates.sort_by_key(|(likeness, _)| Reverse(*likeness));
+    if candidates.len() > 1
+        && let Some((_, branch)) = candidates
             .iter()
-            .filter_map(|shape| shape.likeness(value, document))
-            .max()
-    };
-    let mut candidates: Vec<_> = plan
-        .branches
-        .iter()
-        .filter_map(|branch| Some((likeness(branch)?, branch)))
-        .collect();
-    candidates.sort_by_key(|(likeness, _)| std::cmp::Reverse(*likeness));
+            .find(|(_, branch)| fits(rewritten, branch, value))
+    {
+        return Some(&branch.plan);
+    }
     // A value that fits none goes to the likeliest, so that the error is about what the model meant.
-    let fitting = candidates
+    candidates.first().map(|(_, branch)| &branch.plan)
+}
+
+fn likeness(rewritten: &Rewritten, branch: &Branch, value: &Value) -> Option<Likeness> {
+    let document = &rewritten.declared;
+    let shapes = document.shapes(&branch.declared);
+    shapes
         .iter()
-        .filter(|_| candidates.len() > 1)
-        .find(|(_, branch)| fits(rewritten, branch, value));
-    fitting
-        .or(candidates.first())
-        .map(|(_, branch)| &branch.plan)
+        .filter_map(|shape| document.likeness(shape, value))
+        .max()
 }
 
 pub(crate) fn fits(rewritten: &Rewritten, branch: &Branch, value: &Value) -> bool {
-    let compile = || {
+    let checker = branch.checker.get_or_init(|| {
         let mut schema = rewritten.declared.standalone(&branch.declared);
         close(&mut schema);
-        RawSchema::new(schema).ok()
-    };
-    branch
-        .validator
-        .get_or_init(compile)
+        Checker::new(schema).ok().map(Box::new)
+    });
+    checker
         .as_ref()
-        .is_some_and(|validator| validator.is_valid(value))
+        .is_some_and(|checker| checker.is_valid(value))
 }
 
-/// A model keeps to the fields that it is shown, so one that a branch doesn't declare points to another branch.
+/// A model keeps to the fields that it is shown, so one that a branch doesn't declare points to
+/// another branch.
 fn close(schema: &mut Value) {
+    let Value::Object(node) = schema else {
+        return;
+    };
     // A listed object is shown whole, whatever fields stand beside the list.
-    if schema.get("enum").or(schema.get("const")).is_some() {
+    if node::has_any(node, &["enum", "const"]) {
         return;
     }
-    let has_fields = schema
-        .get("properties")
-        .and_then(Value::as_object)
-        .is_some_and(|fields| !fields.is_empty());
-    if let (true, Some(node)) = (has_fields, schema.as_object_mut()) {
+    if node::entries(node, "properties").next().is_some() {
         node.entry("additionalProperties").or_insert(false.into());
     }
-    subschemas_mut(schema).for_each(close);
+    for child in walk::subschemas_mut(schema) {
+        close(child);
+    }
 }

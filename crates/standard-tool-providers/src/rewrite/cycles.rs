@@ -2,36 +2,59 @@ use std::collections::HashMap;
 
 use petgraph::{algo::kosaraju_scc, graph::DiGraph};
 use serde_json::Value;
-use standard_tool::__private::Document;
+use standard_tool_schema::Document;
 
-/// The references that lead back to themselves along `edges`. Those that lead to one another share a number.
-pub(super) fn find(document: &Document, edges: fn(&Value) -> Vec<&str>) -> HashMap<String, usize> {
-    if document.definitions.is_empty() && edges(&document.root).is_empty() {
-        return HashMap::new();
+/// The references that lead back to themselves. Those that lead to one another share a number.
+#[derive(Default)]
+pub(super) struct Cycles(HashMap<String, usize>);
+
+impl Cycles {
+    /// Finds the cycles along `edges`, which gives the references to follow from a schema.
+    pub(super) fn find(document: &Document, edges: fn(&Value) -> Vec<&str>) -> Self {
+        if document.definitions.is_empty() && edges(&document.root).is_empty() {
+            return Self::default();
+        }
+        let mut references: Vec<String> = document
+            .definitions
+            .keys()
+            .map(|name| Document::reference_to(name))
+            .collect();
+        references.push("#".to_owned());
+
+        let mut graph = DiGraph::<&str, ()>::new();
+        let mut indices = HashMap::new();
+        for reference in &references {
+            indices.insert(reference.as_str(), graph.add_node(reference));
+        }
+        for (from, schema) in graph.node_indices().zip(document.schemas()) {
+            for reference in edges(schema) {
+                if let Some(to) = indices.get(reference) {
+                    graph.add_edge(from, *to, ());
+                }
+            }
+        }
+
+        let mut cycles = HashMap::new();
+        for (number, group) in kosaraju_scc(&graph).into_iter().enumerate() {
+            for index in &group {
+                if group.len() > 1 || graph.contains_edge(*index, *index) {
+                    cycles.insert(graph[*index].to_owned(), number);
+                }
+            }
+        }
+        Self(cycles)
     }
-    let named = document
-        .definitions
-        .iter()
-        .map(|(name, schema)| (format!("#/$defs/{name}"), schema));
-    let schemas: Vec<(String, &Value)> = named.chain([("#".to_owned(), &document.root)]).collect();
-    let mut graph = DiGraph::<&str, ()>::new();
-    let nodes: HashMap<_, _> = schemas
-        .iter()
-        .map(|(reference, _)| (reference.as_str(), graph.add_node(reference)))
-        .collect();
-    for (from, (_, schema)) in graph.node_indices().zip(&schemas) {
-        graph.extend_with_edges(
-            edges(schema)
-                .into_iter()
-                .filter_map(|to| Some((from, *nodes.get(to)?))),
-        );
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
-    let mut cycles = HashMap::new();
-    for (number, group) in kosaraju_scc(&graph).into_iter().enumerate() {
-        let cyclic = group
-            .iter()
-            .filter(|node| group.len() > 1 || graph.contains_edge(**node, **node));
-        cycles.extend(cyclic.map(|node| (graph[*node].to_owned(), number)));
+
+    pub(super) fn contains(&self, reference: &str) -> bool {
+        self.0.contains_key(reference)
     }
-    cycles
+
+    /// Whether two references lead to one another.
+    pub(super) fn join(&self, one: &str, other: &str) -> bool {
+        self.contains(one) && self.0.get(one) == self.0.get(other)
+    }
 }

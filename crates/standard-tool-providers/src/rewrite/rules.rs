@@ -1,8 +1,7 @@
 //! What a provider accepts in a schema. Each provider fills in one table for each of its modes.
 
 use serde_json::Value;
-
-use crate::names::NameRule;
+use standard_tool_schema::{ops::names::NameRule, pattern::Features};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Rules {
@@ -130,33 +129,18 @@ pub(crate) fn is_common_format(format: &Value) -> bool {
     formats.iter().any(|known| format == known)
 }
 
-/// Whether a pattern can be compiled to a grammar: no lookaround and no backreference.
+/// What a pattern needs, if a grammar can hold it at all: it has no lookaround or backreference.
+fn features(pattern: &Value) -> Option<Features> {
+    Features::of(pattern.as_str()?)
+}
+
+/// Whether a pattern can be compiled to a grammar.
 pub(crate) fn is_regular(pattern: &Value) -> bool {
-    let text = pattern.as_str().unwrap_or_default();
-    let looks_around = ["(?=", "(?!", "(?<=", "(?<!"]
-        .iter()
-        .any(|opening| text.contains(opening));
-    !looks_around && !has_escape(text, |c| matches!(c, '1'..='9' | 'k'))
+    features(pattern).is_some()
 }
 
 /// Whether a regular pattern also has no word boundary and no repeat of 100 or more.
 pub(crate) fn is_simple(pattern: &Value) -> bool {
-    let text = pattern.as_str().unwrap_or_default();
-    let mut bounds = text
-        .split('{')
-        .filter_map(|rest| rest.split_once('}'))
-        .flat_map(|(bounds, _)| bounds.split(','));
-    let is_large =
-        |bound: &str| bound.len() >= 3 && bound.bytes().all(|byte| byte.is_ascii_digit());
-    is_regular(pattern) && !has_escape(text, |c| matches!(c, 'b' | 'B')) && !bounds.any(is_large)
-}
-
-fn has_escape(pattern: &str, is_wanted: impl Fn(char) -> bool) -> bool {
-    let mut chars = pattern.chars();
-    while chars.any(|c| c == '\\') {
-        if chars.next().is_some_and(&is_wanted) {
-            return true;
-        }
-    }
-    false
+    features(pattern)
+        .is_some_and(|has| !has.word_boundary && !has.braced_code && has.largest_repeat < 100)
 }

@@ -1,67 +1,27 @@
 //! One node on its way through the passes.
 
-use std::rc::Rc;
+use std::collections::HashSet;
 
-use serde_json::{Map, Value};
-use standard_tool::__private::{ANNOTATIONS, Types, keyword, remove};
+use serde_json::Value;
+use standard_tool_schema::{
+    Document, Node, Types, node,
+    ops::{annotations::take_constraints, merge::CONDITIONS},
+};
 
-use super::{Rewriter, plan::Plan};
+use super::{
+    job::Job,
+    plan::Plan,
+    rewritten::Change,
+    rules::Rules,
+    site::{Site, path_inside},
+};
 use crate::FindingKind;
 
-pub(super) type Node = Map<String, Value>;
-
-/// A private keyword: a list of schemas that also hold, and that can only be put in words.
-pub(super) const CONDITIONS: &str = "standard-tool:conditions";
-
-/// Where a node stands.
-#[derive(Clone, Default)]
-pub(super) struct Site {
-    /// Such as `items.*.qty`, for the report.
-    pub(super) path: String,
-    pub(super) depth: usize,
-    /// The recursive references that were inlined on the way here.
-    pub(super) inlined: Vec<Rc<str>>,
-    /// How many of the last of those were inlined for this same value.
-    pub(super) inlined_here: usize,
-    /// The types of the other branches, within a union. An encoding must not pose as one of them.
-    pub(super) rivals: Types,
-    pub(super) under_items: bool,
-}
-
-impl Site {
-    pub(super) fn is_root(&self) -> bool {
-        self.depth == 0
-    }
-
-    /// The site of a part of this value.
-    pub(super) fn inside(&self, step: &str) -> Self {
-        let path = if self.path.is_empty() {
-            step.to_owned()
-        } else {
-            format!("{}.{step}", self.path)
-        };
-        Self {
-            path,
-            depth: self.depth + 1,
-            inlined_here: 0,
-            rivals: Types::NONE,
-            inlined: self.inlined.clone(),
-            ..*self
-        }
-    }
-
-    /// The site of another schema for this same value.
-    pub(super) fn beside(&self, rivals: Types) -> Self {
-        Self {
-            depth: self.depth + 1,
-            rivals: self.rivals | rivals,
-            ..self.clone()
-        }
-    }
-}
-
-pub(super) struct Step<'r, 'd> {
-    pub(super) rewriter: &'r mut Rewriter<'d>,
+pub(super) struct Step<'j, 'd> {
+    pub(super) job: &'j mut Job<'d>,
+    /// The schema as it was written, in which the node's references are resolved.
+    pub(super) document: &'d Document,
+    pub(super) rules: &'d Rules,
     pub(super) site: Site,
     pub(super) node: Node,
     pub(super) plan: Plan,
@@ -72,181 +32,154 @@ pub(super) struct Step<'r, 'd> {
     /// Its `anyOf` was a list of types, and can be one again.
     pub(super) was_type_list: bool,
     /// The optional properties for which null is a value of its own.
-    pub(super) meaningful_nulls: Vec<String>,
+    pub(super) meaningful_nulls: HashSet<String>,
 }
 
-impl Step<'_, '_> {
+impl<'j, 'd> Step<'j, 'd> {
+    pub(super) fn new(job: &'j mut Job<'d>, schema: Value, site: Site) -> Self {
+        Self {
+            document: &job.source.document,
+            rules: &job.source.rules,
+            job,
+            site,
+            is_impossible: schema == false,
+            node: node::into_node(schema),
+            plan: Plan::default(),
+            notes: Vec::new(),
+            was_type_list: false,
+            meaningful_nulls: HashSet::new(),
+        }
+    }
+
+    fn report(&mut self, kind: FindingKind, message: impl Into<String>) {
+        self.job
+            .changes
+            .push(Change::new(&self.site.path, kind, message));
+    }
+
+    /// Reports a change to one of the node's properties.
+    pub(super) fn report_field(
+        &mut self,
+        name: &str,
+        kind: FindingKind,
+        message: impl Into<String>,
+    ) {
+        let path = path_inside(&self.site.path, name);
+        self.job.changes.push(Change::new(&path, kind, message));
+    }
+
     pub(super) fn rewritten(&mut self, message: impl Into<String>) {
-        self.rewriter
-            .report(&self.site.path, FindingKind::Rewritten, message.into());
+        self.report(FindingKind::Rewritten, message);
     }
 
     pub(super) fn loosened(&mut self, message: impl Into<String>) {
-        self.rewriter
-            .report(&self.site.path, FindingKind::Loosened, message.into());
+        self.report(FindingKind::Loosened, message);
     }
 
     pub(super) fn narrowed(&mut self, message: impl Into<String>) {
-        self.rewriter
-            .report(&self.site.path, FindingKind::Narrowed, message.into());
+        self.report(FindingKind::Narrowed, message);
     }
 
     /// Puts a constraint that the model would not see into the description.
-    pub(super) fn restate(&mut self, what: &str, sentence: String) {
+    pub(super) fn restate(&mut self, what: &str, sentence: impl Into<String>) {
         self.loosened(format!(
             "{what} is stated in the description, and enforced on the call"
         ));
-        self.notes.push(sentence);
+        self.notes.push(sentence.into());
     }
 
-    pub(super) fn take(&mut self, keyword: &str) -> Option<Value> {
-        remove(&mut self.node, keyword)
-    }
-
-    pub(super) fn get(&self, name: &str) -> Option<&Value> {
-        keyword(&self.node, name)
+    pub(super) fn get(&self, keyword: &str) -> Option<&Value> {
+        node::get(&self.node, keyword)
     }
 
     pub(super) fn has(&self, keyword: &str) -> bool {
         self.get(keyword).is_some()
     }
 
+    pub(super) fn has_any(&self, keywords: &[&str]) -> bool {
+        node::has_any(&self.node, keywords)
+    }
+
+    pub(super) fn list(&self, keyword: &str) -> &[Value] {
+        node::list(&self.node, keyword)
+    }
+
+    pub(super) fn take(&mut self, keyword: &str) -> Option<Value> {
+        node::remove(&mut self.node, keyword)
+    }
+
+    pub(super) fn take_list(&mut self, keyword: &str) -> Vec<Value> {
+        node::take_list(&mut self.node, keyword)
+    }
+
     pub(super) fn set(&mut self, keyword: &str, value: impl Into<Value>) {
         self.node.insert(keyword.to_owned(), value.into());
     }
 
-    /// Whether the node's own keywords allow these types and no other.
-    pub(super) fn is(&self, types: Types) -> bool {
-        Types::declared(&self.node) == types
+    /// The types that the node's own keywords allow.
+    pub(super) fn types(&self) -> Types {
+        Types::declared(&self.node)
     }
 
-    /// Takes out everything but the annotations.
-    pub(super) fn take_constraints(&mut self) -> Node {
-        let (annotations, constraints) = std::mem::take(&mut self.node)
-            .into_iter()
-            .partition(|(key, _)| is_annotation(key));
-        self.node = annotations;
-        constraints
-    }
-
-    /// Gives the node another form. Its default and examples are in the old one, so they are not kept as such.
+    /// Gives the node another form. Its default and examples are in the old one, so they are not
+    /// kept as such.
     pub(super) fn reshape(&mut self, form: Value) {
-        self.take_constraints();
+        take_constraints(&mut self.node);
         self.take("examples");
-        if let Some(default) = self.take("default").filter(|default| !default.is_null()) {
+        if let Some(default) = self.take("default")
+            && !default.is_null()
+        {
             self.notes.push(format!("Default: {default}."));
         }
-        self.node.extend(into_node(form));
+        self.node.extend(node::into_node(form));
     }
 
+    /// Adds a schema that holds too, and that can only be put in words.
     pub(super) fn add_condition(&mut self, condition: Value) {
-        push(&mut self.node, CONDITIONS, condition);
+        node::push(&mut self.node, CONDITIONS, condition);
     }
 
-    pub(super) fn properties(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.get("properties")
-            .and_then(Value::as_object)
-            .into_iter()
-            .flatten()
+    pub(super) fn property_names(&self) -> impl Iterator<Item = &String> {
+        node::entries(&self.node, "properties").map(|(name, _)| name)
     }
 
-    pub(super) fn properties_mut(&mut self) -> Option<&mut Node> {
+    pub(super) fn has_properties(&self) -> bool {
+        self.property_names().next().is_some()
+    }
+
+    pub(super) fn declares(&self, name: &str) -> bool {
+        node::property(&self.node, name).is_some()
+    }
+
+    /// The keywords of a declared property.
+    pub(super) fn property_mut(&mut self, name: &str) -> Option<&mut Node> {
         self.node
-            .entry("properties")
-            .or_insert_with(|| Node::new().into())
+            .get_mut("properties")?
+            .get_mut(name)?
             .as_object_mut()
     }
 
-    pub(super) fn required(&self) -> impl Iterator<Item = &str> {
-        list(&self.node, "required")
-            .iter()
-            .filter_map(Value::as_str)
+    /// Gives the node `properties`, if it has none.
+    pub(super) fn begin_properties(&mut self) {
+        if !self.has("properties") {
+            self.set("properties", Node::new());
+        }
+    }
+
+    /// Declares a property, unless the node has one of that name.
+    pub(super) fn declare(&mut self, name: String, schema: Value) {
+        self.begin_properties();
+        if let Some(Value::Object(properties)) = self.node.get_mut("properties") {
+            properties.entry(name).or_insert(schema);
+        }
     }
 
     /// The names of the properties that are not required.
     pub(super) fn optional(&self) -> Vec<String> {
-        let required: std::collections::HashSet<&str> = self.required().collect();
-        self.properties()
-            .map(|(name, _)| name)
-            .filter(|name| !required.contains(name.as_str()))
-            .cloned()
-            .collect()
+        let required: HashSet<&str> = node::required(&self.node).collect();
+        let optional = self
+            .property_names()
+            .filter(|name| !required.contains(name.as_str()));
+        optional.cloned().collect()
     }
-}
-
-pub(super) fn is_annotation(keyword: &str) -> bool {
-    ANNOTATIONS.contains(&keyword) || keyword == "example" || keyword.starts_with("x-")
-}
-
-pub(super) fn into_node(schema: Value) -> Node {
-    if let Value::Object(node) = schema {
-        node
-    } else {
-        Node::new()
-    }
-}
-
-pub(super) fn list<'a>(node: &'a Node, name: &str) -> &'a [Value] {
-    keyword(node, name)
-        .and_then(Value::as_array)
-        .map_or(&[], Vec::as_slice)
-}
-
-pub(super) fn into_list(value: Option<Value>) -> Vec<Value> {
-    if let Some(Value::Array(items)) = value {
-        items
-    } else {
-        Vec::new()
-    }
-}
-
-pub(super) fn push(node: &mut Node, keyword: &str, value: Value) {
-    if let Value::Array(items) = node
-        .entry(keyword)
-        .or_insert_with(|| Value::Array(Vec::new()))
-    {
-        items.push(value);
-    }
-}
-
-/// `type`, as one name where it can be.
-pub(super) fn spell(types: Types) -> Value {
-    match types.names()[..] {
-        [name] => name.into(),
-        ref names => names.into(),
-    }
-}
-
-/// Adds to the end of a node's description.
-pub(super) fn describe(node: &mut Node, text: &str) {
-    let joined = match node
-        .get("description")
-        .and_then(Value::as_str)
-        .map(str::trim_end)
-    {
-        _ if text.is_empty() => return,
-        Some(before) if before.contains(text) => return,
-        Some("") | None => text.to_owned(),
-        Some(before) if before.ends_with(['.', '!', '?', '。']) => format!("{before} {text}"),
-        Some(before) => format!("{before}\n{text}"),
-    };
-    node.insert("description".to_owned(), joined.into());
-}
-
-/// Moves the keywords of `inner` into `outer`, whose annotations come first.
-pub(super) fn absorb(outer: &mut Node, inner: Node) {
-    for (keyword, value) in inner {
-        match value.as_str() {
-            Some(text) if keyword == "description" => describe(outer, text),
-            _ => _ = outer.entry(keyword).or_insert(value),
-        }
-    }
-}
-
-pub(super) fn quoted<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
-    names
-        .into_iter()
-        .map(|name| format!("`{name}`"))
-        .collect::<Vec<_>>()
-        .join(", ")
 }

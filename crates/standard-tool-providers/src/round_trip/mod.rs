@@ -3,11 +3,10 @@
 
 mod generate;
 
-use std::sync::Arc;
-
 use fastrand::Rng;
 use serde_json::{Value, json};
-use standard_tool::{__private::Document, Context, RawSchema, Tool};
+use standard_tool::RawSchema;
+use standard_tool_schema::Document;
 
 use crate::{
     FindingKind, apis,
@@ -18,7 +17,7 @@ use crate::{
 /// What a perfect model would send.
 fn encode(rewritten: &Rewritten, plan: &Plan, value: Value) -> Option<Value> {
     let value = plan
-        .before
+        .down
         .iter()
         .try_fold(value, |value, inverse| inverse.encode(value))?;
     let inside = |plan: Option<&Plan>, part: Value| {
@@ -43,7 +42,7 @@ fn encode(rewritten: &Rewritten, plan: &Plan, value: Value) -> Option<Value> {
             .collect::<Option<_>>()?,
         (_, scalar) => scalar,
     };
-    plan.after
+    plan.up
         .iter()
         .try_fold(value, |value, inverse| inverse.encode(value))
 }
@@ -80,9 +79,6 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                 .unwrap()
                 .is_valid(made)
         };
-        let tool = Tool::builder("t", "t")
-            .input_schema(original)
-            .handler(|_: Value, _: Context| async { Ok(()) });
         let modes = apis::ALL.iter().flat_map(|api| {
             [
                 Some((api.name, &api.rules)),
@@ -99,7 +95,7 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
             if rewritten
                 .changes
                 .iter()
-                .any(|(_, kind, _)| *kind == FindingKind::Narrowed)
+                .any(|change| change.kind == FindingKind::Narrowed)
             {
                 narrowed += values.len();
                 continue;
@@ -114,7 +110,7 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                     root.map_or(Some(v.clone()), |plan| encode(&rewritten, plan, v.clone()))
                 })
                 .collect();
-            let decoder = Arc::new(Decoder::new(tool.erase(), recipe, true));
+            let decoder = Decoder::new(schema.clone(), recipe, true).ok().unwrap();
             for ((value, aims), sent) in values.iter().zip(sent) {
                 // It is valid by luck, as the undeclared fields of another branch, and no model is shown those.
                 if sent.is_none() && aims.iter().any(misses) {
@@ -130,7 +126,7 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                             .map_err(|error| format!("the declared schema says {error}"))?;
                         decoder
                             .decode(sent.into())
-                            .map(|decoded| decoded.arguments)
+                            .map(|decoded| decoded.value)
                             .map_err(|error| error.to_string())
                     });
                 if back.as_ref() != Ok(value) {

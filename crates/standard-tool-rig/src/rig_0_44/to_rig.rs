@@ -5,9 +5,9 @@ use rig_core_0_44::{
 };
 use serde_json::{Value, json};
 use standard_tool::{
-    __private::ObjectRoot, Attachment, AttachmentKind, Context, Error, ErrorKind, Output,
-    StandardTool, Tool, ToolSet,
+    Attachment, AttachmentKind, Context, Error, ErrorKind, Output, StandardTool, Tool, ToolSet,
 };
+use standard_tool_schema::ops::object_root::ObjectRoot;
 
 use crate::AdapterError;
 

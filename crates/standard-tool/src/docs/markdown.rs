@@ -1,6 +1,7 @@
 use super::{
+    field::Field,
     notation::ROOT,
-    outline::{Field, Outline, Section},
+    outline::{Outline, Section},
 };
 use crate::{Meta, StandardTool, Tool, ToolSet};
 

@@ -15,11 +15,12 @@
 //! # Ok::<(), standard_tool::ToolSetError>(())
 //! ```
 
-pub(crate) mod limits;
+pub(crate) mod field;
 pub(crate) mod markdown;
 mod notation;
 pub(crate) mod outline;
 mod prompt;
+mod table;
 
 pub use markdown::markdown;
 pub use prompt::prompt;

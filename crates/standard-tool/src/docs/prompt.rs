@@ -1,7 +1,4 @@
-use super::{
-    markdown::one_line,
-    outline::{Field, Outline},
-};
+use super::{field::Field, markdown::one_line, outline::Outline};
 use crate::{StandardTool, Tool, ToolSet};
 
 /// A compact list for a prompt: each tool's signature and description, and a line for each field that needs one.

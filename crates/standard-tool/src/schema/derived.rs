@@ -1,15 +1,11 @@
-use std::future::ready;
+use std::{collections::HashSet, future::ready};
 
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use standard_tool_schema::{node, ops::nullable::names_null, validate::Origin, walk};
 
-use super::{
-    RawSchema,
-    shape::Types,
-    validator::Origin,
-    walk::{remove, subschemas_mut},
-};
+use super::RawSchema;
 use crate::{
     BoxFuture, ConversionError, Error, Issue, Json, StandardJsonSchema, StandardSchema, Target,
     typed,
@@ -30,7 +26,7 @@ impl DerivedSchema {
         let mut schema = generate::<T>(SchemaSettings::draft2020_12().for_deserialize());
         mark_options(&mut schema);
         Self {
-            raw: RawSchema::lazy(schema, Origin::Derived),
+            raw: RawSchema::trusted(schema, Origin::Derived),
             read: Some(|json| typed::read::<T>(json).map(drop)),
         }
     }
@@ -40,7 +36,7 @@ impl DerivedSchema {
         let schema = generate::<T>(SchemaSettings::draft2020_12().for_serialize());
         // A number that comes from a Rust type fits it, so its width needs no check.
         Self {
-            raw: RawSchema::lazy(schema, Origin::Written),
+            raw: RawSchema::trusted(schema, Origin::Written),
             read: None,
         }
     }
@@ -57,43 +53,31 @@ fn generate<T: JsonSchema + ?Sized>(settings: SchemaSettings) -> Value {
         .into_root_schema_for::<T>()
         .to_value();
     // A title that nobody wrote is only the type's name.
-    if let Some(root) = schema
-        .as_object_mut()
-        .filter(|root| root.get("title").is_some_and(|t| *t == *T::schema_name()))
+    if schema["title"] == *T::schema_name()
+        && let Value::Object(root) = &mut schema
     {
-        remove(root, "title");
+        node::remove(root, "title");
     }
     schema
 }
 
-/// Gives each `Option` field `"default": null`, which tells consumers that null and absence mean the same there.
-fn mark_options(node: &mut Value) {
-    let required = node
-        .get("required")
-        .and_then(Value::as_array)
-        .cloned()
-        .unwrap_or_default();
-    let fields = node
-        .get_mut("properties")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flatten();
-    for (name, field) in fields {
-        if let (true, Value::Object(field)) = (
-            names_null(field) && !required.iter().any(|r| r == name),
-            field,
-        ) {
-            field.entry("default").or_insert(Value::Null);
+/// Gives each `Option` field `"default": null`, which tells consumers that null and absence mean
+/// the same there.
+fn mark_options(schema: &mut Value) {
+    let Value::Object(object) = schema else {
+        return;
+    };
+    let required: HashSet<String> = node::required(object).map(str::to_owned).collect();
+    if let Some(Value::Object(properties)) = object.get_mut("properties") {
+        for (name, field) in properties {
+            if !required.contains(name) && names_null(field) && field.get("default").is_none() {
+                field["default"] = Value::Null;
+            }
         }
     }
-    subschemas_mut(node).for_each(mark_options);
-}
-
-fn names_null(node: &Value) -> bool {
-    let types = node.as_object().map_or(Types::ANY, Types::declared);
-    let branches = node.get("anyOf").and_then(Value::as_array);
-    (types != Types::ANY && types.overlaps(Types::NULL))
-        || branches.is_some_and(|list| list.iter().any(names_null))
+    for child in walk::subschemas_mut(schema) {
+        mark_options(child);
+    }
 }
 
 impl StandardSchema for DerivedSchema {

@@ -5,11 +5,9 @@ mod finite;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
+use standard_tool_schema::{value::whole_number, words::phrases::cut_at};
 
-use crate::{
-    Context, Error, Issue, Json, PathSegment, StandardTool, input::whole_number,
-    schema::explain::phrases::cut_at,
-};
+use crate::{Context, Error, Issue, Json, PathSegment, StandardTool};
 
 /// serde's messages quote the whole value.
 const LONGEST_MESSAGE: usize = 300;

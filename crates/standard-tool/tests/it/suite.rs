@@ -3,10 +3,8 @@
 use futures_executor::block_on;
 use jsonschema::Draft;
 use serde_json::{Value, json};
-use standard_tool::{
-    __private::{Document, subschemas_mut},
-    Json, RawSchema, StandardJsonSchema, StandardSchema, Target,
-};
+use standard_tool::{Json, RawSchema, StandardJsonSchema, StandardSchema, Target};
+use standard_tool_schema::{Document, walk::subschemas_mut};
 
 fn groups() -> Vec<Value> {
     let Some(corpus) = std::env::var_os("STANDARD_TOOL_CORPUS") else {

@@ -1,31 +1,36 @@
-//! `items` for every array. No element type is invented: an open one stays open, or becomes JSON text.
+//! `items` for every array. No element type is invented: an open one stays open, or becomes JSON
+//! text in its own turn.
+//!
+//! ```text
+//! before   {"type": "array"}
+//! after    {"type": "array", "items": {}}
+//! ```
+//!
+//! Needs `tuples` to have run, so that `"items": false` is left only where an array must be empty.
 
-use serde_json::json;
-use standard_tool::__private::Types;
+use serde_json::{Value, json};
+use standard_tool_schema::Types;
 
 use crate::rewrite::step::Step;
 
 pub(super) fn give_items(step: &mut Step<'_, '_>) {
-    let rules = step.rewriter.rules;
-    let names_array = step.get("type").is_some_and(|t| {
-        t == "array"
-            || t.as_array()
-                .is_some_and(|all| all.contains(&json!("array")))
-    });
-    if rules.arrays_need_items && names_array && !step.has("items") {
+    if step.rules.arrays_need_items && !step.has("items") && names_array(step) {
         // `items` would take away the elements that `unevaluatedItems` is there to judge.
-        let items = step
-            .get("unevaluatedItems")
-            .filter(|_| !step.has("allOf") && !step.has("$ref"))
-            .cloned();
-        step.set("items", items.unwrap_or(json!({})));
+        let items = match step.get("unevaluatedItems") {
+            Some(rest) if !step.has_any(&["allOf", "$ref"]) => rest.clone(),
+            _ => json!({}),
+        };
+        step.set("items", items);
         step.rewritten("the array is given an `items` that allows anything");
     }
-    if !rules.tuples
-        && step.is(Types::ARRAY)
-        && step.get("items").is_some_and(|items| *items == false)
-    {
+    let must_be_empty = step.get("items") == Some(&Value::Bool(false));
+    if must_be_empty && !step.rules.tuples && step.types() == Types::ARRAY {
         step.set("items", json!({"type": "null"}));
         step.set("maxItems", 0);
     }
+}
+
+fn names_array(step: &Step<'_, '_>) -> bool {
+    step.get("type")
+        .is_some_and(|names| Types::named(names).overlaps(Types::ARRAY))
 }

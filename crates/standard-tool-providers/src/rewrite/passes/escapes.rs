@@ -1,76 +1,90 @@
-//! Gives every cycle a way out that Gemini recognises: an optional property, a null branch, or an empty array.
+//! Gives every cycle a way out that Gemini recognises: an optional property, a null branch, or an
+//! array that may be empty. It changes how no value is written.
 //!
-//! It runs last, over the whole declared schema, and changes how no value is written.
-
-use std::collections::HashMap;
+//! ```text
+//! before   {"properties": {"next": {"$ref": "#"}}, "required": ["next"]}
+//! after    {"properties": {"next": {"$ref": "#", "description": "Required."}}, "required": []}
+//! ```
+//!
+//! Needs every node to have been rewritten, since merging makes and breaks cycles.
 
 use serde_json::{Value, json};
-use standard_tool::__private::{Types, remove, rename, subschemas_mut};
+use standard_tool_schema::{
+    Document, Node, Types, node,
+    ops::annotations::{describe, take_constraints},
+    walk,
+};
 
 use crate::{
     FindingKind,
     rewrite::{
-        Change, Rewritten, cycles,
-        step::{Node, describe, is_annotation, list},
+        cycles::Cycles,
+        rewritten::{Change, Rewritten},
+        rules::References,
     },
 };
 
-pub(in crate::rewrite) fn add(rewritten: &mut Rewritten) {
-    let Rewritten {
-        declared, changes, ..
-    } = rewritten;
-    let before = changes.len();
-    // The second round is for loops that have nothing to relax, such as a reference to itself.
-    for cuts in [false, true] {
-        let cycles = cycles::find(declared, unavoidable);
-        let named = declared
-            .definitions
-            .iter_mut()
-            .map(|(name, schema)| (format!("#/$defs/{name}"), name.as_str(), schema));
-        for (reference, name, schema) in named.chain([("#".to_owned(), "", &mut declared.root)]) {
-            if let Some(&cycle) = cycles.get(&reference) {
-                Relaxer {
-                    cycles: &cycles,
-                    cycle,
-                    cuts,
-                    changes,
-                }
-                .relax(schema, name);
-            }
+/// What one round may do to a cycle.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Round {
+    Relax,
+    /// For the loops that have nothing to relax, such as a reference to itself.
+    Cut,
+}
+
+pub(super) fn add(rewritten: &mut Rewritten) {
+    if rewritten.recipe.rules.references != References::Escapable {
+        return;
+    }
+    let mut changes = Vec::new();
+    for round in [Round::Relax, Round::Cut] {
+        run_round(&mut rewritten.declared, round, &mut changes);
+    }
+    // A looser branch may now overlap its neighbour, and `oneOf` would refuse what is in both.
+    if changes
+        .iter()
+        .any(|change| change.kind == FindingKind::Loosened)
+    {
+        for schema in rewritten.declared.schemas_mut() {
+            one_of_as_any_of(schema);
         }
     }
-    if changes[before..]
-        .iter()
-        .any(|(_, kind, _)| *kind == FindingKind::Loosened)
-    {
-        // A looser branch may now overlap its neighbour, and `oneOf` would refuse the values between them.
-        declared
-            .definitions
-            .values_mut()
-            .chain([&mut declared.root])
-            .for_each(one_of_as_any_of);
+    rewritten.changes.extend(changes);
+}
+
+fn run_round(declared: &mut Document, round: Round, changes: &mut Vec<Change>) {
+    let cycles = Cycles::find(declared, unavoidable);
+    let mut relax = |reference: &str, schema: &mut Value| {
+        if cycles.contains(reference) {
+            let mut relaxer = Relaxer {
+                cycles: &cycles,
+                reference,
+                round,
+                changes,
+            };
+            relaxer.relax(schema);
+        }
+    };
+    for (name, schema) in &mut declared.definitions {
+        relax(&Document::reference_to(name), schema);
     }
+    relax("#", &mut declared.root);
 }
 
 fn one_of_as_any_of(schema: &mut Value) {
-    if let Some(node) = schema
-        .as_object_mut()
-        .filter(|node| !node.contains_key("anyOf"))
+    if let Value::Object(node) = schema
+        && !node.contains_key("anyOf")
     {
-        rename(node, "oneOf", "anyOf");
+        node::rename(node, "oneOf", "anyOf");
     }
-    subschemas_mut(schema).for_each(one_of_as_any_of);
-}
-
-fn has_null_branch(node: &Node) -> bool {
-    list(node, "anyOf")
-        .iter()
-        .any(|branch| branch.get("type").is_some_and(|name| name == "null"))
+    for child in walk::subschemas_mut(schema) {
+        one_of_as_any_of(child);
+    }
 }
 
 fn may_be_empty(node: &Node) -> bool {
-    node.get("type").is_some_and(|name| name == "array")
-        && node.get("minItems").is_none_or(|least| *least == 0)
+    let is_array = node.get("type").is_some_and(|name| name == "array");
+    is_array && node.get("minItems").is_none_or(|least| *least == 0)
 }
 
 /// The references that no value of a schema can avoid.
@@ -78,105 +92,105 @@ fn unavoidable(schema: &Value) -> Vec<&str> {
     let Value::Object(node) = schema else {
         return Vec::new();
     };
-    let required = list(node, "required")
-        .iter()
-        .filter_map(|name| node.get("properties")?.get(name.as_str()?));
-    let listed = ["oneOf", "allOf", "prefixItems"]
-        .into_iter()
-        .chain((!has_null_branch(node)).then_some("anyOf"));
-    let children = required
-        .chain(listed.flat_map(|keyword| list(node, keyword)))
-        .chain(node.get("items").filter(|_| !may_be_empty(node)));
-    children
-        .flat_map(unavoidable)
-        .chain(node.get("$ref").and_then(Value::as_str))
-        .collect()
+    let mut children: Vec<&Value> = node::required(node)
+        .filter_map(|name| node::property(node, name))
+        .collect();
+    for keyword in ["oneOf", "allOf", "prefixItems"] {
+        children.extend(node::list(node, keyword));
+    }
+    let branches = node::list(node, "anyOf");
+    if !branches.iter().any(|branch| branch["type"] == "null") {
+        children.extend(branches);
+    }
+    if !may_be_empty(node) {
+        children.extend(node.get("items"));
+    }
+    let mut references: Vec<&str> = children.into_iter().flat_map(unavoidable).collect();
+    references.extend(walk::reference(schema));
+    references
 }
 
+/// Opens the cycle of one definition.
 struct Relaxer<'a> {
-    cycles: &'a HashMap<String, usize>,
-    cycle: usize,
-    cuts: bool,
+    cycles: &'a Cycles,
+    reference: &'a str,
+    round: Round,
     changes: &'a mut Vec<Change>,
 }
 
 impl Relaxer<'_> {
+    fn report(&mut self, kind: FindingKind, message: impl Into<String>) {
+        let name = Document::name_in(self.reference).unwrap_or_default();
+        self.changes.push(Change::new(name, kind, message));
+    }
+
+    fn leads_back(&self, reference: &str) -> bool {
+        self.cycles.join(self.reference, reference)
+    }
+
     fn loops(&self, schema: &Value) -> bool {
         unavoidable(schema)
-            .iter()
-            .any(|reference| self.cycles.get(*reference) == Some(&self.cycle))
+            .into_iter()
+            .any(|reference| self.leads_back(reference))
     }
 
     /// Relaxes as far inside as it can, where the least is lost.
-    fn relax(&mut self, schema: &mut Value, path: &str) {
+    fn relax(&mut self, schema: &mut Value) {
         if !self.loops(schema) {
             return;
         }
-        subschemas_mut(schema).for_each(|child| self.relax(child, path));
-        let Value::Object(node) = schema else { return };
-        let target = node
-            .get("$ref")
-            .and_then(Value::as_str)
-            .and_then(|reference| self.cycles.get(reference));
-        if self.cuts && target == Some(&self.cycle) {
-            remove(node, "$ref");
+        for child in walk::subschemas_mut(schema) {
+            self.relax(child);
+        }
+        let is_own_loop =
+            walk::reference(schema).is_some_and(|reference| self.leads_back(reference));
+        let Value::Object(node) = schema else {
+            return;
+        };
+        if is_own_loop && self.round == Round::Cut {
+            node::remove(node, "$ref");
             let message =
                 "a cycle without a way out is declared as any value, and enforced on the call";
-            self.changes
-                .push((path.to_owned(), FindingKind::Loosened, message.to_owned()));
+            self.report(FindingKind::Loosened, message);
         }
-        let looping = |name: &&str| {
-            node.get("properties")
-                .and_then(|all| all.get(name))
-                .is_some_and(|field| self.loops(field))
-        };
-        let names: Vec<String> = list(node, "required")
-            .iter()
-            .filter_map(Value::as_str)
-            .filter(looping)
-            .map(str::to_owned)
-            .collect();
-        for name in names {
-            if let Some(Value::Array(required)) = node.get_mut("required") {
-                required.retain(|required| *required != name);
-            }
-            if let Some(Value::Object(field)) = node
-                .get_mut("properties")
-                .and_then(|all| all.get_mut(&name))
-            {
-                describe(field, "Required.");
-            }
-            let message = format!(
-                "`{name}` is declared optional, to give a cycle a way out, and is required on the call"
-            );
-            self.changes
-                .push((path.to_owned(), FindingKind::Loosened, message));
-        }
+        self.relax_object(node);
         if !may_be_empty(node) && node.get("items").is_some_and(|items| self.loops(items)) {
-            self.relax_array(node, path);
+            self.relax_array(node);
         }
     }
 
-    fn relax_array(&mut self, node: &mut Node, path: &str) {
-        let types = Types::declared(node);
-        if types.overlaps(Types::NULL)
-            && types.without(Types::NULL) == Types::ARRAY
-            && !node.contains_key("anyOf")
-        {
-            let (annotations, mut array): (Node, Node) = std::mem::take(node)
-                .into_iter()
-                .partition(|(k, _)| is_annotation(k));
+    fn relax_object(&mut self, node: &mut Node) {
+        let Some(Value::Array(required)) = node.get("required").cloned() else {
+            return;
+        };
+        let mut still_required = Vec::new();
+        for name in required.iter().filter_map(Value::as_str) {
+            let field = node.get_mut("properties").and_then(|all| all.get_mut(name));
+            let Some(Value::Object(field)) = field.filter(|field| self.loops(field)) else {
+                still_required.push(name);
+                continue;
+            };
+            describe(field, "Required.");
+            let message = format!(
+                "`{name}` is declared optional, to give a cycle a way out, and is required on the call"
+            );
+            self.report(FindingKind::Loosened, message);
+        }
+        node.insert("required".to_owned(), still_required.into());
+    }
+
+    fn relax_array(&mut self, node: &mut Node) {
+        if Types::declared(node) == Types::ARRAY | Types::NULL && !node.contains_key("anyOf") {
+            let mut array = take_constraints(node);
             array.insert("type".to_owned(), "array".into());
-            *node = annotations;
             node.insert("anyOf".to_owned(), json!([array, {"type": "null"}]));
             let message = "the nullable array is sent as `anyOf`, to give a cycle a way out";
-            self.changes
-                .push((path.to_owned(), FindingKind::Rewritten, message.to_owned()));
-        } else if let Some(least) = remove(node, "minItems") {
+            self.report(FindingKind::Rewritten, message);
+        } else if let Some(least) = node::remove(node, "minItems") {
             describe(node, &format!("At least {least} items."));
-            let message = "`minItems` is stated in the description, to give a cycle a way out, and enforced on the call";
-            self.changes
-                .push((path.to_owned(), FindingKind::Loosened, message.to_owned()));
+            let message = "`minItems` is stated in the description, to give a cycle a way out, and \
+                           enforced on the call";
+            self.report(FindingKind::Loosened, message);
         }
     }
 }

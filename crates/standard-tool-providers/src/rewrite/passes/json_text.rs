@@ -1,79 +1,53 @@
 //! The last resort: a value as JSON text in a string. It is for free-form values, and for cycles.
+//!
+//! ```text
+//! before   {}                                                          {"any": [1]}
+//! after    {"type": "string", "description": "Any value, written.."}   "{\"any\": [1]}"
+//! ```
+//!
+//! Needs `type_lists` to have run, which gives a node the type that it implies, and `conditions`.
 
 use serde_json::{Value, json};
-use standard_tool::{__private::Document, Issue};
+use standard_tool::Issue;
+use standard_tool_schema::{node, ops::annotations::take_constraints};
 
-use crate::rewrite::{plan::Inverse, step::Step};
-
-/// The most characters of a schema that go into a description.
-const LONGEST_EXCERPT: usize = 1200;
+use crate::rewrite::{plan::Inverse, step::Step, words::excerpt};
 
 pub(super) fn encode_untyped(step: &mut Step<'_, '_>) {
-    let is_untyped = ["type", "anyOf", "$ref", "enum", "const"]
-        .iter()
-        .all(|keyword| !step.has(keyword));
-    if is_untyped && !step.rewriter.rules.untyped && !step.is_impossible {
-        encode(
-            step,
-            "Any value, written as JSON text: a string needs its quotes.",
-            "a free-form value",
-        );
+    let is_typed = step.has_any(&["type", "anyOf", "$ref", "enum", "const"]);
+    if !is_typed && !step.rules.untyped && !step.is_impossible {
+        let note = "Any value, written as JSON text: a string needs its quotes.";
+        encode(step, note, "a free-form value");
     }
 }
 
 pub(super) fn encode_object(step: &mut Step<'_, '_>) {
-    step.node.retain(|keyword, _| {
-        !["type", "properties", "additionalProperties"].contains(&keyword.as_str())
-    });
-    encode(
-        step,
-        "An object with any fields, written as JSON text.",
-        "a free-form object",
+    node::take_each(
+        &mut step.node,
+        &["type", "properties", "additionalProperties"],
     );
+    let note = "An object with any fields, written as JSON text.";
+    encode(step, note, "a free-form object");
 }
 
 pub(super) fn encode_cycle(step: &mut Step<'_, '_>, name: &str, schema: &Value) {
-    let note = format!(
-        "A nested `{name}`, written as JSON text that matches {}.",
-        excerpt(step.rewriter.document, schema)
-    );
+    let schema = excerpt(step.document, schema);
+    let note = format!("A nested `{name}`, written as JSON text that matches {schema}.");
     encode(step, &note, &format!("the recursive `{name}`"));
 }
 
 fn encode(step: &mut Step<'_, '_>, note: &str, what: &str) {
     step.notes.push(note.to_owned());
-    let constraints = step.take_constraints();
+    let constraints = take_constraints(&mut step.node);
     if !constraints.is_empty() {
-        step.notes.push(format!(
-            "It must match {}.",
-            excerpt(step.rewriter.document, &constraints.into())
-        ));
+        let constraints = excerpt(step.document, &constraints.into());
+        step.notes.push(format!("It must match {constraints}."));
     }
     step.reshape(json!({"type": "string"}));
     step.loosened(format!(
         "{what} is sent as JSON text in a string, and checked on the call"
     ));
-    step.plan.before.push(Box::new(JsonText));
-}
-
-/// A schema as text for a description, with what it refers to if that fits.
-pub(super) fn excerpt(document: &Document, schema: &Value) -> String {
-    let mut text = schema.to_string();
-    let mut pending = Document::references(schema);
-    let mut shown = Vec::new();
-    while let Some(reference) = pending.pop().filter(|_| text.len() < LONGEST_EXCERPT) {
-        if let Some(target) = document
-            .resolve(reference)
-            .filter(|target| *target != schema && !shown.contains(&reference))
-        {
-            text += &format!(", where {reference} is {target}");
-            shown.push(reference);
-            pending.extend(Document::references(target));
-        }
-    }
-    text.char_indices()
-        .nth(LONGEST_EXCERPT)
-        .map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
+    step.plan.down.push(Box::new(JsonText));
 }
 
 struct JsonText;

@@ -1,58 +1,90 @@
 //! Stand-ins for the property names that a provider forbids.
+//!
+//! ```text
+//! before   {"properties": {"a b": {}}, "required": ["a b"]}                  {"a b": 1}
+//! after    {"properties": {"a_b": {"description": "Stands for \"a b\"."}},   {"a_b": 1}
+//!           "required": ["a_b"]}
+//! ```
+//!
+//! `rename` needs `objects` to have declared each required name, and `optional` to have run: that
+//! pass and the plans of the fields know the names as they were written.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use serde_json::Value;
-use standard_tool::{__private::rename as rename_key, Issue, PathSegment};
+use standard_tool::{Issue, PathSegment};
+use standard_tool_schema::{node, ops::annotations::describe};
 
 use crate::{
     FindingKind,
-    rewrite::{
-        plan::Inverse,
-        step::{Step, describe},
-    },
+    rewrite::{plan::Inverse, source::Source, step::Step},
 };
 
+/// Chooses one stand-in for each name, wherever in the schema it is used.
+pub(super) fn choose(source: &mut Source<'_>) {
+    let Some(rule) = source.rules.keys else {
+        return;
+    };
+    source.keys = rule.rename_keys(source.property_names().into_iter());
+    // A renamed key must be found again in the arguments, which takes one schema for each object.
+    if !source.keys.is_empty() {
+        source.rules.composition = false;
+    }
+}
+
 pub(super) fn rename(step: &mut Step<'_, '_>) {
-    let keys = &step.rewriter.keys;
-    let renamed: Vec<(String, String)> = step
-        .properties()
-        .filter_map(|(name, _)| Some((name.clone(), keys.get(name)?.clone())))
-        .collect();
-    if renamed.is_empty() {
+    let all_keys = &step.job.source.keys;
+    if all_keys.is_empty() {
         return;
     }
-    for (name, key) in &renamed {
-        let Some(properties) = step.properties_mut() else {
+    let mut renamed = Renamed::default();
+    for name in step.property_names().cloned().collect::<Vec<_>>() {
+        let Some(key) = all_keys.get(&name) else {
             continue;
         };
-        if let Some(Value::Object(field)) = properties.get_mut(name) {
+        if let Some(field) = step.property_mut(&name) {
             describe(
                 field,
                 &format!("Stands for {}.", Value::from(name.as_str())),
             );
         }
-        rename_key(properties, name, key);
-        let required = step
-            .node
-            .get_mut("required")
-            .and_then(Value::as_array_mut)
-            .into_iter()
-            .flatten();
-        required
-            .filter(|required| *required == name)
-            .for_each(|required| *required = key.as_str().into());
-        step.rewriter.report(
-            &step.site.inside(name).path,
+        step.report_field(
+            &name,
             FindingKind::Rewritten,
             format!("the key is sent as `{key}`"),
         );
+        renamed.names.insert(key.clone(), name.clone());
+        renamed.keys.insert(name, key.clone());
     }
-    step.plan.after.push(Box::new(Renamed(renamed)));
+    if renamed.keys.is_empty() {
+        return;
+    }
+    if let Some(Value::Object(properties)) = step.node.get_mut("properties") {
+        node::rename_each(properties, |name| renamed.key_for(name));
+    }
+    if let Some(Value::Array(required)) = step.node.get_mut("required") {
+        for name in required {
+            if let Some(key) = name.as_str().and_then(|name| renamed.key_for(name)) {
+                *name = key.into();
+            }
+        }
+    }
+    step.plan.up.push(Box::new(renamed));
 }
 
-/// Each name, with its stand-in.
-struct Renamed(Vec<(String, String)>);
+#[derive(Default)]
+struct Renamed {
+    /// From each name to its stand-in.
+    keys: HashMap<String, String>,
+    /// The other way round.
+    names: HashMap<String, String>,
+}
+
+impl Renamed {
+    fn key_for(&self, name: &str) -> Option<&str> {
+        self.keys.get(name).map(String::as_str)
+    }
+}
 
 impl Inverse for Renamed {
     fn name(&self) -> &'static str {
@@ -63,33 +95,31 @@ impl Inverse for Renamed {
         let Value::Object(fields) = &mut value else {
             return Ok(value);
         };
-        for (name, key) in &self.0 {
-            if fields.contains_key(key) && fields.contains_key(name) {
+        for name in fields.keys() {
+            if let Some(key) = self.key_for(name)
+                && fields.contains_key(key)
+            {
                 return Err(
                     Issue::new(format!("is given as `{key}` too")).with_path([name.as_str()])
                 );
             }
-            rename_key(fields, key, name);
         }
+        node::rename_each(fields, |key| self.names.get(key).map(String::as_str));
         Ok(value)
     }
 
     fn locate(&self, path: &mut VecDeque<PathSegment>, sent: &Value) {
-        if let Some(PathSegment::Key(step)) = path.front_mut()
-            && let Some((_, key)) = self
-                .0
-                .iter()
-                .find(|(name, _)| name == step && sent.get(name).is_none())
+        if let Some(PathSegment::Key(name)) = path.front_mut()
+            && sent.get(name.as_str()).is_none()
+            && let Some(key) = self.key_for(name)
         {
-            step.clone_from(key);
+            key.clone_into(name);
         }
     }
 
     #[cfg(test)]
     fn encode(&self, mut value: Value) -> Option<Value> {
-        for (name, key) in &self.0 {
-            rename_key(value.as_object_mut()?, name, key);
-        }
+        node::rename_each(value.as_object_mut()?, |name| self.key_for(name));
         Some(value)
     }
 }

@@ -1,95 +1,119 @@
 //! `const` as `enum`, and listed values as strings where the provider takes no others.
+//!
+//! ```text
+//! before   {"enum": [1, 2]}                         2
+//! after    {"type": "string", "enum": ["1", "2"]}   "2"
+//! ```
+//!
+//! Needs `references` and `unions` to have run, so that the node holds all that limits its list.
+
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
-use standard_tool::{__private::Types, Issue};
+use standard_tool::Issue;
+use standard_tool_schema::{Types, keywords::is_annotation, ops::annotations::has_only};
 
-use crate::rewrite::{
-    plan::Inverse,
-    rules::Literals,
-    step::{Step, into_list, is_annotation, list, spell},
-};
+use crate::rewrite::{plan::Inverse, rules::Literals, step::Step};
 
 const LEFT_OUT: &str = "the constraints beside `enum` are left out, and enforced on the call";
 
 pub(super) fn simplify(step: &mut Step<'_, '_>) {
-    if !step.has("const") && !step.has("enum") {
+    if !step.has_any(&["const", "enum"]) {
         return;
     }
-    let rules = step.rewriter.rules;
-    let fits = |value: &Value| match rules.literals {
-        Literals::Any => true,
-        Literals::Scalars => !value.is_array() && !value.is_object(),
-        Literals::Strings => value.is_string() || value.is_null(),
-    };
-    if step.get("const").is_some_and(|only| {
-        !rules.constants || !fits(only) || (step.has("enum") && !rules.composition)
-    }) {
-        let only = step.take("const").unwrap_or_default();
-        let is_listed = !step.has("enum") || list(&step.node, "enum").contains(&only);
-        step.set("enum", Vec::from_iter(is_listed.then_some(only)));
-        step.rewritten("`const` is sent as `enum`");
-    }
-    if rules.composition {
+    const_as_enum(step);
+    if step.rules.composition {
         return;
     }
-    let types = Types::declared(&step.node);
+    let types = step.types();
     if let Some(Value::Array(values)) = step.node.get_mut("enum") {
-        values.retain(|value| types.overlaps(Types::of(value)));
+        values.retain(|value| types.allows(value));
     }
-    let values = list(&step.node, "enum");
-    if values.iter().all(fits) {
-        return drop_encoded_structure(step);
-    }
-    if step.site.rivals.overlaps(Types::STRING) && !types.overlaps(Types::OBJECT | Types::ARRAY) {
-        // As strings they could be taken for a neighbour's.
-        let sentence = format!("One of {}.", Value::from(values));
-        step.take("enum");
-        step.set("type", spell(types));
-        return step.restate("`enum`", sentence);
-    }
-    if step.node.keys().any(|keyword| {
-        !is_annotation(keyword) && !["type", "enum", "format"].contains(&keyword.as_str())
-    }) {
-        step.loosened(LEFT_OUT);
-    }
-    let values = into_list(step.take("enum"));
-    // `1` and `"1"` need telling apart, and then every string is quoted.
-    let quotes = values
+    if step
+        .list("enum")
         .iter()
-        .any(|value| !value.is_string() && values.contains(&value.to_string().into()));
-    let text = |value: &Value| {
-        if value.is_null() || (value.is_string() && !quotes) {
-            value.clone()
-        } else {
-            value.to_string().into()
-        }
-    };
-    let texts: Vec<Value> = values.iter().map(text).collect();
-    step.reshape(json!({"type": spell(Types::STRING | (types & Types::NULL)), "enum": texts}));
-    step.rewritten("the listed values are sent as strings");
-    step.plan
-        .before
-        .push(Box::new(AsStrings(texts.into_iter().zip(values).collect())));
+        .all(|value| can_list(step.rules.literals, value))
+    {
+        drop_encoded_structure(step);
+    } else if step.site.rivals.overlaps(Types::STRING) && !types.overlaps(Types::CONTAINER) {
+        // As strings they could be taken for a neighbour's.
+        let values = step.take("enum").unwrap_or_default();
+        step.set("type", types.spell());
+        step.restate("`enum`", format!("One of {values}."));
+    } else {
+        list_as_strings(step, types);
+    }
 }
 
-/// A listed array or object is sent as it is, so a tuple or fields that would be encoded can't stand beside the list.
-fn drop_encoded_structure(step: &mut Step<'_, '_>) {
-    if !Types::declared(&step.node).overlaps(Types::OBJECT | Types::ARRAY) {
+fn can_list(literals: Literals, value: &Value) -> bool {
+    match literals {
+        Literals::Any => true,
+        Literals::Scalars => !Types::CONTAINER.allows(value),
+        Literals::Strings => value.is_string() || value.is_null(),
+    }
+}
+
+fn const_as_enum(step: &mut Step<'_, '_>) {
+    let Some(only) = step.get("const") else {
+        return;
+    };
+    let rules = step.rules;
+    let needs_one_list = step.has("enum") && !rules.composition;
+    if rules.constants && can_list(rules.literals, only) && !needs_one_list {
         return;
     }
-    let has_tuple = !step.rewriter.rules.tuples && step.has("prefixItems");
-    let has_keys =
-        !step.rewriter.keys.is_empty() && (step.has("properties") || step.has("required"));
+    let is_listed = !step.has("enum") || step.list("enum").contains(only);
+    let only = step.take("const");
+    step.set("enum", if is_listed { json!([only]) } else { json!([]) });
+    step.rewritten("`const` is sent as `enum`");
+}
+
+/// A listed array or object is sent as it is, so a tuple or fields that would be encoded can't
+/// stand beside the list.
+fn drop_encoded_structure(step: &mut Step<'_, '_>) {
+    if !step.types().overlaps(Types::CONTAINER) {
+        return;
+    }
+    let has_tuple = !step.rules.tuples && step.has("prefixItems");
+    let has_keys = !step.job.source.keys.is_empty() && step.has_any(&["properties", "required"]);
     if has_tuple || has_keys {
-        step.node.retain(|keyword, _| {
-            is_annotation(keyword) || ["type", "enum", "const"].contains(&keyword.as_str())
-        });
+        let stays =
+            |keyword: &str| is_annotation(keyword) || matches!(keyword, "type" | "enum" | "const");
+        step.node.retain(|keyword, _| stays(keyword));
         step.loosened(LEFT_OUT);
     }
 }
 
-/// Each text, with the value that it stands for.
-struct AsStrings(Vec<(Value, Value)>);
+fn list_as_strings(step: &mut Step<'_, '_>, types: Types) {
+    if !has_only(&step.node, &["type", "enum", "format"]) {
+        step.loosened(LEFT_OUT);
+    }
+    let values = step.take_list("enum");
+    let stays = |value: &Value| can_list(Literals::Strings, value);
+    // `1` and `"1"` need telling apart, and then every string is quoted.
+    let strings: HashSet<&str> = values.iter().filter_map(Value::as_str).collect();
+    let quotes_all = values
+        .iter()
+        .any(|value| !stays(value) && strings.contains(value.to_string().as_str()));
+
+    let mut listed = Vec::new();
+    let mut meanings = HashMap::new();
+    for value in values {
+        if value.is_null() || (stays(&value) && !quotes_all) {
+            listed.push(value);
+        } else {
+            listed.push(value.to_string().into());
+            meanings.insert(value.to_string(), value);
+        }
+    }
+    let types = Types::STRING | (types & Types::NULL);
+    step.reshape(json!({"type": types.spell(), "enum": listed}));
+    step.rewritten("the listed values are sent as strings");
+    step.plan.down.push(Box::new(AsStrings(meanings)));
+}
+
+/// The value that each text stands for, where that is not the text itself.
+struct AsStrings(HashMap<String, Value>);
 
 impl Inverse for AsStrings {
     fn name(&self) -> &'static str {
@@ -97,18 +121,13 @@ impl Inverse for AsStrings {
     }
 
     fn decode(&self, sent: Value) -> Result<Value, Issue> {
-        Ok(self
-            .0
-            .iter()
-            .find(|(text, _)| *text == sent)
-            .map_or(sent, |(_, value)| value.clone()))
+        let meaning = sent.as_str().and_then(|text| self.0.get(text));
+        Ok(meaning.cloned().unwrap_or(sent))
     }
 
     #[cfg(test)]
     fn encode(&self, value: Value) -> Option<Value> {
-        self.0
-            .iter()
-            .find(|(_, listed)| *listed == value)
-            .map(|(text, _)| text.clone())
+        let found = self.0.iter().find(|(_, listed)| **listed == value);
+        Some(found.map_or(value, |(text, _)| text.as_str().into()))
     }
 }

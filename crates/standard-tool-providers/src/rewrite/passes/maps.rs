@@ -1,31 +1,34 @@
 //! An object with keys of the caller's choice, as a list of key and value pairs.
+//!
+//! ```text
+//! before   {"type": "object", "additionalProperties": V}                      {"a": 1}
+//! after    {"type": "array", "items": {"properties": {"key": K, "value": V}}}  [{"key": "a", "value": 1}]
+//! ```
+//!
+//! Beside declared fields, at the root, or where a list could be taken for a neighbour's, the map
+//! is first gathered under a property of its own.
+//!
+//! Needs `references` to have merged every `allOf`, and `type_lists` to have left objects alone.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use serde_json::{Value, json};
-use standard_tool::{
-    __private::{Types, rename},
-    Issue, PathSegment,
+use standard_tool::{Issue, PathSegment};
+use standard_tool_schema::{
+    Node, Types, node,
+    ops::{annotations::has_only, merge::conjoin},
 };
 
-use super::json_text;
-use crate::rewrite::{
-    merge::conjoin,
-    plan::Inverse,
-    rules::Objects,
-    step::{Node, Step, into_node, is_annotation},
-};
-
-const MAP_KEYWORDS: [&str; 3] = ["additionalProperties", "patternProperties", "propertyNames"];
+use super::{json_text, objects};
+use crate::rewrite::{plan::Inverse, rules::Objects, step::Step, words::excerpt};
 
 pub(super) fn encode(step: &mut Step<'_, '_>) {
-    let rules = step.rewriter.rules;
-    if rules.composition || !step.is(Types::OBJECT) || step.has("enum") || step.has("const") {
+    if step.rules.composition || step.types() != Types::OBJECT || step.has_any(&["enum", "const"]) {
         return;
     }
     // With every `allOf` merged, the two keywords mean the same.
     if !step.has("additionalProperties") {
-        rename(
+        node::rename(
             &mut step.node,
             "unevaluatedProperties",
             "additionalProperties",
@@ -33,134 +36,127 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
     }
     step.take("unevaluatedProperties");
     fold_patterns(step);
-    let has_fields = step.properties().next().is_some();
-    // Silence means "anything" in an object without fields, and "nothing more" beside fields and at the root.
+
+    // Silence means "anything" in an object without fields, and else "nothing more".
+    let needs_own_object = step.has_properties() || step.site.is_root();
     let values = match step.get("additionalProperties") {
-        None if !has_fields && !step.site.is_root() => Value::Bool(true),
+        None if !needs_own_object => Value::Bool(true),
         Some(values) if *values != false => values.clone(),
         _ => return,
     };
-    let is_free = values
+    let is_free_form = values
         .as_object()
-        .is_none_or(|values| values.keys().all(|keyword| is_annotation(keyword)));
-    let disguise = if is_free { Types::STRING } else { Types::ARRAY };
-    match rules.objects {
+        .is_none_or(|values| has_only(values, &[]));
+    let disguise = if is_free_form {
+        Types::STRING
+    } else {
+        Types::ARRAY
+    };
+    match step.rules.objects {
         Objects::Any => {}
         // llama.cpp takes an object to be closed unless it is told otherwise.
-        Objects::UntypedMaps if is_free => step.set("additionalProperties", true),
-        _ if has_fields || step.site.is_root() || step.site.rivals.overlaps(disguise) => {
-            gather(step, values, has_fields)
-        }
-        _ if is_free => json_text::encode_object(step),
+        Objects::UntypedMaps if is_free_form => step.set("additionalProperties", true),
+        _ if needs_own_object || step.site.rivals.overlaps(disguise) => gather(step, values),
+        _ if is_free_form => json_text::encode_object(step),
         _ => as_pairs(step, values),
     }
 }
 
-/// Says `patternProperties` with `additionalProperties` and `propertyNames`, which is exact for a lone pattern.
+/// Says `patternProperties` with `additionalProperties` and `propertyNames`, which is exact for a
+/// lone pattern.
 fn fold_patterns(step: &mut Step<'_, '_>) {
     let patterns = step
         .take("patternProperties")
-        .map(into_node)
+        .map(node::into_node)
         .unwrap_or_default();
     if patterns.is_empty() {
         return;
     }
-    let has_fields = step.properties().next().is_some();
     let rest = step
         .take("additionalProperties")
         .filter(|rest| *rest != false);
-    if patterns.len() > 1 || rest.is_some() || has_fields {
-        let sentence = format!(
-            "By key pattern, values must match {}.",
-            json_text::excerpt(step.rewriter.document, &patterns.clone().into())
-        );
-        step.restate("`patternProperties`", sentence);
-    }
-    if rest.is_none() && !has_fields {
-        let names: Vec<&str> = patterns.keys().map(String::as_str).collect();
-        conjoin(
-            step.node
-                .entry("propertyNames")
-                .or_insert(Value::Bool(true)),
-            json!({"pattern": names.join("|")}),
+    let takes_other_keys = rest.is_some() || step.has_properties();
+    if patterns.len() > 1 || takes_other_keys {
+        let patterns = excerpt(step.document, &patterns.clone().into());
+        step.restate(
+            "`patternProperties`",
+            format!("By key pattern, values must match {patterns}."),
         );
     }
-    let mut values: Vec<Value> = patterns
-        .into_iter()
-        .map(|(_, schema)| schema)
-        .chain(rest)
-        .collect();
-    step.set(
-        "additionalProperties",
-        if values.len() == 1 {
-            values.remove(0)
-        } else {
-            json!({"anyOf": values})
-        },
-    );
+    if !takes_other_keys {
+        let each: Vec<&str> = patterns.keys().map(String::as_str).collect();
+        let names = step
+            .node
+            .entry("propertyNames")
+            .or_insert(Value::Bool(true));
+        conjoin(names, json!({"pattern": each.join("|")}));
+    }
+    let mut values: Vec<Value> = patterns.into_values().chain(rest).collect();
+    let values = if values.len() == 1 {
+        values.remove(0)
+    } else {
+        json!({"anyOf": values})
+    };
+    step.set("additionalProperties", values);
 }
 
 /// Moves the undeclared keys under one property, whose own turn will encode it.
-fn gather(step: &mut Step<'_, '_>, values: Value, has_fields: bool) {
+fn gather(step: &mut Step<'_, '_>, values: Value) {
+    let has_fields = step.has_properties();
     if has_fields {
-        super::objects::declare_all_required(step);
+        objects::declare_all_required(step);
     }
-    let key = step.rewriter.fresh(if has_fields {
+    let mut map = node::take_where(&mut step.node, |keyword| match keyword {
+        "additionalProperties" | "propertyNames" => true,
+        "minProperties" | "maxProperties" | "required" => !has_fields,
+        _ => false,
+    });
+    map.insert("type".to_owned(), "object".into());
+    map.insert("additionalProperties".to_owned(), values);
+
+    let key = step.job.fresh_key(if has_fields {
         "other_fields"
     } else {
         "entries"
     });
-    let moves = |keyword: &str| {
-        MAP_KEYWORDS.contains(&keyword)
-            || (!has_fields && (keyword.ends_with("Properties") || keyword == "required"))
-    };
-    let (mut map, kept): (Node, Node) = std::mem::take(&mut step.node)
-        .into_iter()
-        .partition(|(keyword, _)| moves(keyword));
-    step.node = kept;
-    map.extend([
-        ("type".to_owned(), "object".into()),
-        ("additionalProperties".to_owned(), values),
-    ]);
     if has_fields {
         map.insert(
             "description".to_owned(),
             "Fields other than those named here.".into(),
         );
-    } else if step.rewriter.rules.objects == Objects::Closed {
+    } else if step.rules.objects == Objects::Closed {
         // Without it the map is simply empty, but an optional property costs more in strict mode.
         step.set("required", json!([key]));
     }
-    let names = step.properties().map(|(name, _)| name.clone()).collect();
-    if let Some(properties) = step.properties_mut() {
-        properties.insert(key.clone(), map.into());
-    }
+    let declared = step.property_names().cloned().collect();
+    step.declare(key.clone(), map.into());
     step.set("additionalProperties", false);
     step.rewritten(format!(
         "the keys that are not declared are sent under `{key}`"
     ));
-    step.plan.before.push(Box::new(Gathered { key, names }));
+    step.plan.down.push(Box::new(Gathered { key, declared }));
 }
 
 fn as_pairs(step: &mut Step<'_, '_>, values: Value) {
     let mut key = json!({"type": "string"});
-    conjoin(
-        &mut key,
-        step.take("propertyNames").unwrap_or(Value::Bool(true)),
-    );
+    if let Some(names) = step.take("propertyNames") {
+        conjoin(&mut key, names);
+    }
     let mut pair = json!({
         "type": "object",
         "properties": {"key": key, "value": values},
         "required": ["key", "value"],
     });
-    if step.rewriter.rules.objects == Objects::Closed {
+    if step.rules.objects == Objects::Closed {
         pair["additionalProperties"] = false.into();
     }
-    let mut pairs = into_node(json!({"type": "array", "items": pair}));
+    let mut pairs = json!({"type": "array", "items": pair});
     for (from, to) in [("minProperties", "minItems"), ("maxProperties", "maxItems")] {
-        pairs.extend(step.take(from).map(|count| (to.to_owned(), count)));
+        if let Some(count) = step.take(from) {
+            pairs[to] = count;
+        }
     }
-    if pairs.get("minItems").and_then(Value::as_u64) > Some(1) {
+    if pairs["minItems"].as_u64() > Some(1) {
         step.loosened(
             "a repeated key can fill the least number of entries, and is refused on the call",
         );
@@ -168,13 +164,15 @@ fn as_pairs(step: &mut Step<'_, '_>, values: Value) {
     step.notes
         .push("A map, as a list of entries with distinct keys.".to_owned());
     for keyword in ["required", "dependentRequired"] {
-        if let Some(keys) = step.take(keyword).filter(|keys| *keys != json!([])) {
+        if let Some(keys) = step.take(keyword)
+            && keys != json!([])
+        {
             step.restate(&format!("`{keyword}`"), format!("Required keys: {keys}."));
         }
     }
-    step.reshape(pairs.into());
+    step.reshape(pairs);
     step.rewritten("the map is sent as a list of key and value pairs");
-    step.plan.before.push(Box::new(Pairs));
+    step.plan.down.push(Box::new(Pairs));
 }
 
 struct Pairs;
@@ -190,30 +188,21 @@ impl Inverse for Pairs {
         };
         let mut map = Node::new();
         for (index, pair) in pairs.into_iter().enumerate() {
-            let mut pair = into_node(pair);
-            let (Some(Value::String(key)), Some(value), true) =
-                (pair.remove("key"), pair.remove("value"), pair.is_empty())
-            else {
-                return Err(Issue::new(
-                    "must be an object with a string `key`, a `value`, and nothing else",
-                )
-                .with_path([index]));
+            let Some((key, value)) = key_and_value(pair) else {
+                let message = "must be an object with a string `key`, a `value`, and nothing else";
+                return Err(Issue::new(message).with_path([index]));
             };
             if map.insert(key, value).is_some() {
-                return Err(Issue::new("repeats an earlier key")
-                    .with_path([index.into(), PathSegment::from("key")]));
+                let path = [PathSegment::from(index), PathSegment::from("key")];
+                return Err(Issue::new("repeats an earlier key").with_path(path));
             }
         }
         Ok(map.into())
     }
 
     fn locate(&self, path: &mut VecDeque<PathSegment>, sent: &Value) {
-        let Some(PathSegment::Key(key)) = path.front() else {
-            return;
-        };
-        if let Some(index) = sent
-            .as_array()
-            .and_then(|pairs| pairs.iter().position(|pair| pair["key"] == *key))
+        if let (Some(PathSegment::Key(key)), Value::Array(pairs)) = (path.front(), sent)
+            && let Some(index) = pairs.iter().position(|pair| pair["key"] == *key)
         {
             path[0] = "value".into();
             path.push_front(index.into());
@@ -222,20 +211,27 @@ impl Inverse for Pairs {
 
     #[cfg(test)]
     fn encode(&self, value: Value) -> Option<Value> {
+        let entries = value.as_object()?.iter();
         Some(
-            value
-                .as_object()?
-                .iter()
+            entries
                 .map(|(key, value)| json!({"key": key, "value": value}))
                 .collect(),
         )
     }
 }
 
+fn key_and_value(pair: Value) -> Option<(String, Value)> {
+    let mut pair = node::into_node(pair);
+    let Value::String(key) = pair.remove("key")? else {
+        return None;
+    };
+    let value = pair.remove("value")?;
+    pair.is_empty().then_some((key, value))
+}
+
 struct Gathered {
     key: String,
-    /// The declared properties.
-    names: Vec<String>,
+    declared: HashSet<String>,
 }
 
 impl Inverse for Gathered {
@@ -247,19 +243,15 @@ impl Inverse for Gathered {
         let Value::Object(mut fields) = value else {
             return Ok(value);
         };
-        let others = match standard_tool::__private::remove(&mut fields, &self.key) {
+        let issue = |message: String| Issue::new(message).with_path([self.key.as_str()]);
+        let others = match node::remove(&mut fields, &self.key) {
             Some(Value::Object(others)) => others,
             None | Some(Value::Null) => Node::new(),
-            Some(_) => {
-                return Err(
-                    Issue::new("must hold a map of further fields").with_path([self.key.as_str()])
-                );
-            }
+            Some(_) => return Err(issue("must hold a map of further fields".to_owned())),
         };
         for (name, value) in others {
             if fields.contains_key(&name) {
-                return Err(Issue::new(format!("repeats the field `{name:.100}`"))
-                    .with_path([self.key.as_str()]));
+                return Err(issue(format!("repeats the field `{name:.100}`")));
             }
             fields.insert(name, value);
         }
@@ -267,7 +259,9 @@ impl Inverse for Gathered {
     }
 
     fn locate(&self, path: &mut VecDeque<PathSegment>, sent: &Value) {
-        if matches!(path.front(), Some(PathSegment::Key(key)) if !self.names.contains(key) && sent.get(key).is_none())
+        if let Some(PathSegment::Key(name)) = path.front()
+            && !self.declared.contains(name)
+            && sent.get(name).is_none()
         {
             path.push_front(self.key.as_str().into());
         }
@@ -275,12 +269,9 @@ impl Inverse for Gathered {
 
     #[cfg(test)]
     fn encode(&self, value: Value) -> Option<Value> {
-        let (mut fields, others): (Node, Node) = value
-            .as_object()?
-            .clone()
-            .into_iter()
-            .partition(|(key, _)| self.names.contains(key));
-        if !others.is_empty() || self.names.is_empty() {
+        let mut fields = value.as_object()?.clone();
+        let others = node::take_where(&mut fields, |name| !self.declared.contains(name));
+        if !others.is_empty() || self.declared.is_empty() {
             fields.insert(self.key.clone(), others.into());
         }
         Some(fields.into())

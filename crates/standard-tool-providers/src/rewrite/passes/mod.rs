@@ -1,49 +1,66 @@
-//! One rewrite to a file. Each does nothing unless the rules ask for it.
+//! The passes, in the order they run. Each file has one rewrite, which does nothing unless the
+//! rules ask for it.
 
+mod ambiguity;
 mod arrays;
 mod conditions;
 mod constraints;
-pub(super) mod escapes;
+mod escapes;
 mod json_text;
 mod keys;
 mod literals;
 mod maps;
 mod objects;
+mod openapi;
 mod optional;
 mod references;
-pub(super) mod root;
+mod root;
 mod tuples;
-pub(super) mod type_lists;
+mod type_lists;
 mod unions;
 
-use super::{TooLarge, step::Step};
+use serde_json::Value;
 
-type Pass = fn(&mut Step<'_, '_>);
+use super::{limits::TooLarge, rewritten::Rewritten, rules::Rules, source::Source, step::Step};
 
-/// The passes that copy parts of the schema, and so can run into the limit on its size.
-pub(super) fn expand(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
-    references::resolve(step)?;
-    root::make_object(step);
-    unions::isolate(step)
+/// When a pass runs, and what it is given.
+pub(super) enum Pass {
+    /// Once, on the schema as it was written.
+    Prepare(fn(&mut Source<'_>)),
+    /// As `Down`, for a pass that copies parts of the schema and so can run into a limit.
+    Expand(fn(&mut Step<'_, '_>) -> Result<(), TooLarge>),
+    /// On each node, before its subschemas are rewritten.
+    Down(fn(&mut Step<'_, '_>)),
+    /// On each node, after its subschemas.
+    Up(fn(&mut Step<'_, '_>)),
+    /// Once, on the declared schema and its plans.
+    Finish(fn(&mut Rewritten)),
+    /// Once, on what is sent. The decoder never sees this spelling.
+    Spell(fn(&mut Value, &Rules)),
 }
 
-pub(super) const BEFORE: &[Pass] = &[
-    literals::simplify,
-    type_lists::split,
-    conditions::restate,
-    json_text::encode_untyped,
-    maps::encode,
-    tuples::encode,
-    arrays::give_items,
-    objects::declare_required,
-    objects::close,
-    optional::read_nulls,
-    constraints::filter,
-];
-
-pub(super) const AFTER: &[Pass] = &[
-    unions::tidy,
-    optional::encode,
-    keys::rename,
-    references::isolate,
+pub(super) const PASSES: &[Pass] = &[
+    Pass::Prepare(root::detach),
+    Pass::Prepare(keys::choose),
+    Pass::Expand(references::resolve),
+    Pass::Down(root::make_object),
+    Pass::Expand(unions::isolate),
+    Pass::Down(literals::simplify),
+    Pass::Down(type_lists::split),
+    Pass::Down(conditions::restate),
+    Pass::Down(json_text::encode_untyped),
+    Pass::Down(maps::encode),
+    Pass::Down(tuples::encode),
+    Pass::Down(arrays::give_items),
+    Pass::Down(objects::declare_required),
+    Pass::Down(objects::close),
+    Pass::Down(optional::read_nulls),
+    Pass::Down(constraints::filter),
+    Pass::Up(unions::tidy),
+    Pass::Up(optional::encode),
+    Pass::Up(keys::rename),
+    Pass::Up(references::isolate),
+    Pass::Finish(escapes::add),
+    Pass::Finish(ambiguity::report),
+    Pass::Spell(openapi::respell),
 ];

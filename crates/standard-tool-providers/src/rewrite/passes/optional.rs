@@ -1,146 +1,114 @@
 //! An optional property as a required one that may be null.
+//!
+//! ```text
+//! before   {"properties": {"n": {"type": "integer"}}}                              {}
+//! after    {"properties": {"n": {"type": ["integer", "null"]}}, "required": ["n"]}  {"n": null}
+//! ```
+//!
+//! `read_nulls` needs `maps`, `tuples` and `objects` to have declared their properties. `encode`
+//! needs the properties to have been rewritten, since it adds null to their final form.
 
-use serde_json::{Value, json};
-use standard_tool::{
-    __private::{Types, remove},
-    Issue,
+use std::collections::{BTreeSet, HashSet};
+
+use serde_json::Value;
+use standard_tool::Issue;
+use standard_tool_schema::{
+    Types, node,
+    ops::nullable::{allow_null, forbid_null},
 };
 
-use super::type_lists::allow_null;
 use crate::{
     FindingKind,
-    rewrite::{
-        plan::Inverse,
-        rules::Optional,
-        step::{Node, Step, absorb, into_list, into_node, is_annotation, quoted},
-    },
+    rewrite::{plan::Inverse, rules::Optional, step::Step, words::quoted},
 };
 
 /// Notes what null means for each optional property, while its schema is still as written.
-///
-/// With `"default": null`, as an `Option` has, null and absence are the same, and either spelling will do.
 pub(super) fn read_nulls(step: &mut Step<'_, '_>) {
-    let mode = step.rewriter.rules.optional;
-    if mode == Optional::Allowed {
-        return;
-    }
-    for name in step.optional() {
-        let Some(schema) = step
-            .node
-            .get_mut("properties")
-            .and_then(|properties| properties.get_mut(&name))
-        else {
-            continue;
-        };
-        let types = step.rewriter.types(schema);
-        // A free-form value is JSON text, which can spell a real null.
-        if types == Types::ANY || !types.overlaps(Types::NULL) {
-            continue;
-        }
-        match schema
-            .as_object_mut()
-            .filter(|node| node.get("default").is_some_and(Value::is_null))
-        {
-            Some(node) if mode == Optional::Counted && types != Types::NULL => {
-                forbid_null(node);
-                let path = step.site.inside(&name).path;
-                step.rewriter.report(
-                    &path,
-                    FindingKind::Rewritten,
-                    "null is left out, since absence means the same".into(),
-                );
-            }
-            Some(_) => {}
-            None => step.meaningful_nulls.push(name),
+    if step.rules.optional != Optional::Allowed {
+        for name in step.optional() {
+            read_null(step, name);
         }
     }
 }
 
-/// It would count as a union, and those are scarce.
-fn forbid_null(node: &mut Node) {
-    remove(node, "default");
-    for (keyword, null) in [
-        ("type", json!("null")),
-        ("enum", Value::Null),
-        ("anyOf", json!({"type": "null"})),
-    ] {
-        if let Some(Value::Array(choices)) = node.get_mut(keyword) {
-            choices.retain(|choice| *choice != null);
-        }
+fn read_null(step: &mut Step<'_, '_>, name: String) {
+    let Some(schema) = node::property(&step.node, &name) else {
+        return;
+    };
+    let types = step.document.shapes(schema).intended_types();
+    // A free-form value is JSON text, which can spell a real null.
+    if !types.names_null() {
+        return;
     }
-    if node
-        .get("anyOf")
-        .and_then(Value::as_array)
-        .is_some_and(|branches| matches!(branches[..], [Value::Object(_)]))
-        && node
-            .keys()
-            .all(|keyword| keyword == "anyOf" || is_annotation(keyword))
+    // With `"default": null`, as an `Option` has, null and absence are the same.
+    if schema.get("default") != Some(&Value::Null) {
+        step.meaningful_nulls.insert(name);
+    } else if step.rules.optional == Optional::Counted
+        && types != Types::NULL
+        && let Some(field) = step.property_mut(&name)
     {
-        let only = into_list(remove(node, "anyOf")).pop().unwrap_or_default();
-        absorb(node, into_node(only));
+        // It would count as a union, and those are scarce.
+        node::remove(field, "default");
+        forbid_null(field);
+        let message = "null is left out, since absence means the same";
+        step.report_field(&name, FindingKind::Rewritten, message);
     }
 }
 
 pub(super) fn encode(step: &mut Step<'_, '_>) {
-    let mode = step.rewriter.rules.optional;
     // A union's only branch may have been moved up here, already encoded.
-    if mode == Optional::Allowed || !step.has("properties") || !step.plan.branches.is_empty() {
+    let is_encoded = !step.plan.branches.is_empty();
+    if step.rules.optional == Optional::Allowed || !step.has("properties") || is_encoded {
         return;
     }
-    let mut names = step.optional();
-    if mode == Optional::Counted {
-        names.retain(|name| !step.meaningful_nulls.contains(name));
-        names.truncate(step.rewriter.as_null);
-        step.rewriter.as_null -= names.len();
-    }
-    for name in std::mem::take(&mut step.meaningful_nulls)
-        .iter()
-        .filter(|name| names.contains(name))
-    {
-        let message = "null stands for an absent field here, so a real null can't be sent";
-        step.rewriter.report(
-            &step.site.inside(name).path,
-            FindingKind::Narrowed,
-            message.to_owned(),
-        );
-    }
-    let stays_optional: Vec<String> = if mode == Optional::AsNull {
-        Vec::new()
-    } else {
-        step.optional()
-    };
-    let stays_optional: Vec<&String> = stays_optional
-        .iter()
-        .filter(|name| !names.contains(name))
-        .collect();
-    if mode == Optional::AsNull || !names.is_empty() {
-        let required = step
-            .properties()
-            .map(|(name, _)| name)
-            .filter(|name| !stays_optional.contains(name));
-        step.set("required", required.cloned().collect::<Vec<_>>());
+    let names = choose_nullable(step);
+    if step.rules.optional == Optional::AsNull || !names.is_empty() {
+        require_too(step, &names);
     }
     if names.is_empty() {
         return;
     }
     for name in &names {
-        if let Some(Value::Object(field)) = step
-            .properties_mut()
-            .and_then(|properties| properties.get_mut(name))
-        {
+        if step.meaningful_nulls.contains(name) {
+            let message = "null stands for an absent field here, so a real null can't be sent";
+            step.report_field(name, FindingKind::Narrowed, message);
+        }
+        if let Some(field) = step.property_mut(name) {
             allow_null(field);
         }
     }
     step.rewritten(format!(
         "optional, and sent as null when absent: {}",
-        quoted(&names)
+        quoted(&names, ", ")
     ));
     step.plan
-        .after
+        .up
         .push(Box::new(NullIsAbsent(names.into_iter().collect())));
 }
 
-struct NullIsAbsent(std::collections::BTreeSet<String>);
+/// The optional properties that are to be sent as null.
+fn choose_nullable(step: &mut Step<'_, '_>) -> Vec<String> {
+    let mut names = step.optional();
+    if step.rules.optional == Optional::Counted {
+        names.retain(|name| !step.meaningful_nulls.contains(name));
+        names.truncate(step.job.as_null);
+        step.job.as_null -= names.len();
+    }
+    names
+}
+
+/// Adds to `required`, which then lists the properties in their own order.
+fn require_too(step: &mut Step<'_, '_>, names: &[String]) {
+    let mut required: HashSet<&str> = node::required(&step.node).collect();
+    required.extend(names.iter().map(String::as_str));
+    let in_order = step
+        .property_names()
+        .filter(|name| required.contains(name.as_str()));
+    let in_order: Vec<String> = in_order.cloned().collect();
+    step.set("required", in_order);
+}
+
+struct NullIsAbsent(BTreeSet<String>);
 
 impl Inverse for NullIsAbsent {
     fn name(&self) -> &'static str {

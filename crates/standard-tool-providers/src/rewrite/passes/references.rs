@@ -1,57 +1,91 @@
 //! Keeps a reference where the provider can follow it and inlines it elsewhere, and merges `allOf`.
+//!
+//! ```text
+//! before   {"allOf": [{"$ref": "#/$defs/Id"}, {"minimum": 1}]}, where Id is {"type": "integer"}
+//! after    {"minimum": 1, "type": "integer"}
+//! ```
+//!
+//! `resolve` is the first pass on a node, and needs only `root::detach` to have run. `isolate`
+//! is the last, since any other may add a description.
+
+use std::collections::{HashSet, VecDeque};
 
 use serde_json::{Value, json};
-use standard_tool::__private::{Types, remove};
+use standard_tool_schema::{
+    Document, Node, Shape, Types, node,
+    ops::{
+        annotations::{has_only, take_constraints},
+        merge::merge,
+    },
+};
 
 use super::json_text;
 use crate::rewrite::{
-    TooLarge,
-    merge::merge,
+    job::{Definition, Unfolding},
+    limits::TooLarge,
     rules::{Literals, Objects, References},
-    step::{Site, Step, absorb, into_list, into_node, is_annotation},
+    step::Step,
 };
 
 pub(super) fn resolve(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
-    let rules = step.rewriter.rules;
-    let merges = !rules.composition
-        || (step.site.is_root() && (step.has("$ref") || !step.has("type")))
-        || (step.site.is_root() && rules.not_at_root.contains(&"allOf"));
-    if !merges {
-        if let Some(reference) = step.get("$ref").and_then(Value::as_str).map(str::to_owned) {
-            keep(step, reference);
+    if must_merge(step) && step.has_any(&["$ref", "allOf"]) {
+        return merge_all(step);
+    }
+    if let Some(Value::String(reference)) = step.get("$ref").cloned() {
+        keep(step, reference);
+    }
+    Ok(())
+}
+
+fn must_merge(step: &Step<'_, '_>) -> bool {
+    if !step.rules.composition {
+        return true;
+    }
+    // The root must say by itself that it is an object.
+    step.site.is_root()
+        && (step.has("$ref") || !step.has("type") || step.rules.not_at_root.contains(&"allOf"))
+}
+
+/// What is still to be merged into a node.
+#[derive(Default)]
+struct Pending {
+    /// A stack, so the first member goes in last.
+    members: Vec<Value>,
+    /// These wait until all else is merged, since one that turns out to stand alone may stay.
+    references: VecDeque<String>,
+    /// Asking the same of the same value again adds nothing.
+    met: HashSet<String>,
+}
+
+impl Pending {
+    fn take_from(&mut self, node: &mut Node) {
+        if let Some(Value::String(reference)) = node::remove(node, "$ref")
+            && self.met.insert(reference.clone())
+        {
+            self.references.push_back(reference);
         }
-        return Ok(());
+        self.members
+            .extend(node::take_list(node, "allOf").into_iter().rev());
     }
-    if !step.has("$ref") && !step.has("allOf") {
-        return Ok(());
-    }
-    let written = Value::Object(step.node.clone());
-    // The passes use `allOf` too, and theirs is no change to report.
-    if step.has("allOf") && step.rewriter.has_all_of {
+}
+
+fn merge_all(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
+    let written = step.node.clone();
+    if step.has("allOf") && step.job.has_written_all_of() {
         step.rewritten("`allOf` is merged");
     }
-    // References wait until all else is merged, since one that turns out to stand alone may stay.
-    let (mut parts, mut references, mut seen) = (Vec::new(), Vec::new(), Vec::new());
-    split(&mut step.node, &mut parts, &mut references);
+    let mut pending = Pending::default();
+    let (_, inlined_here) = step.site.inlined_around_and_here();
+    pending
+        .met
+        .extend(inlined_here.iter().map(ToString::to_string));
+    pending.take_from(&mut step.node);
     loop {
-        while let Some(part) = parts.pop() {
-            step.is_impossible |= part == false;
-            let mut part = into_node(part);
-            split(&mut part, &mut parts, &mut references);
-            merge(step, part);
-        }
-        // Asking the same of the same value again adds nothing.
-        let here = step.site.inlined.iter().rev().take(step.site.inlined_here);
-        references.retain(|reference| {
-            !seen.contains(reference) && here.clone().all(|inlined| **inlined != **reference)
-        });
-        references.dedup();
-        if references.is_empty() {
+        merge_members(step, &mut pending);
+        let Some(reference) = pending.references.pop_front() else {
             return Ok(());
-        }
-        let reference = references.remove(0);
-        let is_alone =
-            references.is_empty() && step.node.keys().all(|keyword| is_annotation(keyword));
+        };
+        let is_alone = pending.references.is_empty() && has_only(&step.node, &[]);
         if is_alone && can_stay(step, &reference) {
             keep(step, reference);
             return Ok(());
@@ -60,41 +94,49 @@ pub(super) fn resolve(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
             cut(step, written, &reference, is_alone);
             return Ok(());
         }
-        let target = step
-            .rewriter
-            .document
-            .resolve(&reference)
-            .cloned()
-            .unwrap_or(Value::Bool(true));
-        step.rewriter.grow(&target, 1)?;
-        step.rewritten(format!("`{}` is inlined", name(&reference)));
-        if step.rewriter.cycles.contains_key(&reference) {
-            step.site.inlined.push(reference.as_str().into());
-            step.site.inlined_here += 1;
-        }
-        seen.push(reference);
-        parts.push(target);
+        pending.members.push(inline(step, &reference)?);
     }
 }
 
-/// `parts` is a stack, so the first part goes in last.
-fn split(
-    node: &mut crate::rewrite::step::Node,
-    parts: &mut Vec<Value>,
-    references: &mut Vec<String>,
-) {
-    references
-        .extend(remove(node, "$ref").and_then(|reference| Some(reference.as_str()?.to_owned())));
-    parts.extend(into_list(remove(node, "allOf")).into_iter().rev());
+fn merge_members(step: &mut Step<'_, '_>, pending: &mut Pending) {
+    while let Some(member) = pending.members.pop() {
+        step.is_impossible |= member == false;
+        let mut member = node::into_node(member);
+        pending.take_from(&mut member);
+        let merged = merge(&mut step.node, member);
+        step.is_impossible |= merged.is_impossible;
+        if merged.kept_forbidden_property {
+            step.loosened("one part of an `allOf` declares a property that another forbids");
+        }
+    }
+}
+
+/// A copy of a reference's target.
+fn inline(step: &mut Step<'_, '_>, reference: &str) -> Result<Value, TooLarge> {
+    let target = target_of(step, reference);
+    step.job.grow(&target, 1)?;
+    step.rewritten(format!("`{}` is inlined", name(reference)));
+    if step.job.cycles.contains(reference) {
+        step.site.inlined.push(reference.into());
+        step.site.inlined_here += 1;
+    }
+    Ok(target)
+}
+
+fn target_of(step: &Step<'_, '_>, reference: &str) -> Value {
+    step.document
+        .resolve(reference)
+        .cloned()
+        .unwrap_or(Value::Bool(true))
 }
 
 fn name(reference: &str) -> &str {
-    reference.strip_prefix("#/$defs/").unwrap_or("Root")
+    Document::name_in(reference).unwrap_or("Root")
 }
 
 fn can_stay(step: &Step<'_, '_>, reference: &str) -> bool {
-    let is_recursive = step.rewriter.cycles.contains_key(reference);
-    let is_allowed = match step.rewriter.rules.references {
+    let is_recursive = step.job.cycles.contains(reference);
+    let is_allowed = match step.rules.references {
         References::Any | References::Escapable => true,
         References::Acyclic => !is_recursive,
         References::CyclesUnderItems => is_recursive && step.site.under_items,
@@ -103,106 +145,98 @@ fn can_stay(step: &Step<'_, '_>, reference: &str) -> bool {
     is_allowed && !step.site.is_root() && (is_recursive || !depends_on_rivals(step, reference))
 }
 
-/// A definition is rewritten once for all its uses, so one whose encoding must suit this union can't be shared.
+/// A definition is rewritten once for all its uses, so one whose encoding must suit this union
+/// can't be shared.
 fn depends_on_rivals(step: &Step<'_, '_>, reference: &str) -> bool {
-    let (document, rules) = (step.rewriter.document, step.rewriter.rules);
-    let may_change_type = |shape: &standard_tool::__private::Shape<'_>| match shape.literals() {
-        Some(_) => {
-            rules.literals != Literals::Any && shape.types().overlaps(Types::OBJECT | Types::ARRAY)
-        }
-        None => {
-            rules.objects != Objects::Any
-                && shape.types().overlaps(Types::OBJECT)
-                && shape.properties().is_empty()
+    if !step.site.rivals.overlaps(Types::STRING | Types::ARRAY) {
+        return false;
+    }
+    let may_change_type = |shape: &Shape<'_>| {
+        if shape.has_literals() {
+            step.rules.literals != Literals::Any && shape.types().overlaps(Types::CONTAINER)
+        } else {
+            let is_map = shape.types().overlaps(Types::OBJECT) && !shape.has_properties();
+            step.rules.objects != Objects::Any && is_map
         }
     };
-    step.site.rivals.overlaps(Types::STRING | Types::ARRAY)
-        && document
-            .resolve(reference)
-            .is_some_and(|target| document.shapes(target).iter().any(may_change_type))
+    let target = step.document.resolve(reference);
+    target.is_some_and(|target| step.document.shapes(target).iter().any(may_change_type))
 }
 
+/// Whether inlining this would go round a cycle once more than is allowed.
 fn is_repeat(step: &Step<'_, '_>, reference: &str) -> bool {
-    let cycles = step.rewriter.cycles;
-    let outer = step.site.inlined.iter().rev().skip(step.site.inlined_here);
-    let is_same_cycle = |inlined: &str| {
-        cycles
-            .get(reference)
-            .is_some_and(|cycle| cycles.get(inlined) == Some(cycle))
-    };
-    outer.into_iter().any(|inlined| {
-        **inlined == *reference || (step.rewriter.cuts_early && is_same_cycle(inlined))
+    let (inlined_around, _) = step.site.inlined_around_and_here();
+    inlined_around.iter().any(|outer| match step.job.unfolding {
+        _ if **outer == *reference => true,
+        Unfolding::FirstTurn => step.job.cycles.join(reference, outer),
+        Unfolding::EachTypeOnce => false,
     })
 }
 
 fn keep(step: &mut Step<'_, '_>, reference: String) {
-    if reference != "#" && !step.rewriter.defined.contains_key(&reference) {
-        let target = step
-            .rewriter
-            .document
-            .resolve(&reference)
-            .cloned()
-            .unwrap_or(Value::Bool(true));
-        define(step, reference.clone(), reference.clone(), target);
+    if reference != "#" && !step.job.defined.contains_key(&reference) {
+        let target = target_of(step, &reference);
+        define(step, reference.clone(), &reference, target);
     }
     step.set("$ref", reference.as_str());
     step.plan.reference = Some(reference);
 }
 
-fn define(step: &mut Step<'_, '_>, key: String, reference: String, schema: Value) {
-    let (path, inlined) = (step.site.path.clone(), vec![reference.as_str().into()]);
-    // Definitions reach every provider that takes them whole, as what is under `items` does.
-    let site = Site {
-        path,
-        depth: 1,
-        inlined,
-        inlined_here: 1,
-        rivals: Types::NONE,
-        under_items: true,
-    };
-    step.rewriter.defined.insert(key, reference.clone());
-    step.rewriter.pending.push_back((reference, schema, site));
+/// Adds a definition, which is known by `key` from now on.
+fn define(step: &mut Step<'_, '_>, key: String, reference: &str, schema: Value) {
+    step.job.defined.insert(key, reference.to_owned());
+    step.job.pending.push_back(Definition {
+        reference: reference.to_owned(),
+        schema,
+        site: step.site.of_definition(reference),
+    });
 }
 
-/// Ends a cycle that can't be unfolded further: as a definition of its own if cycles are allowed, or else as text.
-fn cut(step: &mut Step<'_, '_>, written: Value, reference: &str, is_alone: bool) {
-    let (annotations, constraints) = into_node(written)
-        .into_iter()
-        .partition(|(keyword, _)| is_annotation(keyword));
-    step.node = annotations;
-    let constraints = Value::Object(constraints);
+/// Ends a cycle that can't be unfolded further: as a definition of its own if cycles are allowed,
+/// or else as text.
+fn cut(step: &mut Step<'_, '_>, written: Node, reference: &str, is_alone: bool) {
+    step.node = written;
+    let constraints = Value::Object(take_constraints(&mut step.node));
     if !matches!(
-        step.rewriter.rules.references,
+        step.rules.references,
         References::Any | References::Escapable
     ) {
-        let target = step
-            .rewriter
-            .document
-            .resolve(reference)
-            .filter(|_| is_alone)
-            .unwrap_or(&constraints);
-        return json_text::encode_cycle(step, name(reference), target);
+        let schema = match step.document.resolve(reference) {
+            Some(target) if is_alone => target,
+            _ => &constraints,
+        };
+        json_text::encode_cycle(step, name(reference), schema);
+        return;
     }
     let key = constraints.to_string();
-    let merged = step.rewriter.defined.get(&key).cloned().unwrap_or_else(|| {
-        let mut names =
-            (step.rewriter.defined.len()..).map(|number| format!("{}_{number}", name(reference)));
-        let free = names
-            .find(|name| !step.rewriter.document.definitions.contains_key(name))
-            .unwrap_or_default();
-        format!("#/$defs/{free}")
-    });
-    if !step.rewriter.defined.contains_key(&key) {
-        define(step, key, merged.clone(), constraints);
-    }
-    absorb(&mut step.node, into_node(json!({"$ref": merged})));
+    let merged = match step.job.defined.get(&key) {
+        Some(known) => known.clone(),
+        None => {
+            let fresh = fresh_reference(step, name(reference));
+            define(step, key, &fresh, constraints);
+            fresh
+        }
+    };
+    step.set("$ref", merged.as_str());
     step.plan.reference = Some(merged);
+}
+
+fn fresh_reference(step: &Step<'_, '_>, stem: &str) -> String {
+    let mut number = step.job.defined.len();
+    while step
+        .document
+        .definitions
+        .contains_key(&format!("{stem}_{number}"))
+    {
+        number += 1;
+    }
+    Document::reference_to(&format!("{stem}_{number}"))
 }
 
 /// Gives a reference a node of its own, where annotations may not stand beside it.
 pub(super) fn isolate(step: &mut Step<'_, '_>) {
     let has_company = step.node.len() > 1 || !step.notes.is_empty();
-    if !step.rewriter.rules.annotated_references
+    if !step.rules.annotated_references
         && has_company
         && let Some(reference) = step.take("$ref")
     {

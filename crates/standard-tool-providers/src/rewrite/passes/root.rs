@@ -1,115 +1,133 @@
-//! Every provider wants an object with properties at the root. Anything else becomes one property of an object.
+//! Every provider wants an object with properties at the root. Anything else becomes one property
+//! of an object.
+//!
+//! ```text
+//! before   {"type": "array"}                                                     [1, 2]
+//! after    {"type": "object", "properties": {"input": {"type": "array"}}, ..}   {"input": [1, 2]}
+//! ```
+//!
+//! `make_object` needs `detach` to have run, so that `#` never means the wrapper, and `references`,
+//! which brings the root's type into sight.
 
-use std::{borrow::Cow, collections::VecDeque};
+use std::collections::VecDeque;
 
 use serde_json::{Value, json};
-use standard_tool::{
-    __private::{Document, Types},
-    Issue, PathSegment,
-};
+use standard_tool::{Issue, PathSegment};
+use standard_tool_schema::{Document, Shape, Types, node, ops::object_root, walk};
 
 use super::unions;
-use crate::rewrite::{
-    plan::Inverse,
-    rules::Objects,
-    step::{Step, into_node, list},
-};
-
-const COMBINATORS: [&str; 7] = ["$ref", "allOf", "anyOf", "oneOf", "not", "enum", "const"];
+use crate::rewrite::{plan::Inverse, rules::Objects, source::Source, step::Step};
 
 /// Moves a root that refers to itself into a definition, unless it is an object that will stay one.
-pub(in crate::rewrite) fn detach(document: &Document) -> Cow<'_, Document> {
-    let is_plain = document
-        .root
-        .get("type")
-        .is_some_and(|name| name == "object")
-        && document
-            .root
-            .get("properties")
-            .and_then(Value::as_object)
-            .is_some_and(|properties| !properties.is_empty())
-        && COMBINATORS
-            .iter()
-            .all(|keyword| document.root.get(keyword).is_none());
-    let mut schemas = document.definitions.values().chain([&document.root]);
-    if is_plain || !schemas.any(|schema| Document::references(schema).contains(&"#")) {
-        return Cow::Borrowed(document);
+pub(super) fn detach(source: &mut Source<'_>) {
+    let refers_to_root = |schema| walk::references(schema).contains(&"#");
+    if is_plain_object(&source.document.root) || !source.document.schemas().any(refers_to_root) {
+        return;
     }
-    let mut detached = document.clone();
+    let document = source.document.to_mut();
     let mut name = "Root".to_owned();
-    while detached.definitions.contains_key(&name) {
+    while document.definitions.contains_key(&name) {
         name.push('_');
     }
-    let moved = format!("#/$defs/{name}");
-    detached.definitions.insert(
-        name,
-        std::mem::replace(&mut detached.root, json!({"$ref": moved})),
-    );
-    for schema in detached.definitions.values_mut() {
-        Document::repoint(schema, &|reference| {
+    let moved = Document::reference_to(&name);
+    let root = std::mem::replace(&mut document.root, json!({"$ref": moved}));
+    document.definitions.insert(name, root);
+    for schema in document.definitions.values_mut() {
+        walk::repoint(schema, &|reference| {
             (reference == "#").then(|| moved.clone())
         });
     }
-    Cow::Owned(detached)
+}
+
+fn is_plain_object(schema: &Value) -> bool {
+    let Value::Object(root) = schema else {
+        return false;
+    };
+    let combinators = ["$ref", "allOf", "anyOf", "oneOf", "not", "enum", "const"];
+    schema["type"] == "object"
+        && node::entries(root, "properties").next().is_some()
+        && !node::has_any(root, &combinators)
 }
 
 pub(super) fn make_object(step: &mut Step<'_, '_>) {
     if !step.site.is_root() {
         return;
     }
-    let rules = step.rewriter.rules;
-    let is_refused = |keyword: &&str| rules.not_at_root.contains(keyword) || !rules.composition;
-    for keyword in ["anyOf", "oneOf"].into_iter().filter(is_refused) {
-        unions::restate_if_conditions(step, keyword);
+    for keyword in ["anyOf", "oneOf"] {
+        if is_refused(step, keyword) {
+            unions::restate_if_conditions(step, keyword);
+        }
     }
-    let is_no_object = |branch: &Value| {
-        step.rewriter
-            .document
-            .shapes(branch)
-            .iter()
-            .any(|shape| !shape.types().overlaps(Types::OBJECT))
-    };
-    let is_mixed = |keyword: &str| {
-        !step.is(Types::OBJECT) && list(&step.node, keyword).iter().any(is_no_object)
-    };
-    let has_union = |keyword: &str| {
-        step.has(keyword) && (is_refused(&keyword) || !step.has("properties") || is_mixed(keyword))
-    };
-    let must_wrap =
-        has_union("anyOf") || has_union("oneOf") || step.has("enum") || step.has("const");
-    let is_object = step.is(Types::OBJECT)
-        || (step.is(Types::ANY) && !step.has("items") && !step.has("prefixItems"));
-    let is_untyped = step.is(Types::ANY) && crate::rewrite::implied(&step.node).is_none();
-    if step.is(Types::NULL) {
+    if step.types() == Types::NULL {
         step.reshape(json!({"type": "object", "properties": {}, "additionalProperties": false}));
-        step.plan.before.push(Box::new(Nothing));
+        step.plan.down.push(Box::new(Nothing));
         step.rewritten("null is sent as an object without properties");
-    } else if must_wrap || !is_object {
-        let key = step.rewriter.fresh("input");
-        let inner = std::mem::take(&mut step.node);
-        step.node = into_node(
-            json!({"type": "object", "properties": {&key: inner}, "required": [key], "additionalProperties": false}),
-        );
-        step.rewritten(format!(
-            "the root is not a plain object, so it is sent as `{key}`"
-        ));
-        step.plan.before.push(Box::new(Wrapped { key }));
+    } else if must_wrap(step) {
+        wrap(step);
     } else {
-        if is_untyped
-            && rules.objects != Objects::Any
-            && !step.has("required")
-            && !step.is_impossible
-        {
-            step.narrowed(
-                "the schema allows any value, and the tool is declared without parameters",
-            );
-        }
-        if let Some(forbidden) = is_refused(&"not").then(|| step.take("not")).flatten() {
-            step.add_condition(json!({"not": forbidden}));
-        }
-        step.set("type", "object");
-        step.properties_mut();
+        declare_as_object(step);
     }
+}
+
+fn is_refused(step: &Step<'_, '_>, keyword: &str) -> bool {
+    !step.rules.composition || step.rules.not_at_root.contains(&keyword)
+}
+
+fn must_wrap(step: &Step<'_, '_>) -> bool {
+    let may_be_object = match step.types() {
+        Types::OBJECT => true,
+        Types::ANY => !step.has_any(&["items", "prefixItems"]),
+        _ => false,
+    };
+    !may_be_object
+        || step.has_any(&["enum", "const"])
+        || has_misplaced_union(step, "anyOf")
+        || has_misplaced_union(step, "oneOf")
+}
+
+/// A union may stay at the root only beside properties, and only if all of it is objects.
+fn has_misplaced_union(step: &Step<'_, '_>, keyword: &str) -> bool {
+    if !step.has(keyword) {
+        return false;
+    }
+    if is_refused(step, keyword) || !step.has("properties") {
+        return true;
+    }
+    let is_no_object = |shape: Shape<'_>| !shape.types().overlaps(Types::OBJECT);
+    let mut shapes = step
+        .list(keyword)
+        .iter()
+        .flat_map(|branch| step.document.shapes(branch));
+    step.types() != Types::OBJECT && shapes.any(is_no_object)
+}
+
+fn wrap(step: &mut Step<'_, '_>) {
+    let key = step.job.fresh_key(object_root::INPUT);
+    let inner = std::mem::take(&mut step.node);
+    step.node = object_root::wrap(inner.into(), &key);
+    step.set("additionalProperties", false);
+    step.rewritten(format!(
+        "the root is not a plain object, so it is sent as `{key}`"
+    ));
+    step.plan.down.push(Box::new(Wrapped { key }));
+}
+
+fn declare_as_object(step: &mut Step<'_, '_>) {
+    let is_untyped = step.types() == Types::ANY && Types::implied(&step.node).is_none();
+    if is_untyped
+        && step.rules.objects != Objects::Any
+        && !step.has("required")
+        && !step.is_impossible
+    {
+        step.narrowed("the schema allows any value, and the tool is declared without parameters");
+    }
+    if is_refused(step, "not")
+        && let Some(forbidden) = step.take("not")
+    {
+        step.add_condition(json!({"not": forbidden}));
+    }
+    step.set("type", "object");
+    step.begin_properties();
 }
 
 struct Wrapped {
@@ -125,17 +143,12 @@ impl Inverse for Wrapped {
         let Value::Object(mut fields) = value else {
             return Ok(value);
         };
-        let inner = fields
-            .remove(&self.key)
-            .ok_or_else(|| Issue::new("is required").with_path([self.key.as_str()]))?;
-        match fields.keys().next() {
-            Some(stray) => Err(Issue::new(format!(
-                "unknown field, everything goes in `{}`",
-                self.key
-            ))
-            .with_path([stray.as_str()])),
-            None => Ok(inner),
+        let inner = object_root::unwrap(&mut fields, &self.key)?;
+        if let Some(stray) = fields.keys().next() {
+            let message = format!("unknown field, everything goes in `{}`", self.key);
+            return Err(Issue::new(message).with_path([stray.as_str()]));
         }
+        Ok(inner)
     }
 
     fn locate(&self, path: &mut VecDeque<PathSegment>, _: &Value) {
@@ -156,10 +169,12 @@ impl Inverse for Nothing {
     }
 
     fn decode(&self, value: Value) -> Result<Value, Issue> {
-        match value.as_object().map(|fields| fields.keys().next()) {
-            Some(Some(stray)) => Err(Issue::new("unknown field").with_path([stray.as_str()])),
-            Some(None) => Ok(Value::Null),
-            None => Ok(value),
+        let Value::Object(fields) = value else {
+            return Ok(value);
+        };
+        match fields.keys().next() {
+            Some(stray) => Err(Issue::new("unknown field").with_path([stray.as_str()])),
+            None => Ok(Value::Null),
         }
     }
 

@@ -1,112 +1,63 @@
-//! Gives each node one kind of structure, so that the passes for objects and arrays need not think of other types.
+//! Gives each node one kind of structure, so that the passes for objects and arrays need not think
+//! of other types.
+//!
+//! ```text
+//! before   {"type": ["array", "string"], "items": A, "minLength": 1}
+//! after    {"anyOf": [{"type": "array", "items": A}, {"type": "string", "minLength": 1}]}
+//! ```
+//!
+//! Needs `unions` to have run, so that a node with a union has no type beside it, and `literals`,
+//! which may change the type.
 
 use serde_json::{Value, json};
-use standard_tool::__private::{Types, remove};
+use standard_tool_schema::{Types, keywords::applies_to, ops::annotations::take_constraints};
 
-use crate::rewrite::{
-    implied,
-    step::{Node, Step, push, spell},
-};
+use crate::rewrite::step::Step;
 
 pub(super) fn split(step: &mut Step<'_, '_>) {
-    if step.rewriter.rules.composition || step.has("$ref") || step.has("anyOf") {
+    if step.rules.composition || step.has_any(&["$ref", "anyOf"]) {
         return;
     }
-    let types = match Types::declared(&step.node) {
-        Types::NONE => return step.is_impossible = true,
-        Types::ANY if !step.has("type") => match implied(&step.node) {
-            Some(types) => types,
+    let mut types = step.types();
+    if types == Types::NONE {
+        step.is_impossible = true;
+        return;
+    }
+    if types == Types::ANY && !step.has("type") {
+        match Types::implied(&step.node) {
+            Some(implied) => types = implied,
             None => return,
-        },
-        types => types,
-    };
-    let names = types.names();
-    if names.len() == 1 || step.has("enum") || !types.overlaps(Types::OBJECT | Types::ARRAY) {
-        step.node
-            .retain(|keyword, _| names.iter().any(|name| applies_to(keyword, name)));
-        // A list is left in the order that it was written in.
-        if step.get("type").is_none_or(|written| {
-            written.as_array().map_or(1, Vec::len) != names.len() || names.len() == 1
-        }) {
-            let is_number = step.get("type").is_some_and(|written| written == "number");
-            step.set(
-                "type",
-                if is_number {
-                    "number".into()
-                } else {
-                    spell(types)
-                },
-            );
         }
+    }
+    let count = types.each().count();
+    if count > 1 && types.overlaps(Types::CONTAINER) && !step.has("enum") {
+        as_union(step, types);
         return;
     }
-    let constraints = step.take_constraints();
-    let branch = |name: &&str| {
-        let own = constraints.iter().filter(|(keyword, _)| {
-            *name != "null" && *keyword != "type" && applies_to(keyword, name)
-        });
-        [("type", json!(name))]
-            .into_iter()
-            .chain(own.map(|(keyword, value)| (keyword.as_str(), value.clone())))
-            .collect::<Value>()
+    step.node.retain(|keyword, _| applies_to(keyword, types));
+    // What was written stays if it will do: a list in its order, and `number` beside whole values.
+    let will_do = match step.get("type") {
+        Some(Value::Array(names)) => count > 1 && names.len() == count,
+        Some(name) => name == "number",
+        None => false,
     };
-    step.set("anyOf", names.iter().map(branch).collect::<Value>());
+    if !will_do {
+        step.set("type", types.spell());
+    }
+}
+
+fn as_union(step: &mut Step<'_, '_>, types: Types) {
+    let constraints = take_constraints(&mut step.node);
+    let mut branches = Vec::new();
+    for (name, one_type) in types.each() {
+        let mut branch = json!({"type": name});
+        for (keyword, value) in &constraints {
+            if one_type != Types::NULL && keyword != "type" && applies_to(keyword, one_type) {
+                branch[keyword] = value.clone();
+            }
+        }
+        branches.push(branch);
+    }
+    step.set("anyOf", branches);
     step.was_type_list = true;
-}
-
-/// Whether a keyword can matter to a value of this type.
-pub(in crate::rewrite) fn applies_to(keyword: &str, name: &str) -> bool {
-    match keyword {
-        "properties"
-        | "required"
-        | "additionalProperties"
-        | "patternProperties"
-        | "propertyNames"
-        | "minProperties"
-        | "maxProperties"
-        | "dependentRequired"
-        | "dependentSchemas"
-        | "unevaluatedProperties" => name == "object",
-        "items" | "prefixItems" | "minItems" | "maxItems" | "uniqueItems" | "contains"
-        | "minContains" | "maxContains" | "unevaluatedItems" => name == "array",
-        "minLength" | "maxLength" | "pattern" | "format" | "contentEncoding"
-        | "contentMediaType" => name == "string",
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
-            name == "number" || name == "integer"
-        }
-        _ => true,
-    }
-}
-
-/// Lets a rewritten node take null too.
-pub(super) fn allow_null(node: &mut Node) {
-    let null = json!({"type": "null"});
-    if let Some(reference) = remove(node, "$ref") {
-        node.insert("anyOf".to_owned(), json!([{"$ref": reference}]));
-    }
-    if let Some(Value::Array(branches)) = node.get_mut("anyOf") {
-        if !branches
-            .iter()
-            .filter_map(Value::as_object)
-            .any(|b| b.contains_key("type") && Types::declared(b).overlaps(Types::NULL))
-        {
-            branches.push(null);
-        }
-        return;
-    }
-    if Types::declared(node).overlaps(Types::NULL) {
-        return;
-    }
-    if let Some(only) = remove(node, "const") {
-        node.insert("enum".to_owned(), json!([only]));
-    }
-    if node.contains_key("enum") {
-        push(node, "enum", Value::Null);
-    }
-    match node.get_mut("type") {
-        Some(Value::Array(names)) if names.contains(&null["type"]) => {}
-        Some(Value::Array(names)) => names.push("null".into()),
-        Some(name) => *name = json!([name.take(), "null"]),
-        None => {}
-    }
 }

@@ -1,0 +1,89 @@
+use serde_json::{Map, Value};
+use standard_tool::{Error, ErrorKind, Issue, Json};
+use standard_tool_schema::{Checker, Document};
+
+use super::{integers, repair, undo};
+use crate::rewrite::{Recipe, Rewritten, TooLarge, rewrite};
+
+/// The way back from one rewritten schema.
+pub(crate) struct Decoder {
+    rewritten: Rewritten,
+    original: Document,
+    /// `None` if the schema doesn't compile, which leaves the verdict to whoever gave it.
+    checker: Option<Checker>,
+    repairs: bool,
+}
+
+/// A value that has passed the original schema.
+pub(crate) struct Decoded {
+    pub(crate) value: Value,
+    /// Its encoded form, if it has one, for wording a later error.
+    pub(crate) sent: Option<Value>,
+}
+
+impl Decoder {
+    pub(crate) fn new(schema: Value, recipe: Recipe, repairs: bool) -> Result<Self, TooLarge> {
+        let original = Document::take(schema.clone());
+        Ok(Self {
+            rewritten: rewrite(&original, recipe)?,
+            original,
+            checker: Checker::new(schema).ok(),
+            repairs,
+        })
+    }
+
+    pub(crate) fn decode(&self, sent: Json) -> Result<Decoded, Error> {
+        let mut value = read(sent)?;
+        if self.repairs {
+            repair::repair(&self.rewritten.declared, &mut value);
+        }
+        let is_encoded = !self.rewritten.plans.is_empty();
+        let sent = is_encoded.then(|| value.clone());
+        let mut value =
+            undo::decode(&self.rewritten, value).map_err(|issue| Error::invalid_input([issue]))?;
+        match self.check(&mut value) {
+            Ok(()) => Ok(Decoded { value, sent }),
+            Err(error) => Err(self.as_the_model_saw(error, sent.as_ref())),
+        }
+    }
+
+    /// Holds a value in the original form to the original schema.
+    fn check(&self, value: &mut Value) -> Result<(), Error> {
+        integers::make_exact(&self.original, value)?;
+        match &self.checker {
+            Some(checker) => checker.check(value),
+            None => Ok(()),
+        }
+    }
+
+    /// Gives an error's fields the names and places that they had in `sent`.
+    pub(crate) fn as_the_model_saw(&self, error: Error, sent: Option<&Value>) -> Error {
+        let (Some(sent), ErrorKind::InvalidInput) = (sent, error.kind()) else {
+            return error;
+        };
+        let mut issues = Vec::new();
+        for issue in error.issues() {
+            // A message quotes a key between backticks.
+            let pieces = issue.message().split('`');
+            let pieces: Vec<&str> = pieces.map(|piece| self.rewritten.sent_key(piece)).collect();
+            let path = undo::locate(&self.rewritten, issue.path(), sent);
+            issues.push(Issue::new(pieces.join("`")).with_path(path));
+        }
+        error.with_issues(issues)
+    }
+}
+
+/// Blank or null arguments are `{}`: no declared schema has anything but an object at its root.
+fn read(sent: Json) -> Result<Value, Error> {
+    let is_blank = sent.as_text().is_some_and(|text| text.trim().is_empty());
+    let value = if is_blank {
+        Value::Null
+    } else {
+        sent.into_value()?
+    };
+    Ok(if value.is_null() {
+        Map::new().into()
+    } else {
+        value
+    })
+}

@@ -1,0 +1,71 @@
+//! A type for each provider, which offers only the settings that it has.
+
+use standard_tool::ToolSet;
+
+use crate::{BindError, Bound, Provider, apis};
+
+macro_rules! setter {
+    ($setting:ident: $type:ty) => {
+        #[doc = concat!("See [`Provider::", stringify!($setting), "`].")]
+        pub fn $setting(self, $setting: $type) -> Self {
+            Self(self.0.$setting($setting))
+        }
+    };
+}
+
+macro_rules! providers {
+    ($($(#[$doc:meta])* $name:ident = $api:path $(, $strict:ident)?;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug)]
+        #[must_use]
+        pub struct $name(Provider);
+
+        impl $name {
+            /// The provider, with its default settings.
+            pub fn new() -> Self {
+                Self(Provider::new(&$api))
+            }
+
+            $(setter!($strict: bool);)?
+            setter!(repair: bool);
+            setter!(tool_limit: usize);
+            setter!(skip_refused: bool);
+
+            /// See [`Provider::bind`].
+            pub fn bind(&self, tools: &ToolSet) -> Result<Bound, BindError> {
+                self.0.bind(tools)
+            }
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+
+        impl From<$name> for Provider {
+            fn from(provider: $name) -> Self {
+                provider.0
+            }
+        }
+    )*};
+}
+
+providers! {
+    /// OpenAI's Responses API. The declarations go in `tools`, and the results in `input`.
+    OpenAiResponses = apis::openai::RESPONSES, strict;
+    /// OpenAI's Chat Completions API. The declarations go in `tools`, and the results in `messages`.
+    OpenAiChat = apis::openai::CHAT, strict;
+    /// Anthropic's Messages API. The declarations go in `tools`, and the results in `messages`.
+    Anthropic = apis::anthropic::MESSAGES, strict;
+    /// Gemini's `generateContent`, with JSON Schema. The declarations go in `tools`, and the results in `contents`.
+    Gemini = apis::gemini::JSON_SCHEMA;
+    /// Gemini's `generateContent`, with the older subset of OpenAPI that Gemini Live also takes.
+    GeminiOpenApi = apis::gemini::OPENAPI;
+    /// Gemini's Interactions API. The declarations go in `tools`, and the results in `input`.
+    GeminiInteractions = apis::interactions::INTERACTIONS;
+    /// Amazon Bedrock's Converse API. The declarations go in `toolConfig.tools`, and the results in `messages`.
+    Bedrock = apis::bedrock::CONVERSE, strict;
+    /// Local servers: Ollama, llama.cpp and vLLM. It reads both native and OpenAI-compatible responses.
+    Ollama = apis::ollama::OLLAMA;
+}

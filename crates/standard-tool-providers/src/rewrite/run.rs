@@ -1,0 +1,93 @@
+//! Takes a whole schema through the passes.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+use standard_tool_schema::{Document, Node, walk};
+
+use super::{
+    cycles::Cycles,
+    descend::{Part, rewrite_node},
+    job::{Job, Unfolding},
+    limits::TooLarge,
+    passes::{PASSES, Pass},
+    rewritten::{Change, Recipe, Rewritten},
+    site::Site,
+    source::Source,
+};
+use crate::FindingKind;
+
+/// Fits a schema to a recipe's rules. The same schema and recipe always give the same result.
+pub(crate) fn rewrite(document: &Document, recipe: Recipe) -> Result<Rewritten, TooLarge> {
+    let mut source = Source::new(document, recipe.rules);
+    for reason in &document.unresolved {
+        let message = format!("{reason}, so any value is declared there");
+        source
+            .changes
+            .push(Change::new("", FindingKind::Loosened, message));
+    }
+    for pass in PASSES {
+        if let Pass::Prepare(prepare) = pass {
+            prepare(&mut source);
+        }
+    }
+
+    let cycles = Cycles::find(&source.document, walk::references);
+    let attempt = |unfolding| {
+        rewrite_nodes(
+            Job::new(&source, &cycles, unfolding, recipe.as_null),
+            recipe,
+        )
+    };
+    let mut rewritten = match attempt(Unfolding::EachTypeOnce) {
+        Err(TooLarge) if !cycles.is_empty() => attempt(Unfolding::FirstTurn)?,
+        result => result?,
+    };
+
+    for pass in PASSES {
+        if let Pass::Finish(finish) = pass {
+            finish(&mut rewritten);
+        }
+    }
+    Ok(rewritten)
+}
+
+/// The schema as it is sent.
+pub(crate) fn spell(rewritten: Rewritten) -> Value {
+    let mut schema = rewritten.declared.into_schema();
+    for pass in PASSES {
+        if let Pass::Spell(spell) = pass {
+            spell(&mut schema, rewritten.recipe.rules);
+        }
+    }
+    schema
+}
+
+/// Rewrites the root, and then each definition that is still referred to.
+fn rewrite_nodes(mut job: Job<'_>, recipe: Recipe) -> Result<Rewritten, TooLarge> {
+    let written = job.source.document.root.clone();
+    let root = rewrite_node(&mut job, written, Site::root())?.unwrap_or_else(Part::placeholder);
+    let mut plans = HashMap::from([("#".to_owned(), root.plan)]);
+    let mut definitions = Node::new();
+    while let Some(definition) = job.pending.pop_front() {
+        let part = rewrite_node(&mut job, definition.schema, definition.site)?
+            .unwrap_or_else(Part::placeholder);
+        let name = Document::name_in(&definition.reference).unwrap_or_default();
+        definitions.insert(name.to_owned(), part.schema);
+        plans.insert(definition.reference, part.plan);
+    }
+    if !job.encodes {
+        plans.clear();
+    }
+    Ok(Rewritten {
+        declared: Document {
+            root: root.schema,
+            definitions,
+            unresolved: Vec::new(),
+        },
+        plans,
+        keys: job.source.keys.clone(),
+        changes: job.changes,
+        recipe,
+    })
+}

@@ -1,0 +1,39 @@
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+};
+
+use standard_tool_schema::{Document, node};
+
+use super::{rewritten::Change, rules::Rules};
+
+/// The schema as a whole, before any node is rewritten. The first passes prepare it.
+pub(super) struct Source<'d> {
+    pub(super) document: Cow<'d, Document>,
+    /// The provider's rules, which a pass may tighten for this one schema.
+    pub(super) rules: Rules,
+    /// From each forbidden key to its stand-in.
+    pub(super) keys: HashMap<String, String>,
+    pub(super) changes: Vec<Change>,
+}
+
+impl<'d> Source<'d> {
+    pub(super) fn new(document: &'d Document, rules: &Rules) -> Self {
+        Self {
+            document: Cow::Borrowed(document),
+            rules: *rules,
+            keys: HashMap::new(),
+            changes: Vec::new(),
+        }
+    }
+
+    /// Every name that the schema declares or requires, at any depth.
+    pub(super) fn property_names(&self) -> HashSet<&str> {
+        let mut names = HashSet::new();
+        for node in self.document.nodes() {
+            names.extend(node::entries(node, "properties").map(|(name, _)| name.as_str()));
+            names.extend(node::required(node));
+        }
+        names
+    }
+}

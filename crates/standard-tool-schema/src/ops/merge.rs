@@ -1,0 +1,176 @@
+//! The conjunction of two nodes.
+//!
+//! ```text
+//! before   {"minimum": 1, "properties": {"a": A}} and {"minimum": 5, "properties": {"a": B}}
+//! after    {"minimum": 5, "properties": {"a": {"allOf": [A, B]}}}
+//! ```
+//!
+//! Where both describe a child, the child becomes an `allOf`, to be merged in its turn.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::annotations::describe;
+use crate::{
+    keywords::{self, GROUPS, Role, is_annotation},
+    node::{self, Node},
+    types::Types,
+};
+
+/// A private keyword: the list of schemas that hold too, and that the node has no room for, such
+/// as a second `pattern`.
+pub const CONDITIONS: &str = "standard-tool:conditions";
+
+/// What a merge came upon.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Merged {
+    /// No value fits both.
+    pub is_impossible: bool,
+    /// One side declares a property that the other forbids. Whoever writes that means to extend
+    /// the object, so the property is kept.
+    pub kept_forbidden_property: bool,
+}
+
+/// Makes `theirs` hold in `ours` too. Neither may have a `$ref` or an `allOf` of its own.
+pub fn merge(ours: &mut Node, mut theirs: Node) -> Merged {
+    let mut merged = Merged::default();
+    set_groups_aside(ours, &mut theirs);
+    merged.kept_forbidden_property |= cover(ours, &mut theirs);
+    merged.kept_forbidden_property |= cover(&theirs, ours);
+    merge_slots(ours, &mut theirs);
+    for (keyword, value) in theirs {
+        let is_union = keyword == "anyOf" || keyword == "oneOf";
+        if is_union && nest(ours, &keyword, &value) {
+            continue;
+        }
+        merged.is_impossible |= !merge_keyword(ours, keyword, value);
+    }
+    merged
+}
+
+/// False if the two values contradict each other.
+fn merge_keyword(node: &mut Node, keyword: String, theirs: Value) -> bool {
+    let Some(ours) = node.get_mut(&keyword) else {
+        node.insert(keyword, theirs);
+        return true;
+    };
+    if *ours == theirs {
+        return true;
+    }
+    let role = keywords::lookup(&keyword).role;
+    match (keyword.as_str(), ours, theirs) {
+        ("description", _, Value::String(text)) => describe(node, &text),
+        (keyword, ..) if is_annotation(keyword) => {}
+        ("type", ours, theirs) => match Types::named(ours) & Types::named(&theirs) {
+            Types::NONE => return false,
+            common => *ours = common.spell(),
+        },
+        ("const", ..) => return false,
+        ("enum", Value::Array(ours), Value::Array(theirs)) => {
+            ours.retain(|value| theirs.contains(value));
+        }
+        ("required" | CONDITIONS, Value::Array(ours), Value::Array(mut theirs)) => {
+            let known: HashSet<&Value> = ours.iter().collect();
+            theirs.retain(|member| !known.contains(member));
+            ours.extend(theirs);
+        }
+        ("properties" | "patternProperties", Value::Object(ours), Value::Object(theirs)) => {
+            for (name, schema) in theirs {
+                conjoin(ours.entry(name).or_insert(Value::Bool(true)), schema);
+            }
+        }
+        ("items" | "propertyNames", ours, theirs) => conjoin(ours, theirs),
+        ("additionalProperties" | "unevaluatedProperties", ours, theirs) => conjoin(ours, theirs),
+        ("uniqueItems", ours, _) => *ours = true.into(),
+        (_, ours, theirs) if role == Role::LowerBound || role == Role::UpperBound => {
+            if role.is_tighter(&theirs, ours) {
+                *ours = theirs;
+            }
+        }
+        (keyword, _, theirs) => node::push(node, CONDITIONS, json!({keyword: theirs})),
+    }
+    true
+}
+
+/// Makes a second schema hold beside the first, as an `allOf` where neither says it all.
+pub fn conjoin(ours: &mut Value, theirs: Value) {
+    if *ours == true || theirs == false {
+        *ours = theirs;
+    } else if theirs != true && *ours != false && *ours != theirs {
+        *ours = json!({"allOf": [ours.take(), theirs]});
+    }
+}
+
+/// A node has room for one union, so a second goes into each branch of the first. False if there
+/// is no first.
+pub fn nest(node: &mut Node, keyword: &str, second: &Value) -> bool {
+    let first = if node.contains_key("anyOf") {
+        "anyOf"
+    } else {
+        "oneOf"
+    };
+    let Some(Value::Array(branches)) = node.get_mut(first) else {
+        return false;
+    };
+    for branch in branches {
+        conjoin(branch, json!({keyword: second}));
+    }
+    true
+}
+
+/// Where both sides have a group of keywords, such as `if` and `then`, theirs must stay whole.
+fn set_groups_aside(ours: &mut Node, theirs: &mut Node) {
+    for group in GROUPS {
+        if ours.contains_key(group[0]) && theirs.contains_key(group[0]) {
+            node::push(ours, CONDITIONS, node::take_each(theirs, group).into());
+        }
+    }
+}
+
+/// One side's `additionalProperties` also covers the properties that only the other declares.
+/// True if `owner` forbids one of them.
+fn cover(owner: &Node, other: &mut Node) -> bool {
+    let Some(rest) = owner.get("additionalProperties") else {
+        return false;
+    };
+    let Some(Value::Object(properties)) = other.get_mut("properties") else {
+        return false;
+    };
+    let mut forbids_one = false;
+    for (name, schema) in properties {
+        if node::property(owner, name).is_some() {
+            continue;
+        }
+        if *rest == false || owner.contains_key("patternProperties") {
+            forbids_one = true;
+        } else {
+            conjoin(schema, rest.clone());
+        }
+    }
+    forbids_one
+}
+
+/// Gives `ours` the conjunction at each position of a tuple. What follows is merged as `items`.
+fn merge_slots(ours: &mut Node, theirs: &mut Node) {
+    let length = |node: &Node| node::list(node, "prefixItems").len();
+    let count = length(ours).max(length(theirs));
+    if count == 0 {
+        return;
+    }
+    let mut slots = take_slots(ours, count);
+    for (slot, other) in slots.iter_mut().zip(take_slots(theirs, count)) {
+        conjoin(slot, other);
+    }
+    ours.insert("prefixItems".to_owned(), slots.into());
+}
+
+/// The schemas of the first `count` items.
+fn take_slots(node: &mut Node, count: usize) -> Vec<Value> {
+    let mut slots = node::take_list(node, "prefixItems");
+    slots.resize(
+        count,
+        node.get("items").cloned().unwrap_or(Value::Bool(true)),
+    );
+    slots
+}

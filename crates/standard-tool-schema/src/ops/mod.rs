@@ -1,0 +1,7 @@
+//! Operations on schemas.
+
+pub mod annotations;
+pub mod merge;
+pub mod names;
+pub mod nullable;
+pub mod object_root;

@@ -1,0 +1,274 @@
+use std::{borrow::Cow, collections::HashSet, ops::Deref, ptr};
+
+use serde_json::{Value, json};
+
+use crate::{
+    node::{self, ANYTHING, Node},
+    types::Types,
+};
+
+/// One alternative that a schema allows: the nodes that all hold at once, outermost first.
+#[derive(Clone, Debug)]
+pub struct Shape<'a> {
+    parts: Vec<&'a Node>,
+    types: Types,
+}
+
+impl<'a> Shape<'a> {
+    /// The shape of every value.
+    pub(super) fn anything() -> Self {
+        Self {
+            parts: Vec::new(),
+            types: Types::ANY,
+        }
+    }
+
+    /// The shape of one node's own keywords.
+    pub(super) fn of(node: &'a Node) -> Self {
+        Self {
+            parts: vec![node],
+            types: Types::declared(node),
+        }
+    }
+
+    /// Makes the other's nodes hold too.
+    pub(super) fn join(&mut self, other: &Self) {
+        self.parts.extend(&other.parts);
+        self.types = self.types & other.types;
+    }
+
+    /// The nodes that all hold at once, outermost first.
+    pub fn parts(&self) -> &[&'a Node] {
+        &self.parts
+    }
+
+    /// Equal for two shapes that are made of the very same nodes.
+    pub fn identity(&self) -> Vec<*const Node> {
+        self.parts.iter().map(|part| ptr::from_ref(*part)).collect()
+    }
+
+    /// The outermost value of a keyword.
+    pub fn get(&self, keyword: &str) -> Option<&'a Value> {
+        self.parts.iter().find_map(|part| node::get(part, keyword))
+    }
+
+    /// Whether some part has this keyword.
+    pub fn has(&self, keyword: &str) -> bool {
+        self.get(keyword).is_some()
+    }
+
+    /// The types that it allows.
+    pub fn types(&self) -> Types {
+        self.types
+    }
+
+    /// The types that it is meant for: those that it allows, or else the [implied](Types::implied).
+    pub fn intended_types(&self) -> Types {
+        if self.types != Types::ANY {
+            return self.types;
+        }
+        let implied = self.parts.iter().find_map(|part| Types::implied(part));
+        implied.unwrap_or(Types::ANY)
+    }
+
+    /// The only values that it allows, if it lists them.
+    pub fn literals(&self) -> Option<Vec<&'a Value>> {
+        match self.get("const") {
+            Some(only) => Some(vec![only]),
+            None => Some(self.get("enum")?.as_array()?.iter().collect()),
+        }
+    }
+
+    /// Whether it lists its values.
+    pub fn has_literals(&self) -> bool {
+        self.has("const") || self.has("enum")
+    }
+
+    /// Whether a value has one of its types, and is one of its listed values if it has any.
+    pub fn admits(&self, value: &Value) -> bool {
+        self.types.allows(value) && self.literals().is_none_or(|listed| listed.contains(&value))
+    }
+
+    /// The names of the declared properties, each once.
+    pub fn property_names(&self) -> Vec<&'a str> {
+        let mut seen = HashSet::new();
+        let mut names = Vec::new();
+        for part in &self.parts {
+            for (name, _) in node::entries(part, "properties") {
+                if self.parts.len() == 1 || seen.insert(name) {
+                    names.push(name.as_str());
+                }
+            }
+        }
+        names
+    }
+
+    /// Whether it declares any property.
+    pub fn has_properties(&self) -> bool {
+        let has_some = |part: &&Node| node::entries(part, "properties").next().is_some();
+        self.parts.iter().any(has_some)
+    }
+
+    /// Whether it declares this property.
+    pub fn declares(&self, name: &str) -> bool {
+        self.parts
+            .iter()
+            .any(|part| node::property(part, name).is_some())
+    }
+
+    /// The schemas with which a property is declared. All of them hold.
+    pub fn declarations(&self, name: &str) -> Vec<&'a Value> {
+        let declared = self
+            .parts
+            .iter()
+            .filter_map(|part| node::property(part, name));
+        declared.rev().take(1).collect()
+    }
+
+    /// The [declarations](Self::declarations) of a property, as one schema.
+    pub fn declaration(&self, name: &str) -> Cow<'a, Value> {
+        all_of(self.declarations(name))
+    }
+
+    /// The names of the required properties.
+    pub fn required(&self) -> impl Iterator<Item = &'a str> {
+        self.parts.iter().flat_map(|part| node::required(part))
+    }
+
+    /// Whether it requires this property.
+    pub fn requires(&self, name: &str) -> bool {
+        self.required().any(|required| required == name)
+    }
+
+    /// Whether it says nothing of the keys that it doesn't declare.
+    pub fn is_silent_on_other_keys(&self) -> bool {
+        !self.has("additionalProperties") && !self.has("patternProperties")
+    }
+
+    /// What may be under a key that is not declared: for each part that has a say, the schemas of
+    /// which one applies. Patterns are not matched, so each of them may.
+    pub(super) fn other_keys(&self) -> Vec<Vec<&'a Value>> {
+        let mut conditions = Vec::new();
+        for part in &self.parts {
+            let patterned = node::entries(part, "patternProperties");
+            let mut choices: Vec<&Value> = patterned.map(|(_, schema)| schema).collect();
+            match node::get(part, "additionalProperties") {
+                Some(rest) => choices.push(rest),
+                None if choices.is_empty() => continue,
+                None => choices.push(&ANYTHING),
+            }
+            conditions.push(choices);
+        }
+        conditions
+    }
+
+    /// How many leading items have a schema of their own.
+    pub fn slot_count(&self) -> usize {
+        let counts = self
+            .parts
+            .iter()
+            .map(|part| node::list(part, "prefixItems").len());
+        counts.max().unwrap_or(0)
+    }
+
+    /// The schemas of an array's item. All of them hold.
+    pub fn item_schemas(&self, index: usize) -> Vec<&'a Value> {
+        let of_part = |part: &&'a Node| {
+            let slot = node::list(part, "prefixItems").get(index);
+            slot.or(node::get(part, "items"))
+        };
+        self.parts.iter().filter_map(of_part).take(1).collect()
+    }
+
+    /// The [schemas of an item](Self::item_schemas), as one.
+    pub fn item_schema(&self, index: usize) -> Cow<'a, Value> {
+        all_of(self.item_schemas(index))
+    }
+}
+
+fn all_of(mut schemas: Vec<&Value>) -> Cow<'_, Value> {
+    schemas.dedup();
+    match schemas.as_slice() {
+        [] => Cow::Borrowed(&ANYTHING),
+        [only] => Cow::Borrowed(only),
+        all => Cow::Owned(json!({"allOf": all})),
+    }
+}
+
+/// The alternatives that a schema allows. It reads as a slice of [`Shape`]s.
+#[derive(Clone, Debug, Default)]
+pub struct Shapes<'a>(Vec<Shape<'a>>);
+
+impl<'a> Shapes<'a> {
+    /// The types that any of them allows.
+    pub fn types(&self) -> Types {
+        self.iter().map(Shape::types).collect()
+    }
+
+    /// The types that any of them is [meant for](Shape::intended_types).
+    pub fn intended_types(&self) -> Types {
+        self.iter().map(Shape::intended_types).collect()
+    }
+
+    /// The only values that they allow, if each lists its own.
+    pub fn literals(&self) -> Option<Vec<&'a Value>> {
+        static NULL: Value = Value::Null;
+        let mut all = Vec::new();
+        for shape in self {
+            match shape.literals() {
+                Some(listed) => all.extend(listed),
+                None if shape.types() == Types::NULL => all.push(&NULL),
+                None => return None,
+            }
+        }
+        Some(all)
+    }
+
+    /// Those that allow one of these types.
+    pub fn of_type(&self, types: Types) -> Vec<&Shape<'a>> {
+        self.iter()
+            .filter(|shape| shape.types().overlaps(types))
+            .collect()
+    }
+
+    /// Each once. One definition is reached along many branches of a recursive union.
+    pub(super) fn distinct(mut self) -> Self {
+        if self.len() > 1 {
+            let mut seen = HashSet::new();
+            self.0.retain(|shape| seen.insert(shape.identity()));
+        }
+        self
+    }
+}
+
+impl<'a> Deref for Shapes<'a> {
+    type Target = [Shape<'a>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<'a> FromIterator<Shape<'a>> for Shapes<'a> {
+    fn from_iter<I: IntoIterator<Item = Shape<'a>>>(shapes: I) -> Self {
+        Self(shapes.into_iter().collect())
+    }
+}
+
+impl<'a> IntoIterator for Shapes<'a> {
+    type Item = Shape<'a>;
+    type IntoIter = std::vec::IntoIter<Shape<'a>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl<'s, 'a> IntoIterator for &'s Shapes<'a> {
+    type Item = &'s Shape<'a>;
+    type IntoIter = std::slice::Iter<'s, Shape<'a>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}

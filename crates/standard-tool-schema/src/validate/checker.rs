@@ -1,0 +1,163 @@
+use std::{fmt, sync::OnceLock};
+
+use jsonschema::{
+    Validator,
+    json::{Json as Representation, JsonText},
+};
+use serde_json::Value;
+use standard_tool_core::{ConversionError, Error, ErrorKind, Issue, Json, Target};
+
+use super::{
+    compile::{Origin, compile},
+    deferral::will_compile,
+    explain::Explainer,
+    flaws::{flaw, may_hold_private_key},
+    fuse::fuse,
+};
+use crate::{
+    dialect,
+    document::plain::is_plain,
+    value::{MAX_DEPTH, size},
+    words::phrases::cut_at,
+};
+
+const LONGEST_REASON: usize = 300;
+
+/// A schema of any draft, ready to judge values.
+pub struct Checker {
+    written: Value,
+    /// The schema as draft 2020-12, unless it was written so. If it can't be converted, the
+    /// written one is enforced.
+    upgraded: Option<Result<Value, String>>,
+    origin: Origin,
+    // A validator reads one representation, and each is compiled when it is first needed.
+    for_trees: OnceLock<Result<Validator, String>>,
+    for_text: OnceLock<Result<Validator<JsonText>, String>>,
+    explainer: OnceLock<Explainer>,
+}
+
+impl Checker {
+    /// Reads a schema, or says where it is broken.
+    pub fn new(schema: Value) -> Result<Self, String> {
+        if size(&schema, MAX_DEPTH).is_none() {
+            return Err(format!("it is nested more than {MAX_DEPTH} levels deep"));
+        }
+        let checker = Self::trusted(schema, Origin::Written);
+        if !will_compile(checker.enforced()) {
+            checker.for_trees().map_err(String::clone)?;
+        }
+        Ok(checker)
+    }
+
+    /// Takes a schema on trust. If it is broken, each check gives an internal error.
+    pub fn trusted(written: Value, origin: Origin) -> Self {
+        Self {
+            upgraded: dialect::upgraded(&written),
+            written,
+            origin,
+            for_trees: OnceLock::new(),
+            for_text: OnceLock::new(),
+            explainer: OnceLock::new(),
+        }
+    }
+
+    /// Validates a tree. A refusal lists its issues.
+    pub fn check(&self, value: &Value) -> Result<(), Error> {
+        if let Some(flaw) = flaw(value) {
+            return Err(Error::invalid_input([Issue::new(flaw)]));
+        }
+        let validator = self.for_trees().map_err(|reason| broken(reason))?;
+        if validator.is_valid(value) {
+            return Ok(());
+        }
+        Err(Error::invalid_input(
+            self.explainer().issues(value, validator),
+        ))
+    }
+
+    /// The verdict alone, which is cheaper than a refusal with its issues.
+    pub fn is_valid(&self, value: &Value) -> bool {
+        flaw(value).is_none()
+            && self
+                .for_trees()
+                .is_ok_and(|validator| validator.is_valid(value))
+    }
+
+    /// Validates a value as it is held. Only a refusal pays for making a tree of text.
+    pub fn check_json(&self, json: &Json) -> Result<(), Error> {
+        if let Some(tree) = json.as_value() {
+            return self.check(tree);
+        }
+        let validator = self.for_text().map_err(|reason| broken(reason))?;
+        let text = json.as_text().unwrap_or_default();
+        let tokens = JsonText::parse(text.as_bytes());
+        let is_valid = tokens.is_ok_and(|tokens| validator.is_valid(tokens.root()));
+        if is_valid && !may_hold_private_key(text) {
+            return Ok(());
+        }
+        self.check(&json.clone().into_value()?)
+    }
+
+    /// The schema, written for a target.
+    pub fn write_for(&self, target: &Target) -> Result<Value, ConversionError> {
+        let has_modern_form = !matches!(self.upgraded, Some(Err(_)));
+        if *target == Target::DRAFT_2020_12 && has_modern_form {
+            return Ok(self.enforced().clone());
+        }
+        dialect::to(target, &self.written)
+    }
+
+    fn enforced(&self) -> &Value {
+        match &self.upgraded {
+            Some(Ok(upgraded)) => upgraded,
+            _ => &self.written,
+        }
+    }
+
+    fn explainer(&self) -> &Explainer {
+        self.explainer
+            .get_or_init(|| Explainer::new(self.enforced(), self.origin))
+    }
+
+    fn for_trees(&self) -> Result<&Validator, &String> {
+        self.for_trees
+            .get_or_init(|| self.compile(self.enforced()))
+            .as_ref()
+    }
+
+    /// It gives only verdicts, so its schema may be spelt for speed.
+    fn for_text(&self) -> Result<&Validator<JsonText>, &String> {
+        let compile = || {
+            let mut schema = self.enforced().clone();
+            if is_plain(&schema) {
+                fuse(&mut schema);
+            }
+            self.compile(&schema)
+        };
+        self.for_text.get_or_init(compile).as_ref()
+    }
+
+    fn compile<F: Representation>(&self, schema: &Value) -> Result<Validator<F>, String> {
+        compile(schema, self.origin).map_err(|error| {
+            let reason = cut_at(&error.to_string(), LONGEST_REASON);
+            match error.instance_path().as_str() {
+                "" => reason,
+                place => format!("at {place}: {reason}"),
+            }
+        })
+    }
+}
+
+fn broken(reason: &str) -> Error {
+    Error::new(
+        ErrorKind::Internal,
+        format!("the tool has an invalid JSON Schema: {reason}"),
+    )
+}
+
+/// The schema as it was written.
+impl fmt::Debug for Checker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.written)
+    }
+}

@@ -1,0 +1,58 @@
+//! The one place that configures jsonschema.
+
+use jsonschema::{PatternOptions, ValidationError, Validator, json::Json};
+use serde_json::{Number, Value};
+
+use crate::widths;
+
+/// Steps that one match of a backtracking pattern may take. Other patterns run in linear time.
+const BACKTRACK_LIMIT: usize = 1_000_000;
+/// Bytes that one compiled pattern may take.
+const PATTERN_SIZE_LIMIT: usize = 32 << 20;
+
+/// Where a schema came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It was written as JSON Schema.
+    Written,
+    /// From a Rust type, so a number must also fit the type that its format names.
+    Derived,
+}
+
+pub(super) fn compile<F: Json>(
+    schema: &Value,
+    origin: Origin,
+) -> Result<Validator<F>, ValidationError<'static>> {
+    let patterns = PatternOptions::fancy_regex()
+        .backtrack_limit(BACKTRACK_LIMIT)
+        .size_limit(PATTERN_SIZE_LIMIT);
+    // Another crate in the build can switch fetching back on, so the features are not enough.
+    let mut options = jsonschema::options_for::<F>()
+        .offline()
+        .should_validate_formats(true)
+        .with_pattern_options(patterns);
+    if origin == Origin::Derived {
+        for (format, least, greatest) in widths::INTEGERS {
+            // `minimum` already speaks for a negative number.
+            let least = if least == 0 { i128::MIN } else { least };
+            let fits = move |number: &Number| (least..=greatest).contains(&widen(number));
+            options = options.with_number_format(format, fits);
+        }
+        options = options.with_number_format("float", fits_f32);
+    }
+    options.build(schema)
+}
+
+fn widen(number: &Number) -> i128 {
+    match (number.as_i128(), number.as_f64()) {
+        (Some(integer), _) => integer,
+        (None, Some(float)) => float as i128,
+        (None, None) => i128::MAX,
+    }
+}
+
+fn fits_f32(number: &Number) -> bool {
+    number
+        .as_f64()
+        .is_some_and(|float| (float as f32).is_finite())
+}

@@ -1,0 +1,13 @@
+//! Verdicts, which come from the jsonschema crate, and the explanation of a refusal.
+
+mod checker;
+mod compile;
+mod deferral;
+mod explain;
+mod flaws;
+mod fuse;
+
+pub use checker::Checker;
+pub use compile::Origin;
+pub use deferral::pattern_compiles;
+pub use explain::{MAX_ISSUES, finish_issues};

@@ -1,0 +1,49 @@
+//! Facts about a JSON value that need no schema.
+
+use serde_json::{Number, Value};
+use standard_tool_core::PathSegment;
+
+/// serde_json's limit on the nesting of text. Trees get the same one, since validation recurses.
+pub const MAX_DEPTH: usize = 127;
+
+/// At most the length of the value's compact text, or `None` if it nests deeper than `depth`.
+pub fn size(value: &Value, depth: usize) -> Option<usize> {
+    let mut bytes = 1;
+    match value {
+        Value::String(text) => bytes += text.len() + 1,
+        Value::Array(items) => {
+            let depth = depth.checked_sub(1)?;
+            for item in items {
+                bytes += 1 + size(item, depth)?;
+            }
+        }
+        Value::Object(fields) => {
+            let depth = depth.checked_sub(1)?;
+            for (key, field) in fields {
+                bytes += key.len() + 4 + size(field, depth)?;
+            }
+        }
+        _ => {}
+    }
+    Some(bytes)
+}
+
+/// The integer that a float such as `5.0` spells. From 2^53 on, a float stands for several
+/// integers, so it has none.
+pub fn whole_number(number: &Number) -> Option<Number> {
+    const EXACT: f64 = (1_u64 << 53) as f64;
+    if !number.is_f64() {
+        return None;
+    }
+    let float = number.as_f64()?;
+    (float.fract() == 0.0 && float.abs() < EXACT).then(|| Number::from(float as i64))
+}
+
+/// The field or item that one step of a path leads to.
+pub fn part<'a>(value: &'a Value, step: &PathSegment) -> Option<&'a Value> {
+    match step {
+        PathSegment::Key(key) => value.get(key),
+        PathSegment::Index(index) => value.get(index),
+        _ => None,
+    }
+}

@@ -1,0 +1,8 @@
+//! Schemas and values in words, for messages, reference pages and descriptions.
+
+mod limits;
+mod nearest;
+pub mod phrases;
+
+pub use limits::limit;
+pub use nearest::nearest;
