@@ -78,6 +78,13 @@ impl Case {
         &self.schema()["properties"][name]
     }
 
+    /// Whether a model that keeps to the declared schema can send this.
+    fn declares(&self, sent: &Value) -> bool {
+        RawSchema::new(self.schema().clone())
+            .unwrap()
+            .is_valid(sent)
+    }
+
     fn decode(&self, sent: Value) -> Result<Value, String> {
         self.0
             .call(Some("1"), "t", sent.into())

@@ -265,3 +265,29 @@ fn a_tool_has_the_same_name_in_any_set() {
         "a real name comes first"
     );
 }
+
+#[test]
+fn a_number_is_one_value_however_it_is_written() {
+    let both = |one: Value, other: Value| object(json!({"n": {"allOf": [one, other]}}));
+    for (schema, sent) in [
+        (
+            both(json!({"enum": [1, 2]}), json!({"enum": [1.0, 3]})),
+            json!(1),
+        ),
+        (both(json!({"const": 1}), json!({"const": 1.0})), json!(1)),
+        (
+            both(json!({"const": 0}), json!({"enum": [-0.0, 3]})),
+            json!(0),
+        ),
+        (
+            both(json!({"enum": [[1]]}), json!({"enum": [[1.0]]})),
+            json!("[1]"),
+        ),
+    ] {
+        let case = case("openai-chat:strict", schema);
+        assert!(case.declares(&json!({"n": sent})), "{}", case.schema());
+        assert!(case.decode(json!({"n": sent})).is_ok());
+    }
+    let twice = object(json!({"n": {"oneOf": [{"const": 1}, {"enum": [1.0, 2]}]}}));
+    assert_eq!(case("openai-chat:strict", twice).found(Loosened), ["n"]);
+}

@@ -7,11 +7,12 @@
 //!
 //! Where both describe a child, the child becomes an `allOf`, to be merged in its turn.
 
-use std::collections::HashSet;
-
 use serde_json::{Value, json};
 
-use super::annotations::describe;
+use super::{
+    annotations::describe,
+    equality::{ValueSet, equal},
+};
 use crate::{
     keywords::{self, GROUPS, Role, is_annotation},
     node::{self, Node},
@@ -55,7 +56,7 @@ fn merge_keyword(node: &mut Node, keyword: String, theirs: Value) -> bool {
         node.insert(keyword, theirs);
         return true;
     };
-    if *ours == theirs {
+    if equal(ours, &theirs) {
         return true;
     }
     let role = keywords::lookup(&keyword).role;
@@ -68,10 +69,11 @@ fn merge_keyword(node: &mut Node, keyword: String, theirs: Value) -> bool {
         },
         ("const", ..) => return false,
         ("enum", Value::Array(ours), Value::Array(theirs)) => {
+            let theirs: ValueSet<'_> = theirs.iter().collect();
             ours.retain(|value| theirs.contains(value));
         }
         ("required" | CONDITIONS, Value::Array(ours), Value::Array(mut theirs)) => {
-            let known: HashSet<&Value> = ours.iter().collect();
+            let known: ValueSet<'_> = ours.iter().collect();
             theirs.retain(|member| !known.contains(member));
             ours.extend(theirs);
         }

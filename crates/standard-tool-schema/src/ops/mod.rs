@@ -1,6 +1,7 @@
 //! Operations on schemas.
 
 pub mod annotations;
+pub mod equality;
 pub mod merge;
 pub mod names;
 pub mod nullable;

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     node::{self, ANYTHING, Node},
+    ops::equality::is_among,
     types::Types,
 };
 
@@ -86,7 +87,7 @@ impl<'a> Shape<'a> {
 
     /// Whether a value has one of its types, and is one of its listed values if it has any.
     pub fn admits(&self, value: &Value) -> bool {
-        self.types.allows(value) && self.literals().is_none_or(|listed| listed.contains(&value))
+        self.types.allows(value) && self.literals().is_none_or(|listed| is_among(value, listed))
     }
 
     /// The names of the declared properties, each once.

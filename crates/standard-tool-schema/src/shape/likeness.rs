@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::flat::{Shape, Shapes};
-use crate::{document::Document, types::Types};
+use crate::{document::Document, ops::equality::is_among, types::Types};
 
 /// What a tag, or a listed value, counts for. It outweighs any number of plain fields.
 const TAG: i64 = 1000;
@@ -73,7 +73,7 @@ impl Document {
             return DECLARED_FIELD;
         };
         let is_tag = listed.len() == 1;
-        match (is_tag, listed.contains(&field)) {
+        match (is_tag, is_among(field, listed)) {
             (true, true) => TAG,
             (true, false) => -TAG,
             (false, true) => LISTED_FIELD,

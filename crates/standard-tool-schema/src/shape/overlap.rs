@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::flat::{Shape, Shapes};
-use crate::{document::Document, types::Types};
+use crate::{document::Document, ops::equality::ValueSet, types::Types};
 
 const MAX_DEPTH: usize = 3;
 /// Pairs of shapes that one comparison looks at. After those, everything overlaps.
@@ -59,10 +59,8 @@ impl<'a> Comparison<'a> {
     fn pair(&self, a: &Shape<'_>, b: &Shape<'_>, depth: usize) -> bool {
         let common = a.types() & b.types();
         if let (Some(ours), Some(theirs)) = (a.literals(), b.literals()) {
-            let may_be_equal = common.overlaps(Types::NUMBER);
-            return ours
-                .iter()
-                .any(|value| theirs.contains(value) || (value.is_f64() && may_be_equal));
+            let theirs: ValueSet<'_> = theirs.into_iter().collect();
+            return ours.iter().any(|value| theirs.contains(value));
         }
         if common != Types::OBJECT {
             return common != Types::NONE;

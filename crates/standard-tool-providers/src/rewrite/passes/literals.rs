@@ -11,7 +11,11 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 use standard_tool::Issue;
-use standard_tool_schema::{Types, keywords::is_annotation, ops::annotations::has_only};
+use standard_tool_schema::{
+    Types,
+    keywords::is_annotation,
+    ops::{annotations::has_only, equality::is_among},
+};
 
 use crate::rewrite::{plan::Inverse, rules::Literals, step::Step};
 
@@ -62,7 +66,7 @@ fn const_as_enum(step: &mut Step<'_, '_>) {
     if rules.constants && can_list(rules.literals, only) && !needs_one_list {
         return;
     }
-    let is_listed = !step.has("enum") || step.list("enum").contains(only);
+    let is_listed = !step.has("enum") || is_among(only, step.list("enum"));
     let only = step.take("const");
     step.set("enum", if is_listed { json!([only]) } else { json!([]) });
     step.rewritten("`const` is sent as `enum`");

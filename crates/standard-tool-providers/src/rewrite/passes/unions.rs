@@ -15,6 +15,7 @@ use standard_tool_schema::{
     Shape, Shapes, Types, node,
     ops::{
         annotations::{absorb, take_constraints},
+        equality::ValueSet,
         merge::{conjoin, nest},
         nullable::allow_null,
     },
@@ -95,11 +96,8 @@ fn are_disjoint(step: &Step<'_, '_>, branches: &[Value]) -> bool {
         .collect();
     let lists: Option<Vec<_>> = shapes.iter().flatten().map(Shape::literals).collect();
     if let Some(lists) = lists {
-        let mut seen = HashSet::new();
-        return lists
-            .into_iter()
-            .flatten()
-            .all(|value| seen.insert(value.to_string()));
+        let mut seen = ValueSet::default();
+        return lists.into_iter().flatten().all(|value| seen.insert(value));
     }
     if shapes.len() > MAX_COMPARED {
         return false;

@@ -6,6 +6,7 @@ use standard_tool_core::Issue;
 
 use super::{issues::MAX_ISSUES, place::Place};
 use crate::{
+    ops::equality::is_among,
     types::Types,
     widths,
     words::{
@@ -110,7 +111,7 @@ fn wrong_type(node: &Value, value: &Value) -> Option<String> {
     // The list of values says it all.
     if node["enum"]
         .as_array()
-        .is_some_and(|listed| !listed.contains(value))
+        .is_some_and(|listed| !is_among(value, listed))
     {
         return None;
     }

@@ -6,6 +6,7 @@ use standard_tool_core::Issue;
 use super::place::Place;
 use crate::{
     document::Document,
+    ops::equality::is_among,
     shape::{Likeness, Shape},
     types::Types,
     words::{
@@ -125,7 +126,7 @@ impl<'a> Alternatives<'a> {
             };
             let place = self.place.field(name);
             match fields.get(name) {
-                Some(tag) if !tags.contains(&tag) => {
+                Some(tag) if !is_among(tag, tags.iter().copied()) => {
                     let got = place.got_instead_of(&tags);
                     return Some(place.issue(format!("must be {}{got}", choices(&tags))));
                 }
