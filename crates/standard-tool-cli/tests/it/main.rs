@@ -182,6 +182,19 @@ fn a_value_is_read_by_its_schema() {
 }
 
 #[test]
+fn a_value_has_the_type_that_any_member_of_an_all_of_gives_it() {
+    let typed = json!({"properties": {"n": {"type": "integer"}}});
+    let bounded = json!({"properties": {"n": {"minimum": 1}}});
+    for members in [[&typed, &bounded], [&bounded, &typed]] {
+        reads(
+            json!({"v": {"allOf": members}}),
+            &["v.n=5"],
+            json!({"v": {"n": 5}}),
+        );
+    }
+}
+
+#[test]
 fn a_pair_that_is_not_understood_is_refused() {
     let list = json!({"tools": [tool("t", json!({"type": "object", "properties": {"count": {"type": "integer"}}}))]});
     let cases = [

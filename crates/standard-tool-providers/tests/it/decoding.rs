@@ -198,3 +198,18 @@ fn a_listed_value_fits_what_is_declared_beside_it() {
         assert_eq!(case.decode(listed.clone()), Ok(listed));
     }
 }
+
+#[test]
+fn a_field_has_the_type_that_any_member_of_an_all_of_gives_it() {
+    let typed =
+        json!({"properties": {"n": {"type": "integer"}, "list": {"items": {"type": "integer"}}}});
+    let bounded = json!({"properties": {"n": {"minimum": 1}, "list": {"items": {"minimum": 1}}}});
+    let by_rest = json!({"properties": {"list": typed["properties"]["list"]}, "additionalProperties": {"type": "integer"}});
+    for members in [[&typed, &bounded], [&bounded, &typed], [&by_rest, &bounded]] {
+        let case = case("anthropic", object(json!({"v": {"allOf": members}})));
+        assert_eq!(
+            case.decode(json!({"v": {"n": "5", "list": ["6", 7.0]}})),
+            Ok(json!({"v": {"n": 5, "list": [6, 7]}})),
+        );
+    }
+}

@@ -1,10 +1,11 @@
-use std::{borrow::Cow, collections::HashSet, ops::Deref, ptr};
+use std::{borrow::Cow, collections::HashSet, ops::Deref, ptr, slice};
 
 use serde_json::{Value, json};
 
 use crate::{
+    keywords::{self, Role},
     node::{self, ANYTHING, Node},
-    ops::equality::is_among,
+    ops::equality::{ValueSet, is_among},
     types::Types,
 };
 
@@ -13,6 +14,8 @@ use crate::{
 pub struct Shape<'a> {
     parts: Vec<&'a Node>,
     types: Types,
+    /// Each `const` and `enum` of the parts.
+    lists: Vec<&'a [Value]>,
 }
 
 impl<'a> Shape<'a> {
@@ -21,12 +24,16 @@ impl<'a> Shape<'a> {
         Self {
             parts: Vec::new(),
             types: Types::ANY,
+            lists: Vec::new(),
         }
     }
 
     /// The shape of one node's own keywords.
     pub(super) fn of(node: &'a Node) -> Self {
+        let only = node::get(node, "const").map(slice::from_ref);
+        let listed = node::get(node, "enum").and_then(Value::as_array);
         Self {
+            lists: only.into_iter().chain(listed.map(Vec::as_slice)).collect(),
             parts: vec![node],
             types: Types::declared(node),
         }
@@ -36,6 +43,14 @@ impl<'a> Shape<'a> {
     pub(super) fn join(&mut self, other: &Self) {
         self.parts.extend(&other.parts);
         self.types = self.types & other.types;
+        self.lists.extend(&other.lists);
+        // Two lists may have a type in common, and no value of it.
+        if other.has_literals()
+            && self.lists.len() > 1
+            && let Some(common) = self.literals()
+        {
+            self.types = common.into_iter().map(Types::of).collect();
+        }
     }
 
     /// The nodes that all hold at once, outermost first.
@@ -48,9 +63,21 @@ impl<'a> Shape<'a> {
         self.parts.iter().map(|part| ptr::from_ref(*part)).collect()
     }
 
-    /// The outermost value of a keyword.
+    /// The value of a keyword: the tightest if it is a bound, and else the outermost.
     pub fn get(&self, keyword: &str) -> Option<&'a Value> {
-        self.parts.iter().find_map(|part| node::get(part, keyword))
+        let mut values = self
+            .parts
+            .iter()
+            .filter_map(|part| node::get(part, keyword));
+        let mut chosen = values.next()?;
+        if let role @ (Role::LowerBound | Role::UpperBound) = keywords::lookup(keyword).role {
+            for other in values {
+                if role.is_tighter(other, chosen) {
+                    chosen = other;
+                }
+            }
+        }
+        Some(chosen)
     }
 
     /// Whether some part has this keyword.
@@ -74,20 +101,24 @@ impl<'a> Shape<'a> {
 
     /// The only values that it allows, if it lists them.
     pub fn literals(&self) -> Option<Vec<&'a Value>> {
-        match self.get("const") {
-            Some(only) => Some(vec![only]),
-            None => Some(self.get("enum")?.as_array()?.iter().collect()),
+        let mut lists = self.lists.iter().copied();
+        let mut common: Vec<&Value> = lists.next()?.iter().collect();
+        common.retain(|value| self.types.allows(value));
+        for list in lists {
+            let list: ValueSet<'_> = list.iter().collect();
+            common.retain(|value| list.contains(value));
         }
+        Some(common)
     }
 
     /// Whether it lists its values.
     pub fn has_literals(&self) -> bool {
-        self.has("const") || self.has("enum")
+        !self.lists.is_empty()
     }
 
     /// Whether a value has one of its types, and is one of its listed values if it has any.
     pub fn admits(&self, value: &Value) -> bool {
-        self.types.allows(value) && self.literals().is_none_or(|listed| is_among(value, listed))
+        self.types.allows(value) && self.lists.iter().all(|list| is_among(value, *list))
     }
 
     /// The names of the declared properties, each once.
@@ -117,13 +148,20 @@ impl<'a> Shape<'a> {
             .any(|part| node::property(part, name).is_some())
     }
 
-    /// The schemas with which a property is declared. All of them hold.
+    /// The schemas that all hold of a declared property. There are none for any other name.
     pub fn declarations(&self, name: &str) -> Vec<&'a Value> {
-        let declared = self
-            .parts
-            .iter()
-            .filter_map(|part| node::property(part, name));
-        declared.rev().take(1).collect()
+        let mut schemas = Vec::new();
+        let mut is_declared = false;
+        for part in &self.parts {
+            match node::property(part, name) {
+                Some(schema) => {
+                    is_declared = true;
+                    schemas.push(schema);
+                }
+                None => schemas.extend(of_every_other_key(part)),
+            }
+        }
+        if is_declared { schemas } else { Vec::new() }
     }
 
     /// The [declarations](Self::declarations) of a property, as one schema.
@@ -178,13 +216,20 @@ impl<'a> Shape<'a> {
             let slot = node::list(part, "prefixItems").get(index);
             slot.or(node::get(part, "items"))
         };
-        self.parts.iter().filter_map(of_part).take(1).collect()
+        self.parts.iter().filter_map(of_part).collect()
     }
 
     /// The [schemas of an item](Self::item_schemas), as one.
     pub fn item_schema(&self, index: usize) -> Cow<'a, Value> {
         all_of(self.item_schemas(index))
     }
+}
+
+/// What a node asks of each key that it doesn't declare. If it forbids them, and another part
+/// declares one, that is meant to extend the object.
+fn of_every_other_key(node: &Node) -> Option<&Value> {
+    let rest = node::get(node, "additionalProperties")?;
+    (rest.is_object() && !node.contains_key("patternProperties")).then_some(rest)
 }
 
 fn all_of(mut schemas: Vec<&Value>) -> Cow<'_, Value> {

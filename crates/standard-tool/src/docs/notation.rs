@@ -78,12 +78,15 @@ impl Notation {
     }
 
     fn of_type(&self, name: &str, shape: &Shape<'_>) -> String {
-        match (name, map_values(shape)) {
-            ("array", _) if shape.has("prefixItems") => self.of_tuple(shape),
-            ("array", _) => self.list_of(&shape.item_schema(0)),
-            ("object", Some(values)) if !shape.has_properties() => {
-                format!("Record<string, {}>", self.of(values))
-            }
+        match name {
+            "array" if shape.has("prefixItems") => self.of_tuple(shape),
+            "array" => self.list_of(&shape.item_schema(0)),
+            "object" => match map_values(shape) {
+                Some(values) if !shape.has_properties() => {
+                    format!("Record<string, {}>", self.of(values))
+                }
+                _ => name.to_owned(),
+            },
             _ => name.to_owned(),
         }
     }

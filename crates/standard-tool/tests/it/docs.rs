@@ -68,3 +68,15 @@ fn hostile_text_stays_text() {
         1
     );
 }
+
+#[test]
+fn a_field_shows_what_each_member_of_an_all_of_says_of_it() {
+    let bounded = json!({"properties": {"n": {"minimum": 1}, "unit": {"enum": ["g", "kg"]}}});
+    let typed = json!({"properties": {"n": {"type": "integer"}, "unit": {"enum": ["kg", "t"]}}});
+    let page = docs::markdown(&set("Draws.", json!({"allOf": [bounded, typed]})));
+    assert!(
+        page.contains("| `n` | `integer` | no | at least 1 |"),
+        "{page}"
+    );
+    assert!(page.contains(r#"| `unit` | `"kg"` |"#), "{page}");
+}
