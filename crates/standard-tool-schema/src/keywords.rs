@@ -137,6 +137,11 @@ pub fn is_annotation(name: &str) -> bool {
     lookup(name).role == Role::Annotation || name == "example" || name.starts_with("x-")
 }
 
+/// Whether a keyword marks its value as secret.
+pub(crate) fn marks_secret(keyword: &str, value: &Value) -> bool {
+    (keyword == "writeOnly" && *value == true) || (keyword == "format" && value == "password")
+}
+
 /// Whether a keyword can matter to a value of one of these types.
 pub fn applies_to(name: &str, types: Types) -> bool {
     lookup(name).applies_to.overlaps(types)

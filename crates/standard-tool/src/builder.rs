@@ -8,8 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
-    BoxError, Context, Definition, DerivedSchema, Error, IntoOutput, Json, Meta, Schema, Tool,
-    media,
+    BoxError, Context, Definition, DerivedSchema, IntoOutput, Json, Meta, Schema, Tool, media,
     pipeline::{Check, Pipeline},
     rejection, typed,
 };
@@ -119,12 +118,16 @@ impl<A, B> Builder<A, B> {
             output = Check::InPlace(schema.raw());
             definition = definition.with_output_schema(schema);
         }
+        let input_schema = definition.input_schema().cloned();
         let run = move |input: Json, context: Context| match typed::read(&input) {
             Ok(input) => Either::Left(handler(input, context).map(|result| match result {
                 Ok(value) => media::output(value),
                 Err(error) => Err(rejection::classify(error)),
             })),
-            Err(issue) => Either::Right(ready(Err(Error::invalid_input([issue])))),
+            Err(issue) => Either::Right(ready(Err(typed::unreadable_input(
+                issue,
+                input_schema.as_deref(),
+            )))),
         };
         Tool::wrap(Pipeline {
             definition,

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    keywords::{self, Role},
+    keywords::{self, Role, marks_secret},
     node::Node,
 };
 
@@ -43,13 +43,15 @@ impl Draft {
     }
 
     /// Whether a keyword of `node` has no effect in this draft, though it has one in 2020-12.
-    pub(super) fn ignores(self, keyword: &str, node: &Node) -> bool {
+    pub(super) fn ignores(self, keyword: &str, value: &Value, node: &Node) -> bool {
         if self < Self::first_with(keyword) {
             return true;
         }
         let is_beside_reference =
             keyword != "$ref" && self <= Self::Seven && node.contains_key("$ref");
-        is_beside_reference && keywords::lookup(keyword).role != Role::Annotation
+        let only_describes =
+            keywords::lookup(keyword).role == Role::Annotation || marks_secret(keyword, value);
+        is_beside_reference && !only_describes
     }
 
     fn first_with(keyword: &str) -> Self {

@@ -1,3 +1,5 @@
+use std::{collections::HashSet, ptr};
+
 use serde_json::Value;
 
 use crate::{node::Node, walk};
@@ -55,6 +57,30 @@ impl Document {
     /// Every node, at any depth.
     pub fn nodes(&self) -> Vec<&Node> {
         walk::nodes(self.schemas())
+    }
+
+    /// These schemas and all that they lead to, by references and by the keywords that `follows`
+    /// accepts.
+    pub fn reach<'a>(
+        &'a self,
+        mut pending: Vec<&'a Value>,
+        follows: impl Fn(&str) -> bool,
+    ) -> Vec<&'a Node> {
+        let mut found = Vec::new();
+        let mut seen = HashSet::new();
+        while let Some(schema) = pending.pop() {
+            let (Value::Object(node), true) = (schema, seen.insert(ptr::from_ref(schema))) else {
+                continue;
+            };
+            found.push(node);
+            pending.extend(self.target(schema));
+            for (keyword, value) in node {
+                if follows(keyword) {
+                    pending.extend(walk::held_by(keyword, value));
+                }
+            }
+        }
+        found
     }
 
     /// One part of the document as a schema of its own, with the definitions that it reaches.

@@ -96,7 +96,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         for (keyword, value) in written {
             let known = keywords::lookup(keyword);
             let is_bookkeeping = known.role == Role::Bookkeeping || keyword == self.draft.id();
-            if is_bookkeeping || self.draft.ignores(keyword, written) {
+            if is_bookkeeping || self.draft.ignores(keyword, value, written) {
                 continue;
             }
             if known.role != Role::Reference {

@@ -13,6 +13,7 @@ mod expand;
 mod flat;
 mod likeness;
 mod overlap;
+mod secrecy;
 
 pub use flat::{Shape, Shapes};
 pub use likeness::Likeness;

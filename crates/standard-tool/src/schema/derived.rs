@@ -86,12 +86,10 @@ impl StandardSchema for DerivedSchema {
     }
 
     fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
-        let read = |()| {
-            self.read
-                .map_or(Ok(()), |read| read(&value))
-                .map_err(|issue| Error::invalid_input([issue]))
-        };
-        let verdict = self.raw.check_json(&value).and_then(read);
+        let mut verdict = self.raw.check_json(&value);
+        if let (Ok(()), Some(read)) = (&verdict, self.read) {
+            verdict = read(&value).map_err(|issue| typed::unreadable_input(issue, Some(self)));
+        }
         Box::pin(ready(verdict.map(|()| value)))
     }
 }

@@ -5,9 +5,11 @@ mod finite;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
-use standard_tool_schema::{value::whole_number, words::phrases::cut_at};
+use standard_tool_schema::{Document, dialect, value::whole_number, words::phrases::cut_at};
 
-use crate::{Context, Error, Issue, Json, PathSegment, StandardTool};
+use crate::{
+    Context, ConversionError, Error, Issue, Json, PathSegment, Schema, StandardTool, Target,
+};
 
 /// serde's messages quote the whole value.
 const LONGEST_MESSAGE: usize = 300;
@@ -19,7 +21,35 @@ pub(crate) async fn call<I: Serialize, O: DeserializeOwned>(
 ) -> Result<O, Error> {
     let input = write(&input).map_err(|issue| Error::invalid_input([issue]))?;
     let output = tool.execute(input, context).await?;
-    read(output.json()).map_err(|issue| Error::invalid_output([issue]))
+    read(output.json()).map_err(|issue| match tool.definition().output_schema() {
+        Some(schema) => {
+            Error::invalid_output([without_secret(issue, |target| schema.output(target))])
+        }
+        None => Error::invalid_output([issue]),
+    })
+}
+
+/// The refusal of input that a Rust type can't be read from.
+pub(crate) fn unreadable_input(issue: Issue, schema: Option<&dyn Schema>) -> Error {
+    match schema {
+        Some(schema) => {
+            Error::invalid_input([without_secret(issue, |target| schema.input(target))])
+        }
+        None => Error::invalid_input([issue]),
+    }
+}
+
+/// serde's words may quote the value, so they are not passed on where that is secret.
+fn without_secret(
+    issue: Issue,
+    schema: impl Fn(&Target) -> Result<Value, ConversionError>,
+) -> Issue {
+    match dialect::modern(schema).map(Document::take) {
+        Ok(document) if document.may_hold_secret(issue.path()) => {
+            Issue::new("is not valid").with_path(issue.path().iter().cloned())
+        }
+        _ => issue,
+    }
 }
 
 pub(crate) fn read<T: DeserializeOwned>(json: &Json) -> Result<T, Issue> {

@@ -172,3 +172,104 @@ fn a_secret_is_not_repeated() {
         "must match the pattern ^sk-",
     );
 }
+
+#[test]
+fn a_secret_stays_one_wherever_its_mark_stands() {
+    let rules = [
+        json!({"pattern": "^sk-"}),
+        json!({"type": "integer"}),
+        json!({"enum": ["hunter3"]}),
+        json!({"maxLength": 3}),
+        json!({"anyOf": [{"const": "hunter3"}, {"type": "integer"}]}),
+    ];
+    let value = json!({"login": {"key": "hunter2"}});
+    for (rule, mark) in rules.iter().flat_map(|rule| {
+        [json!({"writeOnly": true}), json!({"format": "password"})].map(|mark| (rule, mark))
+    }) {
+        let has = |key: &Value| json!({"properties": {"key": key}});
+        let mut marked_parent = has(rule);
+        marked_parent
+            .as_object_mut()
+            .unwrap()
+            .extend(mark.as_object().unwrap().clone());
+        let mut marked_reference = mark.clone();
+        marked_reference["$ref"] = "#/definitions/Rule".into();
+        for login in [
+            has(&json!({"allOf": [mark, rule]})),
+            has(&json!({"allOf": [{"$ref": "#/definitions/Mark"}, rule]})),
+            has(&marked_reference),
+            json!({"allOf": [has(&mark), has(rule)]}),
+            json!({"allOf": [{"additionalProperties": mark}, has(rule)]}),
+            json!({"allOf": [{"patternProperties": {"^k": mark}}, has(rule)]}),
+            json!({"allOf": [{"anyOf": [has(&mark), {}]}, has(rule)]}),
+            json!({"allOf": [{"if": true, "then": has(&mark)}, has(rule)]}),
+            marked_parent,
+        ] {
+            for draft in [
+                "http://json-schema.org/draft-07/schema#",
+                "https://json-schema.org/draft/2020-12/schema",
+            ] {
+                let schema = json!({"$schema": draft, "properties": {"login": login}, "definitions": {"Mark": mark, "Rule": rule}});
+                let message = RawSchema::new(schema.clone())
+                    .unwrap()
+                    .check(&value)
+                    .unwrap_err()
+                    .to_string();
+                assert!(message.contains("login.key: must"), "{schema}: {message}");
+                assert!(
+                    !message.contains("got") && !message.contains("did you mean"),
+                    "{schema}: {message}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn only_the_secret_is_held_back() {
+    let login = json!({"type": "object", "properties": {"key": {"writeOnly": true}, "user": {"type": "string"}}});
+    let schema = json!({"properties": {"login": login}});
+    says(
+        &schema,
+        json!({"login": {"user": 5}}),
+        "login.user: must be a string, got 5",
+    );
+    says(
+        &schema,
+        json!({"login": r#"{"key": "hunter2"}"#}),
+        "login: must be an object",
+    );
+}
+
+#[test]
+fn serde_does_not_quote_a_secret_either() {
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    #[serde(try_from = "String")]
+    struct Key;
+
+    impl TryFrom<String> for Key {
+        type Error = String;
+
+        fn try_from(text: String) -> Result<Self, String> {
+            Err(format!("{text} is no key"))
+        }
+    }
+
+    /// Logs in.
+    #[standard_tool::tool]
+    fn log_in(
+        #[schemars(extend("writeOnly" = true))] key: Option<Key>,
+        label: Option<Key>,
+    ) -> bool {
+        key.or(label).is_some()
+    }
+
+    assert_eq!(
+        crate::issues(&log_in_tool(), r#"{"key": "hunter2"}"#),
+        ["key: is not valid"]
+    );
+    assert_eq!(
+        crate::issues(&log_in_tool(), r#"{"label": "a"}"#),
+        ["label: a is no key"]
+    );
+}

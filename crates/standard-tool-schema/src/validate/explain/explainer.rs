@@ -32,6 +32,7 @@ const UNION: &str = "standard-tool:union";
 pub(in crate::validate) struct Explainer {
     origin: Origin,
     plain: Document,
+    has_secrets: bool,
     /// The same, with its unions hidden.
     guarded: Document,
     root: Part,
@@ -72,6 +73,7 @@ impl Explainer {
         Self {
             origin,
             root: Part::new(guarded.root.clone()),
+            has_secrets: plain.has_secrets(),
             plain,
             guarded,
             unions,
@@ -80,7 +82,7 @@ impl Explainer {
 
     /// The issues of a value that `validator` refused.
     pub(in crate::validate) fn issues(&self, value: &Value, validator: &Validator) -> Vec<Issue> {
-        let whole = Place::whole(value);
+        let whole = Place::whole(value, self.has_secrets.then_some(&self.plain));
         let mut issues = Vec::new();
         self.explain(&self.root, &whole, &mut issues);
         // What a `Document` can't follow, such as a dynamic reference, is left to the validator.

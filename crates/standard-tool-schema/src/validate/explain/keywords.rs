@@ -43,12 +43,7 @@ pub(super) fn describe(error: &ValidationError<'_>, node: &Value, place: &Place<
 
 /// `None` where another keyword of the node says it better.
 fn message(error: &ValidationError<'_>, node: &Value, place: &Place<'_>) -> Option<String> {
-    let is_secret = node["writeOnly"] == true || node["format"] == "password";
-    let got = if is_secret {
-        String::new()
-    } else {
-        place.got()
-    };
+    let got = place.got();
     let sized = |bound: &str, limit: &u64, unit: &str| {
         format!(
             "must have {bound} {}{}",
@@ -62,8 +57,11 @@ fn message(error: &ValidationError<'_>, node: &Value, place: &Place<'_>) -> Opti
         Kind::Format { format } => wrong_format(format, node, place.value)? + &got,
         Kind::Enum { options } => {
             let allowed: Vec<&Value> = options.as_array().into_iter().flatten().collect();
-            let suggestion = phrases::suggestion(place.value, &allowed);
-            format!("must be {}{got}{suggestion}", choices(&allowed))
+            format!(
+                "must be {}{}",
+                choices(&allowed),
+                place.got_instead_of(&allowed)
+            )
         }
         Kind::Constant { expected_value } => format!("must be {}{got}", choices(&[expected_value])),
         Kind::Minimum { limit } => format!("must be at least {limit}{got}"),
@@ -191,7 +189,7 @@ fn unknown_fields<'a>(
 fn wrong_key(error: &ValidationError<'_>, place: &Place<'_>) -> Vec<Issue> {
     let key = error.instance();
     let field = place.field(key.as_str().unwrap_or_default());
-    let reasons = describe(error, &Value::Null, &Place::whole(key.as_ref()));
+    let reasons = describe(error, &Value::Null, &Place::whole(key.as_ref(), None));
     reasons
         .iter()
         .map(|reason| field.issue(format!("the key {reason}")))

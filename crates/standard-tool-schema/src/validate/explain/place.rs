@@ -2,6 +2,7 @@ use serde_json::Value;
 use standard_tool_core::{Issue, PathSegment};
 
 use crate::{
+    document::Document,
     value::part,
     words::phrases::{given, suggestion},
 };
@@ -12,14 +13,17 @@ pub(super) struct Place<'a> {
     path: Vec<PathSegment>,
     /// How many errors were followed on the way here.
     pub(super) depth: usize,
+    /// The schema of the whole, if it marks anything as secret.
+    secrets: Option<&'a Document>,
 }
 
 impl<'a> Place<'a> {
-    pub(super) fn whole(value: &'a Value) -> Self {
+    pub(super) fn whole(value: &'a Value, secrets: Option<&'a Document>) -> Self {
         Self {
             value,
             path: Vec::new(),
             depth: 0,
+            secrets,
         }
     }
 
@@ -57,14 +61,23 @@ impl<'a> Place<'a> {
         fields.map(|(key, _)| key.as_str())
     }
 
+    /// Words that tell of the value, unless it must not be told.
+    fn unless_secret(&self, words: String) -> String {
+        match self.secrets {
+            Some(document) if document.may_hold_secret(&self.path) => String::new(),
+            _ => words,
+        }
+    }
+
     /// `, got 5`, to end a message.
     pub(super) fn got(&self) -> String {
-        format!(", got {}", given(self.value))
+        self.unless_secret(format!(", got {}", given(self.value)))
     }
 
     /// The same, with the nearest of the allowed values.
     pub(super) fn got_instead_of(&self, allowed: &[&Value]) -> String {
-        self.got() + &suggestion(self.value, allowed)
+        let suggestion = suggestion(self.value, allowed);
+        self.unless_secret(format!(", got {}{suggestion}", given(self.value)))
     }
 
     /// `, got 5`, for a string, an array or an object of that length.
@@ -75,7 +88,7 @@ impl<'a> Place<'a> {
             Value::Object(fields) => fields.len(),
             _ => 0,
         };
-        format!(", got {length}")
+        self.unless_secret(format!(", got {length}"))
     }
 
     pub(super) fn issue(&self, message: impl Into<String>) -> Issue {

@@ -1,0 +1,72 @@
+//! Which values a message must not quote.
+//!
+//! A value is secret if a schema that may apply to it, or to anything around it, has `writeOnly`
+//! or the format `password`. Any branch of a union may apply: a wrong tag is no reason to tell.
+
+use serde_json::Value;
+use standard_tool_core::PathSegment;
+
+use crate::{
+    document::Document,
+    keywords::{self, Role, marks_secret},
+    node::{self, Node},
+    walk,
+};
+
+fn is_marked(node: &&Node) -> bool {
+    node.iter()
+        .any(|(keyword, value)| marks_secret(keyword, value))
+}
+
+impl Document {
+    /// Whether anything in the schema is marked as secret.
+    pub fn has_secrets(&self) -> bool {
+        self.schemas()
+            .any(|schema| walk::any_keyword(schema, &marks_secret))
+    }
+
+    /// Whether the value at a path is secret, or should hold something that is. A string that
+    /// stands where an object should is often that object's JSON.
+    pub fn may_hold_secret(&self, path: &[PathSegment]) -> bool {
+        let is_in_place = |keyword: &str| keywords::lookup(keyword).role == Role::InPlace;
+        let mut schemas = vec![&self.root];
+        for step in path {
+            let nodes = self.reach(schemas, is_in_place);
+            if nodes.iter().any(is_marked) {
+                return true;
+            }
+            schemas = nodes
+                .into_iter()
+                .flat_map(|node| may_apply_at(node, step))
+                .collect();
+        }
+        self.reach(schemas, |_| true).iter().any(is_marked)
+    }
+}
+
+/// The subschemas of a node that may apply one step into its value.
+fn may_apply_at<'a>(node: &'a Node, step: &PathSegment) -> Vec<&'a Value> {
+    let (own, otherwise, in_any_case) = match step {
+        PathSegment::Index(index) => (
+            node::list(node, "prefixItems").get(*index),
+            ["items", "unevaluatedItems"],
+            "contains",
+        ),
+        key => (
+            node::property(node, &key.to_string()),
+            ["additionalProperties", "unevaluatedProperties"],
+            "patternProperties",
+        ),
+    };
+    let mut schemas: Vec<&Value> = match own {
+        Some(schema) => vec![schema],
+        None => otherwise
+            .iter()
+            .filter_map(|keyword| node.get(*keyword))
+            .collect(),
+    };
+    if let Some(value) = node.get(in_any_case) {
+        schemas.extend(walk::held_by(in_any_case, value));
+    }
+    schemas
+}
