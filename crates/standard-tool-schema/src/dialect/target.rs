@@ -4,13 +4,16 @@ use serde_json::Value;
 use standard_tool_core::{ConversionError, Target};
 
 use super::{draft07, openapi};
-use crate::document::{DRAFT_2020_12, Document, Draft, upgrade};
+use crate::{
+    document::{DRAFT_2020_12, Document, Draft, mend::is_slip, upgrade},
+    walk,
+};
 
 /// Writes a schema of any draft for a target.
 pub fn to(target: &Target, schema: &Value) -> Result<Value, ConversionError> {
     let converted = if *target == Target::DRAFT_2020_12 {
         upgraded(schema).unwrap_or_else(|| Ok(schema.clone()))
-    } else if *target == Target::DRAFT_07 && Draft::of(schema) == Draft::Seven {
+    } else if *target == Target::DRAFT_07 && is_sound_draft_07(schema) {
         Ok(schema.clone())
     } else if *target == Target::DRAFT_07 {
         read_whole(schema).and_then(|document| draft07::convert(&document))
@@ -20,6 +23,15 @@ pub fn to(target: &Target, schema: &Value) -> Result<Value, ConversionError> {
         Err("the target is unknown; use draft-2020-12, draft-07 or openapi-3.0".to_owned())
     };
     converted.map_err(|reason| ConversionError::new(target, reason))
+}
+
+fn is_sound_draft_07(schema: &Value) -> bool {
+    Draft::of(schema) == Draft::Seven && !walk::any_keyword(schema, &breaks_draft_07)
+}
+
+/// A node's own pointer in `$id` is a slip only from 2019-09 on.
+fn breaks_draft_07(keyword: &str, value: &Value) -> bool {
+    keyword != "$id" && is_slip(keyword, value)
 }
 
 /// The schema as draft 2020-12, or `None` if it is that already.

@@ -18,7 +18,7 @@ use crate::{
 /// the root's `$defs`.
 pub(crate) fn is_plain(root: &Value) -> bool {
     let Value::Object(own) = root else {
-        return true;
+        return root.is_boolean();
     };
     let definitions = node::get(own, "$defs").and_then(Value::as_object);
     let needs_work = |keyword: &str, value: &Value| !is_plain_keyword(keyword, value, definitions);

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{
     draft::Draft,
-    mend::mend,
+    mend::{is_empty_list, mend},
     model::Document,
     plain,
     resolve::{Base, Resolver, without_false_identifiers},
@@ -26,6 +26,9 @@ use crate::{
 impl Document {
     /// Reads a schema.
     pub fn new(schema: &Value) -> Self {
+        if is_empty_list(schema) {
+            return Self::new(&json!({}));
+        }
         let draft = Draft::of(schema);
         let is_reference =
             |keyword: &str, _: &Value| keywords::lookup(keyword).role == Role::Reference;

@@ -7,7 +7,10 @@
 
 use serde_json::Value;
 
-use super::{draft::DRAFT_2020_12, mend::is_slip};
+use super::{
+    draft::DRAFT_2020_12,
+    mend::{is_empty_list, is_slip},
+};
 use crate::{
     keywords::{self, EXCLUSIVE_BOUNDS, Holds},
     node::{self, Node},
@@ -20,7 +23,7 @@ pub(crate) fn is_needed(schema: &Value) -> bool {
     let is_other_draft = schema
         .get("$schema")
         .is_some_and(|draft| draft != DRAFT_2020_12);
-    is_other_draft || walk::any_keyword(schema, &is_old_or_slip)
+    is_other_draft || is_empty_list(schema) || walk::any_keyword(schema, &is_old_or_slip)
 }
 
 fn is_old_or_slip(keyword: &str, value: &Value) -> bool {

@@ -200,7 +200,8 @@ fn a_slip_with_one_meaning_is_mended() {
 #[test]
 fn a_keyword_set_to_null_is_mended_when_it_is_the_only_slip() {
     let keywords = "items prefixItems additionalItems contains properties patternProperties additionalProperties \
-        dependencies anyOf not required enum format pattern minimum maxLength title examples deprecated";
+        dependencies anyOf not required enum format pattern minimum maxLength title examples deprecated \
+        multipleOf exclusiveMinimum uniqueItems minProperties dependentRequired";
     for keyword in keywords.split(' ') {
         let schema = RawSchema::new(json!({"type": "array", keyword: null})).expect(keyword);
         assert!(
@@ -214,7 +215,7 @@ fn a_keyword_set_to_null_is_mended_when_it_is_the_only_slip() {
 fn a_broken_schema_says_where() {
     let message = |schema| RawSchema::new(schema).unwrap_err().to_string();
     assert!(
-        message(json!({"properties": {"a": {"minimum": "1"}}}))
+        message(json!({"properties": {"a": {"minimum": "one"}}}))
             .contains("at /properties/a/minimum")
     );
     assert!(message(json!({"pattern": "("})).contains("regex"));
@@ -304,6 +305,90 @@ fn text_is_held_to_every_required_field() {
         assert_eq!(
             crate::issues(&tool, r#"{"a": "1", "b": 2, "c": 3}"#).len(),
             1
+        );
+    }
+}
+
+#[test]
+fn what_another_language_makes_of_a_schema_is_mended() {
+    let cases = [
+        (json!({"type": "String"}), json!({"type": "string"})),
+        (
+            json!({"type": ["INTEGER", null, "integer"]}),
+            json!({"type": ["integer", "null"]}),
+        ),
+        (json!({"type": null}), json!({})),
+        (
+            json!({"minimum": "1", "multipleOf": " 0.5"}),
+            json!({"minimum": 1, "multipleOf": 0.5}),
+        ),
+        (
+            json!({"minimum": "1", "exclusiveMinimum": true}),
+            json!({"exclusiveMinimum": 1}),
+        ),
+        (
+            json!({"maxLength": "3", "minItems": "2.0"}),
+            json!({"maxLength": 3, "minItems": 2}),
+        ),
+        (
+            json!({"uniqueItems": "true", "additionalProperties": "False"}),
+            json!({"uniqueItems": true, "additionalProperties": false}),
+        ),
+        (
+            json!({"properties": [], "required": {}}),
+            json!({"properties": {}, "required": []}),
+        ),
+        (
+            json!({"properties": {"a": [], "b": null}}),
+            json!({"properties": {"a": {}, "b": {}}}),
+        ),
+        (
+            json!({"additionalProperties": [], "anyOf": [[]]}),
+            json!({"additionalProperties": {}, "anyOf": [{}]}),
+        ),
+        (
+            json!({"patternProperties": {"^{": []}}),
+            json!({"patternProperties": {r"^\{": {}}}),
+        ),
+        (json!([]), json!({})),
+    ];
+    let written_for = |schema: &Value, target: &Target| {
+        let mut written = RawSchema::new(schema.clone())
+            .unwrap()
+            .input(target)
+            .unwrap();
+        written.as_object_mut().unwrap().remove("$schema");
+        written
+    };
+    for (mut written, meant) in cases {
+        assert_eq!(written_for(&written, &Target::DRAFT_2020_12), meant);
+        if written.is_object() {
+            written["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+            assert_eq!(written_for(&written, &Target::DRAFT_07), meant);
+        }
+    }
+    for unclear in [
+        json!({"type": "text"}),
+        json!({"minimum": "1,5"}),
+        json!({"properties": ["a"]}),
+    ] {
+        assert!(RawSchema::new(unclear.clone()).is_err(), "{unclear}");
+    }
+}
+
+#[test]
+fn an_identifier_that_is_no_address_costs_no_reference() {
+    for id in ["A person", "#/properties/a", "Person", "urn:example:person"] {
+        let schema = json!({
+            "$schema": "http://json-schema.org/draft-07/schema#",
+            "$id": id,
+            "items": {"$ref": "#/definitions/List<a b>"},
+            "definitions": {"List<a b>": {"type": "string"}},
+        });
+        let schema = RawSchema::new(schema).expect(id);
+        assert!(
+            schema.is_valid(&json!(["a"])) && !schema.is_valid(&json!([1])),
+            "{id}"
         );
     }
 }
