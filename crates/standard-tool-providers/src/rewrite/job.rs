@@ -55,19 +55,14 @@ pub(super) struct Definition {
 }
 
 impl<'d> Job<'d> {
-    pub(super) fn new(
-        source: &'d Source<'d>,
-        cycles: &'d Cycles,
-        unfolding: Unfolding,
-        as_null: usize,
-    ) -> Self {
+    pub(super) fn new(source: &'d Source<'d>, cycles: &'d Cycles, unfolding: Unfolding) -> Self {
         let may_explode = unfolding == Unfolding::EachTypeOnce && !cycles.is_empty();
         Self {
             source,
             cycles,
             unfolding,
             comparison: Comparison::new(&source.document, Silence::Anything, Silence::Anything),
-            as_null,
+            as_null: source.recipe.as_null,
             pending: VecDeque::new(),
             defined: HashMap::new(),
             encodes: false,

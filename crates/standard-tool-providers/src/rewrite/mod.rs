@@ -9,6 +9,7 @@ mod job;
 mod limits;
 mod passes;
 pub(crate) mod plan;
+mod positions;
 mod rewritten;
 pub(crate) mod rules;
 mod run;

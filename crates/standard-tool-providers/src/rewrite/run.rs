@@ -19,7 +19,7 @@ use crate::FindingKind;
 
 /// Fits a schema to a recipe's rules. The same schema and recipe always give the same result.
 pub(crate) fn rewrite(document: &Document, recipe: Recipe) -> Result<Rewritten, TooLarge> {
-    let mut source = Source::new(document, recipe.rules);
+    let mut source = Source::new(document, recipe);
     for reason in &document.unresolved {
         let message = format!("{reason}, so any value is declared there");
         source
@@ -33,12 +33,7 @@ pub(crate) fn rewrite(document: &Document, recipe: Recipe) -> Result<Rewritten, 
     }
 
     let cycles = Cycles::find(&source.document, walk::references);
-    let attempt = |unfolding| {
-        rewrite_nodes(
-            Job::new(&source, &cycles, unfolding, recipe.as_null),
-            recipe,
-        )
-    };
+    let attempt = |unfolding| rewrite_nodes(Job::new(&source, &cycles, unfolding));
     let mut rewritten = match attempt(Unfolding::EachTypeOnce) {
         Err(TooLarge) if !cycles.is_empty() => attempt(Unfolding::FirstTurn)?,
         result => result?,
@@ -64,7 +59,7 @@ pub(crate) fn spell(rewritten: Rewritten) -> Value {
 }
 
 /// Rewrites the root, and then each definition that is still referred to.
-fn rewrite_nodes(mut job: Job<'_>, recipe: Recipe) -> Result<Rewritten, TooLarge> {
+fn rewrite_nodes(mut job: Job<'_>) -> Result<Rewritten, TooLarge> {
     let written = job.source.document.root.clone();
     let root = rewrite_node(&mut job, written, Site::root())?.unwrap_or_else(Part::placeholder);
     let mut plans = HashMap::from([("#".to_owned(), root.plan)]);
@@ -88,6 +83,6 @@ fn rewrite_nodes(mut job: Job<'_>, recipe: Recipe) -> Result<Rewritten, TooLarge
         plans,
         keys: job.source.keys.clone(),
         changes: job.changes,
-        recipe,
+        recipe: job.source.recipe,
     })
 }

@@ -5,12 +5,16 @@ use std::{
 
 use standard_tool_schema::{Document, node};
 
-use super::{rewritten::Change, rules::Rules};
+use super::{
+    rewritten::{Change, Recipe},
+    rules::Rules,
+};
 
 /// The schema as a whole, before any node is rewritten. The first passes prepare it.
 pub(super) struct Source<'d> {
     pub(super) document: Cow<'d, Document>,
-    /// The provider's rules, which a pass may tighten for this one schema.
+    pub(super) recipe: Recipe,
+    /// The recipe's rules, which a pass may tighten for this one schema.
     pub(super) rules: Rules,
     /// From each forbidden key to its stand-in.
     pub(super) keys: HashMap<String, String>,
@@ -18,13 +22,18 @@ pub(super) struct Source<'d> {
 }
 
 impl<'d> Source<'d> {
-    pub(super) fn new(document: &'d Document, rules: &Rules) -> Self {
+    pub(super) fn new(document: &'d Document, recipe: Recipe) -> Self {
         Self {
             document: Cow::Borrowed(document),
-            rules: *rules,
+            recipe,
+            rules: *recipe.rules,
             keys: HashMap::new(),
             changes: Vec::new(),
         }
+    }
+
+    pub(super) fn replace(&mut self, document: Document) {
+        self.document = Cow::Owned(document);
     }
 
     /// Every name that the schema declares or requires, at any depth.

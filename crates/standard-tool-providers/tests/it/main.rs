@@ -1,6 +1,7 @@
 //! The crate's behaviour, through its public API.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod branches;
 mod calls;
 mod decoding;
 mod limits;

@@ -1,6 +1,6 @@
 //! Whether one value can fit two schemas. In doubt, it can.
 
-use std::cell::Cell;
+use std::{cell::Cell, slice};
 
 use super::flat::{Shape, Shapes};
 use crate::{document::Document, ops::equality::ValueSet, types::Types};
@@ -16,6 +16,16 @@ pub enum Silence {
     Anything,
     /// As a model reads it.
     Nothing,
+}
+
+impl Silence {
+    /// A model also takes `properties` without a `type` for an object.
+    fn types_of(self, shape: &Shape<'_>) -> Types {
+        match self {
+            Self::Anything => shape.types(),
+            Self::Nothing => shape.intended_types(),
+        }
+    }
 }
 
 /// Compares the shapes of one document.
@@ -44,6 +54,11 @@ impl<'a> Comparison<'a> {
         self.any_pair(left, right, MAX_DEPTH)
     }
 
+    /// Whether a value can fit both shapes.
+    pub fn can_share_value(&self, left: &Shape<'_>, right: &Shape<'_>) -> bool {
+        self.overlap(slice::from_ref(left), slice::from_ref(right))
+    }
+
     fn any_pair(&self, left: &[Shape<'_>], right: &[Shape<'_>], depth: usize) -> bool {
         for a in left {
             for b in right {
@@ -57,7 +72,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn pair(&self, a: &Shape<'_>, b: &Shape<'_>, depth: usize) -> bool {
-        let common = a.types() & b.types();
+        let common = self.left.types_of(a) & self.right.types_of(b);
         if let (Some(ours), Some(theirs)) = (a.literals(), b.literals()) {
             let theirs: ValueSet<'_> = theirs.into_iter().collect();
             return ours.iter().any(|value| theirs.contains(value));
@@ -66,11 +81,11 @@ impl<'a> Comparison<'a> {
             return common != Types::NONE;
         }
         let mut required = a.required().chain(b.required());
-        required.all(|name| self.can_share(a, b, name, depth))
+        required.all(|name| self.can_share_field(a, b, name, depth))
     }
 
     /// Whether both objects take one and the same value under a key.
-    fn can_share(&self, a: &Shape<'_>, b: &Shape<'_>, name: &str, depth: usize) -> bool {
+    fn can_share_field(&self, a: &Shape<'_>, b: &Shape<'_>, name: &str, depth: usize) -> bool {
         let ours = self.under(a, name, self.left);
         let theirs = self.under(b, name, self.right);
         if ours.is_empty() || theirs.is_empty() {

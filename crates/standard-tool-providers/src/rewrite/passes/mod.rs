@@ -15,6 +15,7 @@ mod openapi;
 mod optional;
 mod references;
 mod root;
+mod tags;
 mod tuples;
 mod type_lists;
 mod unions;
@@ -41,6 +42,7 @@ pub(super) enum Pass {
 
 pub(super) const PASSES: &[Pass] = &[
     Pass::Prepare(root::detach),
+    Pass::Prepare(tags::require),
     Pass::Prepare(keys::choose),
     Pass::Expand(references::resolve),
     Pass::Down(root::make_object),
