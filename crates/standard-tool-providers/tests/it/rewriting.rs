@@ -291,3 +291,52 @@ fn a_number_is_one_value_however_it_is_written() {
     let twice = object(json!({"n": {"oneOf": [{"const": 1}, {"enum": [1.0, 2]}]}}));
     assert_eq!(case("openai-chat:strict", twice).found(Loosened), ["n"]);
 }
+
+#[test]
+fn a_renamed_key_is_renamed_in_every_keyword_that_names_keys() {
+    let text = json!({"type": "string"});
+    let inner = json!({"type": "object", "properties": {"in ner": text}});
+    let mentions = [
+        json!({"dependentRequired": {"a b": ["c d"]}}),
+        json!({"dependentSchemas": {"a b": {"required": ["c d"]}}}),
+        json!({"if": {"properties": {"a b": {"const": "x"}}}, "then": {"required": ["c d"]}}),
+        json!({"not": {"properties": {"o": {"required": ["in ner"]}}}}),
+        json!({"oneOf": [{"required": ["a b"]}, {"required": ["c d"]}]}),
+        json!({"propertyNames": {"enum": ["a b", "c d", "o"]}}),
+        json!({"default": {"a b": "x"}, "examples": [{"c d": "x"}]}),
+    ];
+    for mut schema in mentions {
+        schema["type"] = "object".into();
+        schema["properties"] = json!({"a b": text, "c d": text, "o": inner});
+        for target in ["anthropic", "anthropic:strict", "gemini-openapi"] {
+            let declared = case(target, object(json!({"v": schema})))
+                .schema()
+                .to_string();
+            for old in ["a b", "c d", "in ner"] {
+                let beside_its_stand_in = 1;
+                assert_eq!(
+                    declared.matches(old).count(),
+                    beside_its_stand_in,
+                    "{target}: {declared}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_dependency_between_renamed_keys_still_holds_for_the_model() {
+    let fields = json!({"a b": {}, "c d": {}});
+    let needs = json!({"a b": ["c d", "not declared"]});
+    let case = case(
+        "anthropic",
+        json!({"type": "object", "properties": fields, "dependentRequired": needs}),
+    );
+    assert!(!case.declares(&json!({"a_b": 1})));
+    let sent = json!({"a_b": 1, "c_d": 2, "not declared": 3});
+    assert!(case.declares(&sent));
+    assert_eq!(
+        case.decode(sent),
+        Ok(json!({"a b": 1, "c d": 2, "not declared": 3}))
+    );
+}

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod equality;
+pub mod keys;
 pub mod merge;
 pub mod names;
 pub mod nullable;

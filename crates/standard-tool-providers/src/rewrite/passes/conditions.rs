@@ -14,6 +14,7 @@ use standard_tool_schema::{
     Document, Node, Types, keywords::GROUPS, node, ops::merge::CONDITIONS, words::limit,
 };
 
+use super::keys;
 use crate::rewrite::{
     step::Step,
     words::{excerpt, quoted, sentence},
@@ -34,7 +35,7 @@ pub(super) fn restate(step: &mut Step<'_, '_>) {
             }
         }
     }
-    for condition in conditions {
+    for mut condition in conditions {
         if condition.get("not").is_some_and(node::is_blank) {
             step.is_impossible = true;
             continue;
@@ -42,6 +43,7 @@ pub(super) fn restate(step: &mut Step<'_, '_>) {
         if step.types() == Types::OBJECT && step.has_properties() {
             declare_properties(step, &condition);
         }
+        keys::rename_in_condition(step, &mut condition);
         let what = format!("`{}`", leading_keyword(&condition));
         step.restate(&what, in_words(step.document, &condition));
     }

@@ -6,14 +6,20 @@
 //!           "required": ["a_b"]}
 //! ```
 //!
-//! `rename` needs `objects` to have declared each required name, and `optional` to have run: that
-//! pass and the plans of the fields know the names as they were written.
+//! `rename_mentions` must run before any keyword that names keys is put into words. It and
+//! `rename` need `objects` to have declared each required name. `rename` also needs `optional`
+//! to have run: that pass and the plans of the fields know the names as they were written.
 
 use std::collections::{HashMap, VecDeque};
 
 use serde_json::Value;
 use standard_tool::{Issue, PathSegment};
-use standard_tool_schema::{node, ops::annotations::describe};
+use standard_tool_schema::{
+    keywords::{self, Role},
+    node,
+    ops::{annotations::describe, keys},
+    walk,
+};
 
 use crate::{
     FindingKind,
@@ -29,6 +35,56 @@ pub(super) fn choose(source: &mut Source<'_>) {
     // A renamed key must be found again in the arguments, which takes one schema for each object.
     if !source.keys.is_empty() {
         source.rules.composition = false;
+    }
+}
+
+/// The keywords that the other passes read, and that so keep the written names until the last.
+const DECLARING: [&str; 2] = ["properties", "required"];
+
+/// The stand-ins that hold in this node. A key that it doesn't declare is sent as it is.
+fn own_stand_ins<'d>(step: &Step<'_, 'd>) -> HashMap<String, &'d str> {
+    let mut own = HashMap::new();
+    let declared = step.property_names().map(String::as_str);
+    for name in declared.chain(node::required(&step.node)) {
+        if let Some(key) = step.job.source.keys.get(name) {
+            own.insert(name.to_owned(), key.as_str());
+        }
+    }
+    own
+}
+
+pub(super) fn rename_mentions(step: &mut Step<'_, '_>) {
+    if step.job.source.keys.is_empty() {
+        return;
+    }
+    let own = own_stand_ins(step);
+    for (keyword, value) in &mut step.node {
+        // Each branch is renamed in its own turn.
+        if !DECLARING.contains(&keyword.as_str()) && keyword != "anyOf" {
+            keys::rename_under(keyword, value, &|name| own.get(name).copied());
+        }
+    }
+}
+
+/// Gives a condition of the node the keys that the model sees, before it is put into words.
+pub(super) fn rename_in_condition(step: &Step<'_, '_>, condition: &mut Value) {
+    let all = &step.job.source.keys;
+    if !all.is_empty() {
+        let own = own_stand_ins(step);
+        keys::rename(condition, &|name| own.get(name).copied());
+        rename_in_parts(condition, all);
+    }
+}
+
+fn rename_in_parts(schema: &mut Value, all: &HashMap<String, String>) {
+    for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
+        let is_part = keywords::lookup(keyword).role != Role::InPlace;
+        for child in walk::held_by_mut(keyword, value) {
+            if is_part {
+                keys::rename(child, &|name| all.get(name).map(String::as_str));
+            }
+            rename_in_parts(child, all);
+        }
     }
 }
 
@@ -59,14 +115,9 @@ pub(super) fn rename(step: &mut Step<'_, '_>) {
     if renamed.keys.is_empty() {
         return;
     }
-    if let Some(Value::Object(properties)) = step.node.get_mut("properties") {
-        node::rename_each(properties, |name| renamed.key_for(name));
-    }
-    if let Some(Value::Array(required)) = step.node.get_mut("required") {
-        for name in required {
-            if let Some(key) = name.as_str().and_then(|name| renamed.key_for(name)) {
-                *name = key.into();
-            }
+    for keyword in DECLARING {
+        if let Some(value) = step.node.get_mut(keyword) {
+            keys::rename_under(keyword, value, &|name| renamed.key_for(name));
         }
     }
     step.plan.up.push(Box::new(renamed));

@@ -55,6 +55,7 @@ pub(super) const PASSES: &[Pass] = &[
     Pass::Down(tuples::encode),
     Pass::Down(arrays::give_items),
     Pass::Down(objects::declare_required),
+    Pass::Down(keys::rename_mentions),
     Pass::Down(objects::close),
     Pass::Down(optional::read_nulls),
     Pass::Down(constraints::filter),
