@@ -11,12 +11,14 @@ use super::{
 };
 use crate::{
     Outcome,
-    rewrite::rules::{Optional, Rules, Support, is_common_format, is_regular},
+    rewrite::rules::{Optional, Rules, Support, is_common_format, is_portable},
 };
 
 const RULES: Rules = Rules {
     not_at_root: &["allOf", "anyOf", "oneOf", "not"],
     arrays_need_items: true,
+    // One pattern that its engine can't read fails the whole request.
+    keyword: |keyword, value| Support::kept_if(keyword != "pattern" || is_portable(value)),
     ..Rules::OPEN
 };
 
@@ -28,7 +30,7 @@ const STRICT: Rules = Rules {
             "title" | "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum"
             | "multipleOf" | "minLength" | "maxLength" | "minItems" | "maxItems" => true,
             "format" => is_common_format(value),
-            "pattern" => is_regular(value),
+            "pattern" => is_portable(value),
             _ => false,
         })
     },

@@ -96,6 +96,7 @@ pub(crate) enum Optional {
 pub(crate) enum Literals {
     Any,
     Scalars,
+    /// Strings that are not empty.
     Strings,
 }
 
@@ -134,9 +135,9 @@ fn features(pattern: &Value) -> Option<Features> {
     Features::of(pattern.as_str()?)
 }
 
-/// Whether a pattern can be compiled to a grammar.
-pub(crate) fn is_regular(pattern: &Value) -> bool {
-    features(pattern).is_some()
+/// Whether a pattern is regular, and spelled as every engine reads it.
+pub(crate) fn is_portable(pattern: &Value) -> bool {
+    features(pattern).is_some_and(|has| !has.unicode_class && !has.braced_code && !has.named_group)
 }
 
 /// Whether a regular pattern also has no word boundary and no repeat of 100 or more.

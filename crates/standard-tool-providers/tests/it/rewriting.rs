@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use standard_tool::{ToolSet, tool, tool_set};
 use standard_tool_providers::FindingKind::*;
+use standard_tool_schema::walk::any_keyword;
 
 use crate::{case, echo, object, provider, targets};
 
@@ -339,4 +340,110 @@ fn a_dependency_between_renamed_keys_still_holds_for_the_model() {
         case.decode(sent),
         Ok(json!({"a b": 1, "c d": 2, "not declared": 3}))
     );
+}
+
+#[test]
+fn a_pattern_that_openai_cannot_read_is_restated_and_enforced() {
+    let unreadable = [
+        r"^\p{L}+$",
+        r"^[^\P{L}]+$",
+        "^(?!1)",
+        "^a(?<=a)",
+        r"^(a)\1?",
+        r"^\u{61}",
+        "^(?<x>a)",
+    ];
+    for target in [
+        "openai-responses",
+        "openai-chat",
+        "openai-responses:strict",
+        "openai-chat:strict",
+    ] {
+        for pattern in unreadable {
+            let case = case(
+                target,
+                object(json!({"v": {"type": "string", "pattern": pattern}})),
+            );
+            let restated = format!("Must match the pattern `{pattern}`.");
+            assert_eq!(
+                *case.field("v"),
+                json!({"type": "string", "description": restated})
+            );
+            assert_eq!(case.found(Loosened), ["v"]);
+            assert!(
+                case.decode(json!({"v": "a"})).is_ok() && case.decode(json!({"v": "1"})).is_err()
+            );
+        }
+        for readable in [r"^[(?=]\\p$", r"^\d{4}\/\u0041\b"] {
+            let field = json!({"type": "string", "pattern": readable});
+            assert_eq!(*case(target, object(json!({"v": field}))).field("v"), field);
+        }
+    }
+}
+
+#[test]
+fn taking_out_a_pattern_refuses_no_valid_value() {
+    let letters = json!({"pattern": r"^\p{L}+$"});
+    let cases = [
+        (
+            json!({"type": "string", "not": {"$ref": "#/$defs/Letters"}}),
+            json!("1"),
+            json!("é"),
+        ),
+        (
+            json!({"type": "string", "if": letters, "then": {"maxLength": 1}}),
+            json!("12"),
+            json!("éé"),
+        ),
+        (
+            json!({"type": "string", "oneOf": [letters, {"pattern": "^1"}]}),
+            json!("1"),
+            json!("2"),
+        ),
+        (
+            json!({"type": "array", "contains": letters, "maxContains": 1}),
+            json!(["é", "1"]),
+            json!(["é", "é"]),
+        ),
+        (
+            json!({"type": "object", "patternProperties": {r"^\p{L}+$": {}}, "additionalProperties": false}),
+            json!({"é": 1}),
+            json!({"1": 1}),
+        ),
+    ];
+    for (field, good, bad) in cases {
+        let mut schema = object(json!({"v": field}));
+        schema["$defs"] = json!({"Letters": letters});
+        let case = case("openai-chat", schema);
+        let asks_for_letters = |keyword: &str, value: &Value| {
+            keyword.starts_with("pattern") && value.to_string().contains("p{L}")
+        };
+        assert!(
+            !any_keyword(case.schema(), &asks_for_letters),
+            "{}",
+            case.schema()
+        );
+        assert!(case.declares(&json!({"v": good})), "{}", case.schema());
+        assert!(case.decode(json!({"v": good})).is_ok() && case.decode(json!({"v": bad})).is_err());
+    }
+}
+
+#[test]
+fn an_empty_string_is_never_listed_to_gemini() {
+    let listed = |values: Value| case("gemini-openapi", object(json!({"v": {"enum": values}})));
+    let case = listed(json!(["", "up"]));
+    assert_eq!(case.field("v")["enum"], json!([r#""""#, "up"]));
+    assert_eq!(case.decode(json!({"v": r#""""#})), Ok(json!({"v": ""})));
+    assert_eq!(case.decode(json!({"v": "up"})), Ok(json!({"v": "up"})));
+
+    let values = json!(["", r#""""#]);
+    let case = listed(values.clone());
+    for index in 0..2 {
+        assert_eq!(
+            case.decode(json!({"v": case.field("v")["enum"][index]})),
+            Ok(json!({"v": values[index]}))
+        );
+    }
+    let constant = crate::case("gemini-openapi", object(json!({"v": {"const": ""}})));
+    assert_eq!(constant.field("v")["enum"], json!([r#""""#]));
 }

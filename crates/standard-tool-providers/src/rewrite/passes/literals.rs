@@ -53,7 +53,7 @@ fn can_list(literals: Literals, value: &Value) -> bool {
     match literals {
         Literals::Any => true,
         Literals::Scalars => !Types::CONTAINER.allows(value),
-        Literals::Strings => value.is_string() || value.is_null(),
+        Literals::Strings => value.is_null() || value.as_str().is_some_and(|text| !text.is_empty()),
     }
 }
 

@@ -13,6 +13,7 @@ mod maps;
 mod objects;
 mod openapi;
 mod optional;
+mod patterns;
 mod references;
 mod root;
 mod tags;
@@ -44,6 +45,7 @@ pub(super) const PASSES: &[Pass] = &[
     Pass::Prepare(root::detach),
     Pass::Prepare(tags::require),
     Pass::Prepare(keys::choose),
+    Pass::Prepare(patterns::flatten_if_refused),
     Pass::Expand(references::resolve),
     Pass::Down(root::make_object),
     Pass::Expand(unions::isolate),
