@@ -1,4 +1,4 @@
-//! The limits of strict mode: on each schema for OpenAI, and on the whole request for Claude.
+//! The limits of strict mode: on each schema for OpenAI, and also on the whole request for Claude.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -13,6 +13,9 @@ use crate::rewrite::{Recipe, Rewritten, rewrite, rules::Rules};
 const TOOLS: usize = 20;
 const OPTIONALS: usize = 24;
 const UNIONS: usize = 16;
+/// Optional and union parameters together, in one tool. Recorded requests were refused as too
+/// complex with 24 of the one or 16 of the other. Where the limit lies is not published.
+const PARAMETERS_OF_ONE_TOOL: usize = 12;
 const LEVELS: usize = 10;
 
 #[derive(Clone, Copy)]
@@ -69,6 +72,11 @@ impl Room {
             ));
         }
         let least = surely_optional(written);
+        if least > PARAMETERS_OF_ONE_TOOL {
+            return Err(too_complex(&format!(
+                "it has {least} or more optional parameters"
+            )));
+        }
         if least > self.optionals + self.unions {
             return Err(format!(
                 "it has {least} or more optional parameters, and {}",
@@ -83,6 +91,9 @@ impl Room {
         if (1..=self.unions).contains(&excess) {
             rewritten = rewrite_with(written, rules, excess)?;
             used = Parameters::of(&rewritten.declared);
+        }
+        if used.optionals + used.unions > PARAMETERS_OF_ONE_TOOL {
+            return Err(too_complex(&needed.in_words()));
         }
         if used.optionals > self.optionals || used.unions > self.unions {
             return Err(format!("{}, and {}", needed.in_words(), self.in_words()));
@@ -99,6 +110,12 @@ impl Room {
             self.optionals, self.unions,
         )
     }
+}
+
+fn too_complex(parameters: &str) -> String {
+    format!(
+        "{parameters}, and a strict tool may have {PARAMETERS_OF_ONE_TOOL} that are optional or unions"
+    )
 }
 
 /// The optional parameters that are plain to see, which spares rewriting a schema that can't fit.

@@ -288,11 +288,19 @@ fn optional_budget() {
         assert_eq!(reported, strict.iter().filter(|strict| !**strict).count());
         strict
     };
-    assert_eq!(strict(&[87, 24]), [false, true]);
+    assert_eq!(strict(&[87, 12]), [false, true]);
     // Past 24 optional parameters, 16 more fit as unions with null.
-    assert_eq!(strict(&[20, 20, 1, 0]), [true, true, false, true]);
+    assert_eq!(
+        strict(&[12, 12, 12, 4, 1, 0]),
+        [true, true, true, true, false, true]
+    );
     assert_eq!(strict(&[0; 21]), [vec![true; 20], vec![false]].concat());
-    let case = case("anthropic:strict", optional(25));
+    let sizes = [("a", 12), ("b", 11), ("t", 2)].map(|(name, size)| echo(name, optional(size)));
+    let case = crate::Case(
+        provider("anthropic:strict")
+            .bind(&ToolSet::from_tools(sizes).unwrap())
+            .unwrap(),
+    );
     assert_eq!(case.schema()["required"], json!(["p0"]));
     assert_eq!(
         case.decode(json!({"p0": null, "p1": "x"})),

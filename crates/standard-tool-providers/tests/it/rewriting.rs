@@ -447,3 +447,34 @@ fn an_empty_string_is_never_listed_to_gemini() {
     let constant = crate::case("gemini-openapi", object(json!({"v": {"const": ""}})));
     assert_eq!(constant.field("v")["enum"], json!([r#""""#]));
 }
+
+#[test]
+fn one_strict_tool_of_claude_has_at_most_twelve_optional_and_union_parameters() {
+    let schema = |optionals: usize, unions: usize| {
+        let mut schema = object(
+            (0..unions)
+                .map(|n| (format!("u{n}"), json!({"type": ["string", "integer"]})))
+                .collect(),
+        );
+        for n in 0..optionals {
+            schema["properties"][format!("o{n}")] = json!({"type": "string"});
+        }
+        schema
+    };
+    for target in ["anthropic:strict", "bedrock:strict"] {
+        for (optionals, unions) in [(12, 0), (0, 12), (6, 6)] {
+            assert_eq!(
+                case(target, schema(optionals, unions)).entry()["strict"],
+                true
+            );
+        }
+        for (optionals, unions) in [(13, 0), (0, 13), (6, 7)] {
+            let case = case(target, schema(optionals, unions));
+            assert!(case.entry().get("strict").is_none());
+            assert!(
+                case.0.report()[0].kind() == NotStrict
+                    && case.0.report()[0].message().contains("may have 12")
+            );
+        }
+    }
+}
