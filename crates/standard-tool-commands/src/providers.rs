@@ -37,7 +37,7 @@ pub(crate) struct Answer {
     /// Run nothing, and print each call's decoded arguments or its error
     #[arg(long)]
     dry_run: bool,
-    /// Refuse a string such as "5" where the schema wants another type, in place of reading it as JSON
+    /// Refuse what would be mended: "5" for 5, null for an absent field, and text that is nearly JSON
     #[arg(long)]
     no_repair: bool,
 }

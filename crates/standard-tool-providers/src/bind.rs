@@ -82,13 +82,12 @@ impl<'a> Binder<'a> {
         };
         changes.append(&mut rewritten.changes);
         self.report(tool, &changes);
-        let repairs = self.provider.repair;
-        self.tools.push(BoundTool::new(
-            tool.clone(),
-            name.to_owned(),
-            rewritten.recipe,
-            repairs,
-        ));
+        let recipe = Recipe {
+            repairs: self.provider.repair,
+            ..rewritten.recipe
+        };
+        self.tools
+            .push(BoundTool::new(tool.clone(), name.to_owned(), recipe));
         self.declarations
             .push((self.provider.api.declare)(Declaration {
                 name,

@@ -23,19 +23,17 @@ pub(crate) struct BoundTool {
     /// The name that the model sees.
     pub(crate) name: String,
     recipe: Recipe,
-    repairs: bool,
     /// Most tools of a large set are never called, so only the recipe is kept, and the first call
     /// follows it again.
     decoder: OnceLock<Result<Box<Decoder>, String>>,
 }
 
 impl BoundTool {
-    pub(crate) fn new(tool: Tool, name: String, recipe: Recipe, repairs: bool) -> Self {
+    pub(crate) fn new(tool: Tool, name: String, recipe: Recipe) -> Self {
         Self {
             tool,
             name,
             recipe,
-            repairs,
             decoder: OnceLock::new(),
         }
     }
@@ -73,7 +71,7 @@ impl BoundTool {
 
     fn make_decoder(&self) -> Result<Box<Decoder>, String> {
         let schema = input_schema(&self.tool).map_err(|error| error.to_string())?;
-        let decoder = Decoder::new(schema, self.recipe, self.repairs);
+        let decoder = Decoder::new(schema, self.recipe);
         decoder
             .map(Box::new)
             .map_err(|too_large| too_large.to_string())

@@ -36,6 +36,7 @@ mod call;
 mod decode;
 mod errors;
 mod named;
+mod near_json;
 mod provider;
 mod report;
 mod rewrite;

@@ -61,7 +61,11 @@ impl Provider {
         Self { strict, ..self }
     }
 
-    /// Whether a string such as `"5"` or `"[1]"` is read as JSON where the schema forbids strings. On by default.
+    /// Whether arguments are mended where they have only one reading. On by default.
+    ///
+    /// - A string such as `"5"` or `"[1]"` is read as JSON where the schema forbids strings.
+    /// - Null for an optional field that takes no null means that the field is absent.
+    /// - JSON may have a raw line break in a string, a trailing comma, or a Markdown fence.
     pub fn repair(self, repair: bool) -> Self {
         Self { repair, ..self }
     }

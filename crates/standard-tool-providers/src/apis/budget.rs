@@ -61,7 +61,14 @@ fn rewrite_with(
     rules: &'static Rules,
     as_null: usize,
 ) -> Result<Rewritten, String> {
-    rewrite(written, Recipe { rules, as_null }).map_err(|too_large| too_large.to_string())
+    rewrite(
+        written,
+        Recipe {
+            as_null,
+            ..Recipe::new(rules)
+        },
+    )
+    .map_err(|too_large| too_large.to_string())
 }
 
 impl Room {

@@ -3,7 +3,10 @@ use standard_tool::{Error, ErrorKind, Issue, Json};
 use standard_tool_schema::{Checker, Document};
 
 use super::{integers, repair, undo};
-use crate::rewrite::{Recipe, Rewritten, TooLarge, rewrite};
+use crate::{
+    near_json,
+    rewrite::{Recipe, Rewritten, TooLarge, rewrite},
+};
 
 /// The way back from one rewritten schema.
 pub(crate) struct Decoder {
@@ -11,7 +14,6 @@ pub(crate) struct Decoder {
     original: Document,
     /// `None` if the schema doesn't compile, which leaves the verdict to whoever gave it.
     checker: Option<Checker>,
-    repairs: bool,
 }
 
 /// A value that has passed the original schema.
@@ -22,26 +24,32 @@ pub(crate) struct Decoded {
 }
 
 impl Decoder {
-    pub(crate) fn new(schema: Value, recipe: Recipe, repairs: bool) -> Result<Self, TooLarge> {
+    pub(crate) fn new(schema: Value, recipe: Recipe) -> Result<Self, TooLarge> {
         let original = Document::take(schema.clone());
         Ok(Self {
             rewritten: rewrite(&original, recipe)?,
             original,
             checker: Checker::new(schema).ok(),
-            repairs,
         })
     }
 
     pub(crate) fn decode(&self, sent: Json) -> Result<Decoded, Error> {
-        let mut value = read(sent)?;
-        if self.repairs {
+        let repairs = self.rewritten.recipe.repairs;
+        let mut value = read(sent, repairs)?;
+        if repairs {
             repair::repair(&self.rewritten.declared, &mut value);
         }
         let is_encoded = !self.rewritten.plans.is_empty();
         let sent = is_encoded.then(|| value.clone());
         let mut value =
             undo::decode(&self.rewritten, value).map_err(|issue| Error::invalid_input([issue]))?;
-        match self.check(&mut value) {
+        let mut verdict = self.check(&mut value);
+        // What came as JSON text was out of sight the first time.
+        if verdict.is_err() && repairs && is_encoded {
+            repair::repair(&self.original, &mut value);
+            verdict = self.check(&mut value);
+        }
+        match verdict {
             Ok(()) => Ok(Decoded { value, sent }),
             Err(error) => Err(self.as_the_model_saw(error, sent.as_ref())),
         }
@@ -74,12 +82,11 @@ impl Decoder {
 }
 
 /// Blank or null arguments are `{}`: no declared schema has anything but an object at its root.
-fn read(sent: Json) -> Result<Value, Error> {
-    let is_blank = sent.as_text().is_some_and(|text| text.trim().is_empty());
-    let value = if is_blank {
-        Value::Null
-    } else {
-        sent.into_value()?
+fn read(sent: Json, repairs: bool) -> Result<Value, Error> {
+    let value = match sent.as_text() {
+        Some(text) if text.trim().is_empty() => Value::Null,
+        Some(text) if repairs => near_json::parse(text).or_else(|_| sent.into_value())?,
+        _ => sent.into_value()?,
     };
     Ok(if value.is_null() {
         Map::new().into()

@@ -9,7 +9,7 @@ use super::typed_walk::walk;
 pub(super) fn make_exact(document: &Document, value: &mut Value) -> Result<(), Error> {
     let mut issues = Vec::new();
     walk(document, value, &mut |value, place| {
-        let wants_integer = place.types & Types::NUMBER == Types::INTEGER;
+        let wants_integer = place.shapes.types() & Types::NUMBER == Types::INTEGER;
         if !wants_integer || !value.is_f64() || !Types::INTEGER.allows(value) {
             return;
         }

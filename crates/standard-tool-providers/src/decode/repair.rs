@@ -1,13 +1,15 @@
 //! Mends what a model gets wrong, where the schema leaves only one reading.
 
 use serde_json::Value;
-use standard_tool_schema::{Document, Types};
+use standard_tool_schema::{Document, Shape, Shapes, Types};
 
 use super::typed_walk::walk;
+use crate::near_json;
 
 pub(super) fn repair(document: &Document, value: &mut Value) {
     walk(document, value, &mut |value, place| {
-        unquote(value, place.types)
+        unquote(value, place.shapes.types());
+        drop_nulls(document, value, place.shapes);
     });
 }
 
@@ -15,9 +17,34 @@ pub(super) fn repair(document: &Document, value: &mut Value) {
 fn unquote(value: &mut Value, types: Types) {
     if let Value::String(text) = value
         && !types.overlaps(Types::STRING)
-        && let Ok(parsed) = serde_json::from_str::<Value>(text)
+        && let Ok(parsed) = near_json::parse(text)
         && types.allows(&parsed)
     {
         *value = parsed;
     }
+}
+
+/// Removes the nulls that can only mean "absent".
+fn drop_nulls(document: &Document, value: &mut Value, shapes: &Shapes<'_>) {
+    if !value
+        .as_object()
+        .is_some_and(|fields| fields.values().any(Value::is_null))
+    {
+        return;
+    }
+    let objects = document.meant_for(shapes, value);
+    if let Value::Object(fields) = value {
+        fields
+            .retain(|name, field| !field.is_null() || !null_means_absent(document, &objects, name));
+    }
+}
+
+/// It does for an optional field that takes no null. Without its tag, though, a value would go to
+/// whichever branch comes first.
+fn null_means_absent(document: &Document, objects: &[&Shape<'_>], name: &str) -> bool {
+    let is_optional = |object: &&Shape<'_>| object.declares(name) && !object.requires(name);
+    let takes_null = |field: &Shape<'_>| field.admits(&Value::Null);
+    objects.iter().any(is_optional)
+        && !document.field_of_any(objects, name).iter().any(takes_null)
+        && document.tag_values(objects.iter().copied(), name).is_none()
 }

@@ -7,8 +7,8 @@ use standard_tool_schema::{Document, Node, Shape, Shapes, Types, value::MAX_DEPT
 /// Where a value stands.
 pub(super) struct Place<'a> {
     pub(super) path: &'a [PathSegment],
-    /// The types that it may have.
-    pub(super) types: Types,
+    /// What it may be.
+    pub(super) shapes: &'a Shapes<'a>,
 }
 
 /// `visit` may change the value, and the walk then goes into the new one.
@@ -35,7 +35,7 @@ impl<'d> Walker<'d, '_> {
     fn value(&mut self, shapes: &Shapes<'d>, value: &mut Value) {
         let place = Place {
             path: &self.path,
-            types: shapes.types(),
+            shapes,
         };
         (self.visit)(value, &place);
         // Validation refuses anything deeper.

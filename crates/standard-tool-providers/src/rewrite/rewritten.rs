@@ -13,11 +13,17 @@ pub(crate) struct Recipe {
     pub(crate) rules: &'static Rules,
     /// How many optional properties must be spelled as required and nullable, to fit a limit.
     pub(crate) as_null: usize,
+    /// Whether decoding mends what has only one reading. The declared schema is the same either way.
+    pub(crate) repairs: bool,
 }
 
 impl Recipe {
     pub(crate) fn new(rules: &'static Rules) -> Self {
-        Self { rules, as_null: 0 }
+        Self {
+            rules,
+            as_null: 0,
+            repairs: true,
+        }
     }
 }
 

@@ -87,8 +87,8 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
         });
         for (mode, (name, rules)) in modes.flatten().enumerate() {
             let recipe = Recipe {
-                rules,
                 as_null: rng.usize(..3),
+                ..Recipe::new(rules)
             };
             let rewritten =
                 rewrite(&document, recipe).unwrap_or_else(|limit| panic!("seed {seed}: {limit}"));
@@ -110,7 +110,7 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                     root.map_or(Some(v.clone()), |plan| encode(&rewritten, plan, v.clone()))
                 })
                 .collect();
-            let decoder = Decoder::new(schema.clone(), recipe, true).ok().unwrap();
+            let decoder = Decoder::new(schema.clone(), recipe).ok().unwrap();
             for ((value, aims), sent) in values.iter().zip(sent) {
                 // It is valid by luck, as the undeclared fields of another branch, and no model is shown those.
                 if sent.is_none() && aims.iter().any(misses) {

@@ -1,8 +1,8 @@
 use futures_executor::block_on;
 use serde_json::json;
-use standard_tool::{Context, Json, Rejection, ToolSet, tool, tool_set};
+use standard_tool::{Context, Json, Rejection, tool, tool_set};
 
-use crate::{Case, case, echo, object, provider};
+use crate::{case, object, provider, targets, unrepaired};
 
 #[test]
 fn an_error_names_fields_as_the_model_saw_them() {
@@ -65,12 +65,7 @@ fn only_what_is_unambiguous_is_repaired() {
     for wrong in ["5", "[1.5]", "[1,", "one"] {
         assert!(repairing.decode(json!({"list": wrong})).is_err(), "{wrong}");
     }
-    let exact = Case(
-        provider("ollama")
-            .repair(false)
-            .bind(&ToolSet::from_tools([echo("t", schema)]).unwrap())
-            .unwrap(),
-    );
+    let exact = unrepaired("ollama", schema);
     assert_eq!(
         exact.decode(json!({"list": "[1]"})).unwrap_err(),
         r#"input validation failed: list: must be an array, got "[1]""#
@@ -212,4 +207,124 @@ fn a_field_has_the_type_that_any_member_of_an_all_of_gives_it() {
             Ok(json!({"v": {"n": 5, "list": [6, 7]}})),
         );
     }
+}
+
+#[test]
+fn null_for_an_optional_field_that_takes_none_means_absent() {
+    let ttl = json!({"type": "object", "properties": {"ttl": {"$ref": "#/$defs/N"}}});
+    let fields =
+        json!({"list": {"type": "array", "items": {"allOf": [ttl]}}, "ttl": {"enum": [1]}});
+    let schema =
+        json!({"type": "object", "properties": fields, "$defs": {"N": {"type": "integer"}}});
+    let sent = json!({"list": [{"ttl": null}], "ttl": null});
+    for target in targets() {
+        assert_eq!(
+            case(&target, schema.clone()).decode(sent.clone()),
+            Ok(json!({"list": [{}]})),
+            "{target}"
+        );
+    }
+    assert!(
+        unrepaired("openai-chat", schema)
+            .decode(sent)
+            .unwrap_err()
+            .contains("ttl: must be")
+    );
+}
+
+#[test]
+fn any_other_null_is_passed_on_or_refused() {
+    let integer = json!({"type": "integer"});
+    let fields = json!({
+        "id": integer,
+        "note": {"type": ["string", "null"]},
+        "map": {"type": "object", "additionalProperties": integer},
+        "list": {"type": "array", "items": integer},
+    });
+    let case = case(
+        "anthropic",
+        json!({"type": "object", "properties": fields, "required": ["id"]}),
+    );
+    assert_eq!(
+        case.decode(json!({"id": 1, "note": null})),
+        Ok(json!({"id": 1, "note": null}))
+    );
+    for sent in [
+        json!({"id": null}),
+        json!({"id": 1, "map": {"a": null}}),
+        json!({"id": 1, "list": [null]}),
+    ] {
+        assert!(
+            case.decode(sent)
+                .unwrap_err()
+                .ends_with("must be an integer, got null")
+        );
+    }
+}
+
+#[test]
+fn text_that_is_nearly_json_is_read_where_it_has_one_reading() {
+    let schema =
+        json!({"type": "object", "properties": {"a": {"type": "string"}, "b": {"type": "array"}}});
+    let (repairing, exact) = (
+        case("openai-chat", schema.clone()),
+        unrepaired("openai-chat", schema),
+    );
+    for (text, meant) in [
+        ("{\"a\": \"x\r\n\ty\"}", json!({"a": "x\r\n\ty"})),
+        (
+            r#"{"a": "\",]", "b": [1, ], }"#,
+            json!({"a": "\",]", "b": [1]}),
+        ),
+        ("```json\n{\"a\": \"```\"}\n```", json!({"a": "```"})),
+        (r#"{"b": "[\"x\ny\"]"}"#, json!({"b": ["x\ny"]})),
+    ] {
+        assert_eq!(repairing.decode(Json::from_text(text)), Ok(meant));
+        assert!(exact.decode(Json::from_text(text)).is_err(), "{text}");
+    }
+    for unclear in [
+        r#"{"a": "C:\dir"}"#,
+        r#"{"b": [,]}"#,
+        r#"{"b": [1,,]}"#,
+        "{\"a\": \"x,\n\"b\": []}",
+        "{} {}",
+    ] {
+        let refusal = repairing.decode(Json::from_text(unclear)).unwrap_err();
+        assert!(refusal.contains("not valid JSON"), "{unclear}: {refusal}");
+    }
+}
+
+#[test]
+fn text_that_was_cut_is_never_completed() {
+    let case = case("openai-chat", json!({"type": "object"}));
+    let whole = "```json\n{\"a\": \"x\ny\", \"b\": [1, {\"c\": 2,},],}\n```";
+    assert!(case.decode(Json::from_text(whole)).is_ok());
+    for text in [
+        whole,
+        whole
+            .trim_start_matches("```json\n")
+            .trim_end_matches("\n```"),
+    ] {
+        for end in 1..text.len() {
+            assert!(
+                case.decode(Json::from_text(&text[..end])).is_err(),
+                "{}",
+                &text[..end]
+            );
+        }
+    }
+}
+
+#[test]
+fn what_comes_as_json_text_is_repaired_too() {
+    let fields =
+        json!({"text": {"type": "string"}, "n": {"type": "integer"}, "next": {"$ref": "#"}});
+    let schema = json!({"type": "object", "properties": fields});
+    let sent = json!({"next": "{\"text\": \"x\ny\", \"n\": \"5\", \"next\": null}"});
+    let meant = json!({"next": {"text": "x\ny", "n": 5}});
+    assert_eq!(
+        case("anthropic:strict", schema.clone()).decode(sent.clone()),
+        Ok(meant)
+    );
+    assert!(unrepaired("anthropic:strict", schema).decode(sent).is_err());
 }

@@ -10,7 +10,7 @@ mod results;
 mod rewriting;
 
 use serde_json::{Value, json};
-use standard_tool::{Context, RawSchema, Tool, ToolSet};
+use standard_tool::{Context, Json, RawSchema, Tool, ToolSet};
 use standard_tool_providers::{Bound, FindingKind, Provider};
 
 /// `anthropic`, or `anthropic:strict`.
@@ -53,6 +53,12 @@ fn case(target: &str, schema: Value) -> Case {
     )
 }
 
+/// The same, with `repair(false)`.
+fn unrepaired(target: &str, schema: Value) -> Case {
+    let tools = ToolSet::from_tools([echo("t", schema)]).unwrap();
+    Case(provider(target).repair(false).bind(&tools).unwrap())
+}
+
 impl Case {
     fn entry(&self) -> &Value {
         let entry = self.0.declaration("t").unwrap();
@@ -86,12 +92,9 @@ impl Case {
             .is_valid(sent)
     }
 
-    fn decode(&self, sent: Value) -> Result<Value, String> {
-        self.0
-            .call(Some("1"), "t", sent.into())
-            .arguments()
-            .cloned()
-            .map_err(ToString::to_string)
+    fn decode(&self, sent: impl Into<Json>) -> Result<Value, String> {
+        let call = self.0.call(Some("1"), "t", sent.into());
+        call.arguments().cloned().map_err(ToString::to_string)
     }
 
     /// The paths that have a finding of this kind.

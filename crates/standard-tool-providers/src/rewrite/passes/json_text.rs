@@ -11,7 +11,10 @@ use serde_json::{Value, json};
 use standard_tool::Issue;
 use standard_tool_schema::{node, ops::annotations::take_constraints};
 
-use crate::rewrite::{plan::Inverse, step::Step, words::excerpt};
+use crate::{
+    near_json,
+    rewrite::{plan::Inverse, step::Step, words::excerpt},
+};
 
 pub(super) fn encode_untyped(step: &mut Step<'_, '_>) {
     let is_typed = step.has_any(&["type", "anyOf", "$ref", "enum", "const"]);
@@ -47,10 +50,13 @@ fn encode(step: &mut Step<'_, '_>, note: &str, what: &str) {
     step.loosened(format!(
         "{what} is sent as JSON text in a string, and checked on the call"
     ));
-    step.plan.down.push(Box::new(JsonText));
+    let repairs = step.job.source.recipe.repairs;
+    step.plan.down.push(Box::new(JsonText { repairs }));
 }
 
-struct JsonText;
+struct JsonText {
+    repairs: bool,
+}
 
 impl Inverse for JsonText {
     fn name(&self) -> &'static str {
@@ -61,7 +67,12 @@ impl Inverse for JsonText {
         let Value::String(text) = &value else {
             return Ok(value);
         };
-        serde_json::from_str(text).map_err(|error| {
+        let parsed = if self.repairs {
+            near_json::parse(text)
+        } else {
+            serde_json::from_str(text)
+        };
+        parsed.map_err(|error| {
             Issue::new(format!(
                 "must hold JSON text, with quotes around a string ({error})"
             ))
