@@ -57,7 +57,7 @@ impl Decoder {
 
     /// Holds a value in the original form to the original schema.
     fn check(&self, value: &mut Value) -> Result<(), Error> {
-        integers::make_exact(&self.original, value)?;
+        integers::make_exact(&self.original, self.rewritten.recipe, value)?;
         match &self.checker {
             Some(checker) => checker.check(value),
             None => Ok(()),

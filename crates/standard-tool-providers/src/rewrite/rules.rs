@@ -60,6 +60,11 @@ impl Rules {
         required_are_declared: true,
         ..Self::OPEN
     };
+
+    /// Whether the provider holds the model to the schema. Only those modes close every object.
+    pub(crate) fn is_strict(&self) -> bool {
+        self.objects == Objects::Closed
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

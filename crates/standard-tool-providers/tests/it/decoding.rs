@@ -1,5 +1,5 @@
 use futures_executor::block_on;
-use serde_json::json;
+use serde_json::{Value, json};
 use standard_tool::{Context, Json, Rejection, tool, tool_set};
 
 use crate::{case, object, provider, targets, unrepaired};
@@ -115,7 +115,7 @@ fn an_integer_stays_exact_or_is_refused() {
     assert!(
         decode(r#"{"id": 9007199254740993.0}"#)
             .unwrap_err()
-            .contains("id: arrived as the float")
+            .contains("id: arrived as a float")
     );
     assert!(decode(r#"{"x": 1e300}"#).is_ok());
 }
@@ -327,4 +327,62 @@ fn what_comes_as_json_text_is_repaired_too() {
         Ok(meant)
     );
     assert!(unrepaired("anthropic:strict", schema).decode(sent).is_err());
+}
+
+#[test]
+fn the_advice_on_a_long_integer_works() {
+    let schema = |types: Value| object(json!({"id": {"type": types}}));
+    let send = |id: &str| Json::from_text(format!(r#"{{"id": {id}}}"#));
+    let (fits, too_long) = ("10000000000000000000", "123456789012345678901");
+    let cases = [
+        (case("gemini", schema(json!("integer"))), "1e19", fits, true),
+        (
+            unrepaired("gemini", schema(json!("integer"))),
+            "1e19",
+            fits,
+            false,
+        ),
+        (
+            case("openai-chat:strict", schema(json!("integer"))),
+            "1e19",
+            fits,
+            false,
+        ),
+        (
+            case("openai-chat:strict", schema(json!(["integer", "string"]))),
+            too_long,
+            too_long,
+            true,
+        ),
+    ];
+    for (case, first_try, digits, as_string) in cases {
+        let advice = case.decode(send(first_try)).unwrap_err();
+        assert!(
+            advice.ends_with(if as_string {
+                "as a string"
+            } else {
+                "no point or exponent"
+            }),
+            "{advice}"
+        );
+        let second_try = if as_string {
+            format!("\"{digits}\"")
+        } else {
+            digits.to_owned()
+        };
+        assert!(
+            case.decode(send(&second_try))
+                .unwrap()
+                .to_string()
+                .contains(digits)
+        );
+    }
+    let case = case("gemini", schema(json!("integer")));
+    for id in [too_long, &format!("\"{too_long}\""), "-9223372036854775809"] {
+        let refusal = case.decode(send(id)).unwrap_err();
+        assert!(
+            refusal.contains("id: must be from -9223372036854775808 to 18446744073709551615"),
+            "{refusal}"
+        );
+    }
 }

@@ -124,3 +124,16 @@ fn a_hundred_thousand_bad_pairs_give_a_short_message() {
         "{error}"
     );
 }
+
+#[test]
+fn a_map_of_rounded_integers_is_refused_with_a_bounded_list() {
+    let schema =
+        object(json!({"map": {"type": "object", "additionalProperties": {"type": "integer"}}}));
+    let pairs: Vec<Value> = (0..20_000)
+        .map(|n| json!({"key": n.to_string(), "value": 1e20}))
+        .collect();
+    let call = case("openai-chat:strict", schema)
+        .0
+        .call(None, "t", json!({"map": pairs}).into());
+    assert_eq!(call.arguments().unwrap_err().issues().len(), 1001);
+}
