@@ -3,6 +3,7 @@
 
 mod branches;
 mod calls;
+mod declared;
 mod decoding;
 mod limits;
 mod reports;
