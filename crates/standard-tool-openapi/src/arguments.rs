@@ -8,7 +8,7 @@ use crate::{
     error::Reason,
     location::Location,
     names::Names,
-    schema::{Field, FragmentId, Shape},
+    schema::{Field, FragmentId, Outline},
     settings::{Pin, Settings},
 };
 
@@ -56,7 +56,7 @@ impl<'a, 'p> Arguments<'a, 'p> {
 
     /// Adds an argument, unless it is pinned, and gives the index of the slot that will supply its value.
     pub(crate) fn add(&mut self, location: Location, field: Field) -> Result<usize, Reason> {
-        self.document.spend(ARGUMENT_BYTES + field.text_len())?;
+        self.document.spend(ARGUMENT_BYTES + field.weight())?;
         let entry = match self.pin(location, &field.name) {
             Some(value) => Entry::Pinned(value.clone()),
             None => Entry::Open(location, field),
@@ -67,7 +67,7 @@ impl<'a, 'p> Arguments<'a, 'p> {
 
     /// Settles the names. Of those that share one, the first in the order of [`Location`] keeps it, and the others
     /// get their location in front.
-    pub(crate) fn finish(mut self) -> (Shape, Vec<Slot>) {
+    pub(crate) fn finish(mut self) -> (Outline, Vec<Slot>) {
         let open = self.entries.iter_mut().filter_map(|entry| match entry {
             Entry::Open(location, field) => Some((*location, &mut field.name)),
             Entry::Pinned(_) => None,
@@ -91,7 +91,7 @@ impl<'a, 'p> Arguments<'a, 'p> {
         });
         let slots = slots.collect();
         (
-            Shape::Arguments {
+            Outline::Arguments {
                 fields,
                 rest: self.rest,
             },

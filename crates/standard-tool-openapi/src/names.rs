@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use standard_tool_schema::ops::names::hash;
+
 /// The longest tool name that every provider takes.
 const LONGEST: usize = 64;
 
@@ -46,11 +48,7 @@ pub(crate) fn identifier(text: &str) -> String {
     if name.len() <= LONGEST {
         return name;
     }
-    // FNV-1a, because the standard library's hash may change between releases.
-    let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
-        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
-    });
-    format!("{}_{hash:08x}", &name[..LONGEST - 9])
+    format!("{}_{:08x}", &name[..LONGEST - 9], hash(&name, 0))
 }
 
 /// Names each tool from its operation's id, or else from its method and path.

@@ -16,7 +16,7 @@ use crate::{
     parameter,
     reserved::Reserved,
     responses,
-    schema::{Converter, Fragment, Shape},
+    schema::{Converter, Fragment, Outline},
     server,
     settings::Settings,
     source::Source,
@@ -27,8 +27,8 @@ const LONGEST_TITLE: usize = 100;
 
 pub(crate) struct Plan {
     pub(crate) definition: Definition,
-    pub(crate) input: Shape,
-    pub(crate) output: Option<Shape>,
+    pub(crate) input: Outline,
+    pub(crate) output: Option<Outline>,
     pub(crate) endpoint: Endpoint,
 }
 

@@ -6,7 +6,7 @@ use crate::{
     document::{Document, entries},
     error::Reason,
     media_type::{Format, concrete},
-    schema::{Converter, Mode, Shape, Stock},
+    schema::{Converter, Mode, Outline, Stock},
 };
 
 pub(crate) fn successes<'a>(
@@ -51,7 +51,7 @@ pub(crate) fn accept(successes: &[Result<&Value, Reason>]) -> String {
 pub(crate) fn output<'a>(
     successes: &[Result<&'a Value, Reason>],
     converter: &mut Converter<'a>,
-) -> Result<Option<Shape>, Reason> {
+) -> Result<Option<Outline>, Reason> {
     let (mut options, mut text) = (Vec::new(), false);
     for response in successes {
         for (name, media) in entries(&response.clone()?["content"]) {
@@ -71,7 +71,7 @@ pub(crate) fn output<'a>(
     options.extend(text.then(|| converter.stock(Stock::String)));
     // Servers answer with no body whatever their documents say, and media has null for a value.
     options.push(converter.stock(Stock::Null));
-    let shape = Shape::AnyOf(options);
-    converter.check(&shape)?;
-    Ok(Some(shape))
+    let outline = Outline::AnyOf(options);
+    converter.check(&outline)?;
+    Ok(Some(outline))
 }

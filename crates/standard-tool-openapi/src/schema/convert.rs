@@ -2,16 +2,23 @@
 
 use std::{collections::HashSet, ptr};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
+use standard_tool_schema::{
+    Node, Types,
+    document::{mend::is_empty_schema, openapi},
+    keywords::{self, Holds, Role},
+    node,
+    ops::nullable::allow_null,
+};
 
 use super::{
-    Converter, Fragment, FragmentId, Mode,
+    converter::Converter,
+    family::branches,
     files::{file_schema, is_file},
-    fragments::too_large,
-    keywords::{self, ANNOTATIONS},
+    fragment::{Fragment, FragmentId, Mode, too_large, weight},
 };
 use crate::{
-    document::{branches, entries, has_type, is_null_branch, items, reference, text},
+    document::{entries, items, reference, text},
     error::Reason,
     limits,
 };
@@ -39,8 +46,18 @@ struct Place<'a, 'h> {
 }
 
 impl Place<'_, '_> {
-    /// The place of a property or an item.
-    fn inside(self, keyword: &str) -> Self {
+    /// The place of the subschemas under a keyword.
+    fn under(self, keyword: &str) -> Self {
+        // Taking a name out of a condition would change what it tests.
+        if keyword == "not" || keyword == "if" {
+            return Self {
+                hidden: None,
+                ..self
+            };
+        }
+        if keywords::lookup(keyword).role == Role::InPlace {
+            return self;
+        }
         let mode = match (self.mode, keyword) {
             (Mode::Output, _) => Mode::Output,
             (Mode::Multipart, "properties") | (Mode::Part, "items") => Mode::Part,
@@ -52,6 +69,10 @@ impl Place<'_, '_> {
             hidden: None,
             ..self
         }
+    }
+
+    fn hides(self, name: &str) -> bool {
+        self.hidden.is_some_and(|hidden| hidden.contains(name))
     }
 }
 
@@ -91,7 +112,7 @@ impl<'a, 'c> Conversion<'a, 'c> {
         }
     }
 
-    fn schema(&mut self, node: &'a Value, place: Place<'a, '_>) -> Result<Value, Reason> {
+    fn schema(&mut self, written: &'a Value, place: Place<'a, '_>) -> Result<Value, Reason> {
         self.grow(4)?;
         if place.depth > limits::NESTING {
             return Err(format!(
@@ -99,50 +120,46 @@ impl<'a, 'c> Conversion<'a, 'c> {
                 limits::NESTING
             ));
         }
-        match node {
-            Value::Object(_) => {}
-            Value::Bool(_) => return Ok(node.clone()),
-            Value::Null => return Ok(json!({})),
+        let mut node = match written {
+            Value::Object(_) if place.mode == Mode::Part && is_file(written) => {
+                self.file(written)?
+            }
+            Value::Object(own) => self.node(written, own, place)?,
+            Value::Bool(_) => return Ok(written.clone()),
+            _ if is_empty_schema(written) => Node::new(),
             _ => return Err("a schema must be an object".to_owned()),
-        }
-        let mut out = if place.mode == Mode::Part && is_file(node) {
-            self.file(node)?
-        } else {
-            self.object(node, place)?
         };
-        if node["nullable"] == true {
-            out = keywords::allow_null(out);
+        if openapi::is_nullable(written) {
+            allow_null(&mut node);
         }
-        Ok(out.into())
+        Ok(node.into())
     }
 
-    fn file(&mut self, node: &Value) -> Result<Map<String, Value>, Reason> {
+    fn file(&mut self, written: &Value) -> Result<Node, Reason> {
         let mut file = file_schema();
-        if let Some(description) = text(&node["description"]) {
+        if let Some(description) = text(&written["description"]) {
             file["description"] = description.into();
         }
-        if has_type(node, "null") {
+        if openapi::named_types(written).is_some_and(Types::names_null) {
             file["type"] = json!(["object", "null"]);
         }
-        self.grow(keywords::text_len(&file))?;
-        Ok(file.as_object_mut().map(std::mem::take).unwrap_or_default())
+        self.grow(weight(&file))?;
+        Ok(node::into_node(file))
     }
 
-    fn object(
+    /// Converts the keywords of `written`, which are `own`.
+    fn node(
         &mut self,
-        node: &'a Value,
+        written: &'a Value,
+        own: &'a Node,
         place: Place<'a, '_>,
-    ) -> Result<Map<String, Value>, Reason> {
+    ) -> Result<Node, Reason> {
         let document = self.converter.document;
-        let annotations_only = document.ignores_siblings && reference(node).is_some();
+        let only_describing = document.ignores_siblings && reference(written).is_some();
         let mut hidden = place.hidden.cloned().unwrap_or_default();
-        document.spend(hidden.len() + entries(node).count())?;
-        if !annotations_only
-            && ["properties", "required", "allOf"]
-                .iter()
-                .any(|key| node.get(key).is_some())
-        {
-            hidden.extend(document.flagged(&document.family(node)?, flag(place.mode))?);
+        document.spend(hidden.len() + own.len())?;
+        if !only_describing && node::has_any(own, &["properties", "required", "allOf"]) {
+            hidden.extend(document.flagged(&document.family(written)?, flag(place.mode))?);
         }
         let here = Place {
             depth: place.depth + 1,
@@ -151,113 +168,65 @@ impl<'a, 'c> Conversion<'a, 'c> {
             ..place
         };
 
-        let (mut out, mut all_of) = (Map::new(), Vec::new());
-        for (keyword, value) in entries(node) {
-            let converted = match keyword {
+        let (mut node, mut all_of) = (Node::new(), Vec::new());
+        for (keyword, value) in entries(written) {
+            match keyword {
                 "$ref" => {
                     let pointer = value.as_str().ok_or("a `$ref` must be a string")?;
                     all_of.insert(0, self.reference(pointer, here)?);
-                    None
                 }
-                _ if annotations_only && !ANNOTATIONS.contains(&keyword) => None,
                 // The one use that documents make of these is a schema that contains itself.
-                "$recursiveRef" | "$dynamicRef" => {
+                "$recursiveRef" | "$dynamicRef" if !only_describing => {
                     if keyword == "$recursiveRef" || self.root.get("$dynamicAnchor").is_some() {
                         all_of.push(self.link(self.id, "", here));
                     }
-                    None
                 }
-                "allOf" => {
-                    all_of.extend(self.list(value, here)?);
-                    None
+                _ if !openapi::counts(keyword, written, only_describing) => {}
+                "allOf" => all_of.extend(self.list(value, here)?),
+                "anyOf" | "oneOf" if place.as_parent || items(value).is_empty() => {}
+                // The branches of a `oneOf` often overlap, and the API takes what a validator would
+                // then refuse.
+                "anyOf" | "oneOf" => {
+                    let union = self.union(value, here)?;
+                    if node.contains_key("anyOf") {
+                        all_of.push(json!({"anyOf": union}));
+                    } else {
+                        node.insert("anyOf".to_owned(), union);
+                    }
                 }
-                "anyOf" | "oneOf" if place.as_parent || items(value).is_empty() => None,
-                // The branches of a `oneOf` often overlap, and the API takes what a validator would then refuse.
-                "anyOf" | "oneOf" if out.contains_key("anyOf") => {
-                    all_of.push(json!({"anyOf": self.union(value, here)?}));
-                    None
+                _ => {
+                    self.grow(keyword.len() + 4)?;
+                    node.insert(keyword.to_owned(), self.held(keyword, value, here)?);
                 }
-                "anyOf" | "oneOf" => Some(("anyOf", self.union(value, here)?)),
-                _ => self.keyword(node, keyword, value, here)?,
-            };
-            if let Some((keyword, value)) = converted {
-                self.grow(keyword.len() + 4)?;
-                out.insert(keyword.to_owned(), value);
             }
         }
 
-        all_of.retain(|member| *member != true && *member != json!({}));
-        match all_of.as_slice() {
-            [] => {}
-            [Value::Object(only)] if only.len() == 1 && only.contains_key("$ref") => {
-                out.extend(only.clone())
-            }
-            _ => drop(out.insert("allOf".to_owned(), all_of.into())),
-        }
-        Ok(out)
+        let ignored = Node::new();
+        let counted = if only_describing { &ignored } else { own };
+        self.converter.speller.respell(&mut node, counted);
+        hide_required(&mut node, &hidden);
+        add_all_of(&mut node, all_of);
+        Ok(node)
     }
 
-    fn keyword(
+    /// Copies the value of one keyword, with its subschemas converted.
+    fn held(
         &mut self,
-        node: &'a Value,
-        keyword: &'a str,
+        keyword: &str,
         value: &'a Value,
         here: Place<'a, '_>,
-    ) -> Result<Option<(&'a str, Value)>, Reason> {
-        let is_schema = value.is_object() || value.is_boolean();
-        let converted = match keyword {
-            "items" | "prefixItems" if !items(value).is_empty() => Some((
-                "prefixItems",
-                self.list(value, here.inside(keyword))?.into(),
-            )),
-            "additionalItems" if is_schema && node["items"].is_array() => {
-                Some(("items", self.schema(value, here.inside(keyword))?))
-            }
-            "items"
-            | "contains"
-            | "unevaluatedItems"
-            | "additionalProperties"
-            | "unevaluatedProperties"
-            | "propertyNames"
-                if is_schema =>
-            {
-                Some((keyword, self.schema(value, here.inside(keyword))?))
-            }
-            "then" | "else" if is_schema => Some((keyword, self.schema(value, here)?)),
-            // Taking a name out of a condition would change what it tests.
-            "not" | "if" if is_schema => Some((
-                keyword,
-                self.schema(
-                    value,
-                    Place {
-                        hidden: None,
-                        ..here
-                    },
-                )?,
-            )),
-            "properties" | "patternProperties" | "dependentSchemas" if value.is_object() => {
-                Some((keyword, self.map(keyword, value, here)?))
+    ) -> Result<Value, Reason> {
+        match (keywords::lookup(keyword).holds, value) {
+            (Holds::NamedSchemas, Value::Object(_)) => self.map(keyword, value, here),
+            (Holds::Schema, Value::Object(_)) => self.schema(value, here.under(keyword)),
+            (_, Value::Array(_)) if keyword == "items" || keyword == "prefixItems" => {
+                Ok(self.list(value, here.under(keyword))?.into())
             }
             _ => {
-                let plain = match (keyword, value, here.hidden) {
-                    ("required", _, Some(hidden)) => {
-                        Some((keyword, keywords::names(value, hidden)))
-                            .filter(|(_, names)| !items(names).is_empty())
-                    }
-                    ("pattern", Value::String(pattern), _) if self.converter.compiles(pattern) => {
-                        Some((keyword, value.clone()))
-                    }
-                    _ => keywords::plain(node, keyword, value),
-                };
-                self.grow(
-                    plain
-                        .as_ref()
-                        .map_or(0, |(_, value)| keywords::text_len(value)),
-                )?;
-                plain
+                self.grow(weight(value))?;
+                Ok(value.clone())
             }
-        };
-        Ok(converted)
+        }
     }
 
     fn list(&mut self, list: &'a Value, place: Place<'a, '_>) -> Result<Vec<Value>, Reason> {
@@ -268,82 +237,113 @@ impl<'a, 'c> Conversion<'a, 'c> {
     }
 
     fn union(&mut self, list: &'a Value, place: Place<'a, '_>) -> Result<Value, Reason> {
-        let convert =
-            |branch: &'a Value| match is_null_branch(branch) && branch.get("type").is_none() {
-                true => Ok(json!({"type": "null"})),
-                false => self.schema(branch, place),
-            };
+        let convert = |branch: &'a Value| match openapi::bare_null(branch) {
+            Some(null) => Ok(null),
+            None => self.schema(branch, place),
+        };
         items(list).iter().map(convert).collect()
     }
 
     fn map(&mut self, keyword: &str, map: &'a Value, here: Place<'a, '_>) -> Result<Value, Reason> {
-        let mut out = Map::new();
+        let mut named = Node::new();
         for (name, member) in entries(map) {
-            let (name, place) = match keyword {
-                "dependentSchemas" => (name, here),
-                "properties" if here.hidden.is_some_and(|hidden| hidden.contains(name)) => continue,
-                // Without its entry, `additionalProperties` would refuse the names that the pattern allowed.
-                "patternProperties" if !self.converter.compiles(name) => {
-                    out.insert(String::new(), json!({}));
-                    continue;
-                }
-                _ => (name, here.inside(keyword)),
-            };
+            if keyword == "properties" && here.hides(name) {
+                continue;
+            }
+            // Without its entry, `additionalProperties` would refuse the names that it allowed.
+            if keyword == "patternProperties" && !self.converter.speller.can_run(name) {
+                named.insert(String::new(), json!({}));
+                continue;
+            }
             self.grow(name.len() + 4)?;
-            // A stray `required: true` or `description` that slipped one level in is not a property.
-            if matches!(member, Value::Object(_) | Value::Bool(_) | Value::Null) {
-                out.insert(name.to_owned(), self.schema(member, place)?);
+            // Anything else, such as a `description` that slipped one level in, is left out.
+            if keyword == "dependencies" && member.is_array() {
+                self.grow(weight(member))?;
+                named.insert(name.to_owned(), member.clone());
+            } else if node::is_schema(member) || is_empty_schema(member) {
+                named.insert(name.to_owned(), self.schema(member, here.under(keyword))?);
             }
         }
-        Ok(out.into())
+        Ok(named.into())
     }
 
     /// A reference stays one, unless its target has to differ here from how it is elsewhere.
     fn reference(&mut self, pointer: &str, here: Place<'a, '_>) -> Result<Value, Reason> {
-        let document = self.converter.document;
-        let target = document.target(pointer)?;
-
-        // `Cat: allOf: [Pet]` with `Pet: oneOf: [Cat, Dog]` is how OpenAPI spells inheritance, and a loop to a validator.
-        if here.in_place && self.root.get("allOf").is_some() && !ptr::eq(target, self.root) {
-            document.spend(16 * branches(target).count())?;
-            let is_root = |pointer| {
-                document
-                    .target(pointer)
-                    .is_ok_and(|child| ptr::eq(child, self.root))
+        let target = self.converter.document.target(pointer)?;
+        if here.in_place && self.is_parent(target)? {
+            let as_parent = Place {
+                as_parent: true,
+                ..here
             };
-            if branches(target).filter_map(reference).any(is_root) {
-                return self.schema(
-                    target,
-                    Place {
-                        as_parent: true,
-                        ..here
-                    },
-                );
-            }
+            return self.schema(target, as_parent);
         }
-        if let Some(hidden) = here.hidden.filter(|hidden| !hidden.is_empty()) {
-            let family = document.family(target)?;
-            let own = document.flagged(&family, flag(here.mode))?;
-            let declared = document
-                .properties(&family)?
-                .into_iter()
-                .map(|(name, _)| name);
-            if declared
-                .chain(document.required(&family)?)
-                .any(|name| hidden.contains(name) && !own.contains(name))
-            {
-                return self.schema(target, here);
-            }
+        if self.hides_more(target, here)? {
+            return self.schema(target, here);
         }
         let id = self.converter.fragment(target, here.mode)?;
         self.grow(pointer.len())?;
         Ok(self.link(id, pointer, here))
     }
 
+    /// Whether a schema lists this fragment among its children. `Cat: allOf: [Pet]` with
+    /// `Pet: oneOf: [Cat, Dog]` is how OpenAPI spells inheritance, and a loop to a validator.
+    fn is_parent(&self, target: &'a Value) -> Result<bool, Reason> {
+        if self.root.get("allOf").is_none() || ptr::eq(target, self.root) {
+            return Ok(false);
+        }
+        let document = self.converter.document;
+        document.spend(16 * branches(target).count())?;
+        let is_root = |pointer| {
+            document
+                .target(pointer)
+                .is_ok_and(|child| ptr::eq(child, self.root))
+        };
+        Ok(branches(target).filter_map(reference).any(is_root))
+    }
+
+    /// Whether a schema names a property that is hidden here, and that it would not hide itself.
+    fn hides_more(&self, target: &'a Value, here: Place<'a, '_>) -> Result<bool, Reason> {
+        if here.hidden.is_none_or(Hidden::is_empty) {
+            return Ok(false);
+        }
+        let document = self.converter.document;
+        let family = document.family(target)?;
+        let own = document.flagged(&family, flag(here.mode))?;
+        let mut names = document.required(&family)?;
+        for (name, _) in document.properties(&family)? {
+            names.push(name);
+        }
+        Ok(names
+            .iter()
+            .any(|name| here.hides(name) && !own.contains(name)))
+    }
+
     fn link(&mut self, id: FragmentId, pointer: &str, here: Place<'a, '_>) -> Value {
         self.fragment.references.push(id);
-        self.fragment.in_place.extend(here.in_place.then_some(id));
+        if here.in_place {
+            self.fragment.in_place.push(id);
+        }
         json!({"$ref": self.converter.reference_to(id, pointer, here.mode)})
+    }
+}
+
+fn hide_required(node: &mut Node, hidden: &Hidden<'_>) {
+    let Some(Value::Array(names)) = node.get_mut("required") else {
+        return;
+    };
+    names.retain(|name| !name.as_str().is_some_and(|name| hidden.contains(name)));
+    if names.is_empty() {
+        node::remove(node, "required");
+    }
+}
+
+/// Makes these schemas hold too. A lone reference needs no `allOf` around it.
+fn add_all_of(node: &mut Node, mut members: Vec<Value>) {
+    members.retain(|member| !node::is_blank(member));
+    match members.as_mut_slice() {
+        [] => {}
+        [Value::Object(only)] if only.len() == 1 && only.contains_key("$ref") => node.append(only),
+        _ => _ = node.insert("allOf".to_owned(), members.into()),
     }
 }
 

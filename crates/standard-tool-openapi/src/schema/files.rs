@@ -1,6 +1,7 @@
 //! Files: how documents mark them, and how a caller passes one.
 
 use serde_json::{Value, json};
+use standard_tool_schema::document::openapi::is_set;
 
 use crate::{document::Document, error::Reason, media_type::Format};
 
@@ -43,7 +44,7 @@ pub(crate) fn fields_hold_file<'a>(
     schema: &'a Value,
 ) -> Result<bool, Reason> {
     for (_, property) in document.properties(&document.alternatives(schema)?)? {
-        if property["readOnly"] != true && holds_file(document, property)? {
+        if !is_set(property, "readOnly") && holds_file(document, property)? {
             return Ok(true);
         }
     }

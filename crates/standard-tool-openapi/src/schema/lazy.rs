@@ -6,19 +6,19 @@ use standard_tool::{
     StandardSchema, Target,
 };
 
-use super::{Fragment, Shape};
+use super::{fragment::Fragment, outline::Outline};
 
 /// A schema that costs nothing until it is used. Most of a large document's tools are never called.
 pub(crate) struct LazySchema {
-    shape: Shape,
+    outline: Outline,
     fragments: Arc<[Fragment]>,
     compiled: OnceLock<Result<RawSchema, String>>,
 }
 
 impl LazySchema {
-    pub(crate) fn new(shape: Shape, fragments: &Arc<[Fragment]>) -> Self {
+    pub(crate) fn new(outline: Outline, fragments: &Arc<[Fragment]>) -> Self {
         Self {
-            shape,
+            outline,
             fragments: Arc::clone(fragments),
             compiled: OnceLock::new(),
         }
@@ -26,7 +26,8 @@ impl LazySchema {
 
     fn compiled(&self) -> &Result<RawSchema, String> {
         let compile = || {
-            RawSchema::new(self.shape.assemble(&self.fragments)).map_err(|error| error.to_string())
+            RawSchema::new(self.outline.assemble(&self.fragments))
+                .map_err(|error| error.to_string())
         };
         self.compiled.get_or_init(compile)
     }
@@ -54,7 +55,7 @@ impl StandardSchema for LazySchema {
 impl StandardJsonSchema for LazySchema {
     fn input(&self, target: &Target) -> Result<Value, ConversionError> {
         if *target == Target::DRAFT_2020_12 {
-            return Ok(self.shape.assemble(&self.fragments));
+            return Ok(self.outline.assemble(&self.fragments));
         }
         self.compiled()
             .as_ref()

@@ -1,16 +1,21 @@
 //! OpenAPI's schemas as JSON Schema 2020-12.
 //!
-//! Each schema of the document is converted once, into a [`Fragment`] that every operation shares. A tool holds only
-//! a [`Shape`], and its whole schema is put together from the fragments when somebody asks for it.
+//! Each schema of the document is converted once, into a [`Fragment`] that every operation shares.
+//! A tool holds only an [`Outline`], and its whole schema is put together from the fragments when
+//! somebody asks for it. What each keyword means is left to `standard_tool_schema`.
 
+mod check;
 mod convert;
+mod converter;
+mod family;
 mod files;
-mod fragments;
-mod keywords;
+mod fragment;
 mod lazy;
-mod shape;
+mod outline;
 
+pub(crate) use converter::Converter;
+pub(crate) use family::{branches, without_null};
 pub(crate) use files::{fields_hold_file, holds_file, is_file};
-pub(crate) use fragments::{Converter, Fragment, FragmentId, Mode, Stock};
+pub(crate) use fragment::{Fragment, FragmentId, Mode, Stock};
 pub(crate) use lazy::LazySchema;
-pub(crate) use shape::{Field, Shape};
+pub(crate) use outline::{Field, Outline};

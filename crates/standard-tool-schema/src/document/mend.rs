@@ -61,7 +61,7 @@ fn find(keyword: &str, value: &Value) -> Option<Slip> {
 }
 
 /// The value as the standard spells it, if that is not how it was written.
-fn respelled(keyword: &str, holds: Holds, value: &Value) -> Option<Value> {
+pub(super) fn respelled(keyword: &str, holds: Holds, value: &Value) -> Option<Value> {
     match (keyword, holds, value) {
         ("type", _, _) => type_names(value),
         ("required", _, Value::Array(names)) => without_repeats(names),
@@ -140,7 +140,7 @@ pub(super) fn is_empty_list(value: &Value) -> bool {
 }
 
 /// `{}` as PHP writes it, or as YAML reads a key with nothing after it.
-fn is_empty_schema(value: &Value) -> bool {
+pub fn is_empty_schema(value: &Value) -> bool {
     value.is_null() || is_empty_list(value)
 }
 

@@ -4,6 +4,7 @@ mod draft;
 mod loose_pattern;
 pub mod mend;
 mod model;
+pub mod openapi;
 pub(crate) mod plain;
 mod read;
 mod resolve;

@@ -114,7 +114,7 @@ impl NameRule {
 
 /// FNV-1a. These names live on in stored conversations, so the hash must never change, as the
 /// standard library's may.
-fn hash(name: &str, salt: u32) -> u32 {
+pub fn hash(name: &str, salt: u32) -> u32 {
     let mut hash = 0x811c_9dc5 ^ salt;
     for byte in name.bytes() {
         hash = (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
-use super::{Fragment, FragmentId, keywords::text_len};
+use super::fragment::{Fragment, FragmentId, weight};
 
-pub(crate) enum Shape {
+pub(crate) enum Outline {
     Arguments {
         fields: Vec<Field>,
         rest: Option<FragmentId>,
@@ -42,10 +42,10 @@ impl Field {
         }
     }
 
-    pub(crate) fn text_len(&self) -> usize {
+    pub(crate) fn weight(&self) -> usize {
         self.name.len()
             + self.description.as_ref().map_or(0, String::len)
-            + self.example.as_ref().map_or(0, text_len)
+            + self.example.as_ref().map_or(0, weight)
     }
 
     fn schema(&self, fragments: &[Fragment]) -> Value {
@@ -56,32 +56,32 @@ impl Field {
         let Value::Object(keywords) = &mut schema else {
             return schema;
         };
-        // The most derived declaration comes last, and knows best.
-        let own = || {
-            self.schemas
-                .iter()
-                .rev()
-                .find_map(|&id| description(&fragments[id], fragments))
-        };
-        let description = match (self.description.as_deref(), self.note) {
-            (Some(description), _) => Some(description.to_owned()),
-            (None, Some(note)) => Some(own().map_or(note.to_owned(), |own| {
-                format!("{}\n\n{note}", own.trim_end())
-            })),
-            (None, None) => own().filter(|_| self.schemas.len() > 1).map(str::to_owned),
-        };
-        keywords
-            .extend(description.map(|description| ("description".to_owned(), description.into())));
-        keywords.extend(
-            self.example
-                .iter()
-                .map(|example| ("examples".to_owned(), json!([example]))),
-        );
-        keywords.extend(
-            self.deprecated
-                .then(|| ("deprecated".to_owned(), true.into())),
-        );
+        if let Some(description) = self.full_description(fragments) {
+            keywords.insert("description".to_owned(), description.into());
+        }
+        if let Some(example) = &self.example {
+            keywords.insert("examples".to_owned(), json!([example]));
+        }
+        if self.deprecated {
+            keywords.insert("deprecated".to_owned(), true.into());
+        }
         schema
+    }
+
+    /// The description, unless the schema's own will do as it stands.
+    fn full_description(&self, fragments: &[Fragment]) -> Option<String> {
+        if self.description.is_some() {
+            return self.description.clone();
+        }
+        // The most derived declaration comes last, and knows best.
+        let mut latest_first = self.schemas.iter().rev();
+        let own = latest_first.find_map(|&id| description(&fragments[id], fragments));
+        match (own, self.note) {
+            (Some(own), Some(note)) => Some(format!("{}\n\n{note}", own.trim_end())),
+            (None, Some(note)) => Some(note.to_owned()),
+            (Some(own), None) if self.schemas.len() > 1 => Some(own.to_owned()),
+            _ => None,
+        }
     }
 }
 
@@ -105,7 +105,7 @@ fn combined(keyword: &str, ids: &[FragmentId], fragments: &[Fragment]) -> Value 
     }
 }
 
-impl Shape {
+impl Outline {
     pub(super) fn roots(&self) -> impl Iterator<Item = FragmentId> {
         let (fields, others) = match self {
             Self::Arguments { fields, rest } => (fields.as_slice(), rest.as_slice()),
@@ -118,9 +118,9 @@ impl Shape {
             .copied()
     }
 
-    pub(super) fn text_len(&self) -> usize {
+    pub(super) fn weight(&self) -> usize {
         match self {
-            Self::Arguments { fields, .. } => fields.iter().map(Field::text_len).sum(),
+            Self::Arguments { fields, .. } => fields.iter().map(Field::weight).sum(),
             Self::AnyOf(_) => 0,
         }
     }

@@ -1,0 +1,175 @@
+//! Makes an argument of each field of an object body.
+
+use std::{
+    collections::{HashMap, HashSet},
+    ptr,
+};
+
+use serde_json::Value;
+use standard_tool_schema::{
+    Types,
+    document::openapi::{is_set, meant, named_types},
+};
+
+use crate::{
+    arguments::Arguments,
+    call::body::{BodyField, Content, Encoding},
+    document::Document,
+    error::Reason,
+    location::Location,
+    schema::{Converter, Field, FragmentId, Mode, Stock, branches},
+};
+
+/// A body whose fields can stand beside the parameters.
+pub(super) struct Object<'a> {
+    family: Vec<&'a Value>,
+    properties: Vec<(&'a str, &'a Value)>,
+    is_closed: bool,
+}
+
+/// One field, with each schema that declares it.
+struct Declared<'a> {
+    name: &'a str,
+    schemas: Vec<&'a Value>,
+    required: bool,
+}
+
+impl<'a> Object<'a> {
+    pub(super) fn read(document: &Document<'a>, schema: &'a Value) -> Result<Option<Self>, Reason> {
+        let family = document.family(schema)?;
+        let properties = document.properties(&family)?;
+        let closes =
+            |part: &&Value| meant(part, "additionalProperties").is_some_and(|rest| *rest == false);
+        let is_closed = family.iter().any(closes);
+        let mut named = family.iter().filter_map(|part| named_types(part));
+        let may_be_object = named.all(|types| types.overlaps(Types::OBJECT));
+        let is_patterned = family
+            .iter()
+            .any(|part| part.get("patternProperties").is_some());
+        if (properties.is_empty() && !is_closed) || !may_be_object || is_patterned {
+            return Ok(None);
+        }
+
+        let names: HashSet<_> = properties.iter().map(|(name, _)| *name).collect();
+        for option in options(document, &family)? {
+            let declared = document.properties(&document.alternatives(option)?)?;
+            if declared.iter().any(|(name, _)| !names.contains(name)) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(Self {
+            family,
+            properties,
+            is_closed,
+        }))
+    }
+
+    pub(super) fn flatten(
+        self,
+        body_required: bool,
+        encoding: Encoding,
+        converter: &mut Converter<'a>,
+        arguments: &mut Arguments<'a, '_>,
+    ) -> Result<Content, Reason> {
+        let mode = if encoding == Encoding::Multipart {
+            Mode::Part
+        } else {
+            Mode::Input
+        };
+        let declared = self.fields(arguments.document)?;
+        let always_sent = body_required
+            || declared
+                .iter()
+                .any(|field| arguments.pin(Location::Body, field.name).is_some());
+
+        let mut fields = Vec::new();
+        for Declared {
+            name,
+            schemas,
+            required,
+        } in declared
+        {
+            let mut field = Field::new(name, Vec::new());
+            for schema in schemas {
+                field.schemas.push(converter.fragment(schema, mode)?);
+            }
+            field.required = required && always_sent;
+            if required && !always_sent {
+                field.note = Some("Required if any other field of the request body is given.");
+            }
+            fields.push(BodyField {
+                name: name.to_owned(),
+                required,
+                slot: arguments.add(Location::Body, field)?,
+            });
+        }
+        arguments.rest = self.rest(converter)?;
+        Ok(Content::Fields(fields))
+    }
+
+    /// The fields that a caller may send, in the order of their first mention.
+    fn fields(&self, document: &Document<'a>) -> Result<Vec<Declared<'a>>, Reason> {
+        let read_only = document.flagged(&self.family, "readOnly")?;
+        let described = self
+            .properties
+            .iter()
+            .map(|&(name, schema)| (name, Some(schema)));
+        // A name that is required and has no schema is a field all the same.
+        let required = document.required(&self.family)?;
+        let required = required.into_iter().map(|name| (name, None));
+
+        let (mut fields, mut positions) = (Vec::new(), HashMap::new());
+        for (name, schema) in described.chain(required) {
+            if read_only.contains(name) {
+                continue;
+            }
+            let position = *positions.entry(name).or_insert(fields.len());
+            if position == fields.len() {
+                fields.push(Declared {
+                    name,
+                    schemas: Vec::new(),
+                    required: false,
+                });
+            }
+            match schema {
+                Some(schema) => fields[position].schemas.push(schema),
+                None => fields[position].required = true,
+            }
+        }
+        Ok(fields)
+    }
+
+    /// The schema of the fields that are not declared, if the body says that there may be some.
+    fn rest(&self, converter: &mut Converter<'a>) -> Result<Option<FragmentId>, Reason> {
+        const REST: &str = "additionalProperties";
+        match self.family.iter().find(|part| part.get(REST).is_some()) {
+            None => Ok(None),
+            Some(_) if self.is_closed => Ok(None),
+            Some(part) if part[REST].is_string() && is_set(part, REST) => {
+                Ok(Some(converter.stock(Stock::Any)))
+            }
+            Some(part) => converter.fragment(&part[REST], Mode::Input).map(Some),
+        }
+    }
+}
+
+/// The schemas that apply to only some values of an object: its branches, `then` and `else`.
+fn options<'a>(document: &Document<'a>, family: &[&'a Value]) -> Result<Vec<&'a Value>, Reason> {
+    let members: HashSet<_> = family.iter().map(|part| ptr::from_ref(*part)).collect();
+    let mut options = Vec::new();
+    for part in family {
+        let resolved = branches(part).map(|branch| document.resolve(branch));
+        let resolved = resolved.collect::<Result<Vec<_>, _>>()?;
+        // A parent that lists its children says nothing more about the child that this is.
+        if resolved
+            .iter()
+            .any(|branch| members.contains(&ptr::from_ref(*branch)))
+        {
+            continue;
+        }
+        options.extend(resolved);
+        options.extend(part.get("then"));
+        options.extend(part.get("else"));
+    }
+    Ok(options)
+}

@@ -1,0 +1,102 @@
+//! Keeps the fragments of a document: one for each schema and mode, with its name.
+
+use std::{collections::HashMap, ptr, sync::Arc};
+
+use serde_json::{Value, json};
+use standard_tool_schema::document::openapi::Speller;
+
+use super::{
+    files::{fields_hold_file, file_schema, holds_file},
+    fragment::{Fragment, FragmentId, Mode, Stock},
+};
+use crate::{
+    document::Document,
+    error::Reason,
+    names::{Names, identifier},
+};
+
+pub(crate) struct Converter<'a> {
+    pub(super) document: &'a Document<'a>,
+    pub(super) fragments: Vec<Fragment>,
+    known: HashMap<(*const Value, Mode), FragmentId>,
+    /// A queue and not recursion, since references may run thousands deep.
+    pub(super) pending: Vec<(FragmentId, &'a Value, Mode)>,
+    input_names: Names,
+    output_names: Names,
+    pub(super) speller: Speller,
+    pub(super) checks: usize,
+}
+
+impl<'a> Converter<'a> {
+    pub(crate) fn new(document: &'a Document<'a>) -> Self {
+        // In the order of `Stock`.
+        let stock = [
+            json!({}),
+            json!({"type": "null"}),
+            json!({"type": "string"}),
+            json!({"type": "object"}),
+        ];
+        let stock = stock.into_iter().chain([file_schema()]);
+        Self {
+            document,
+            fragments: stock
+                .map(|schema| Fragment {
+                    schema,
+                    ..Fragment::default()
+                })
+                .collect(),
+            known: HashMap::new(),
+            pending: Vec::new(),
+            input_names: Names::default(),
+            output_names: Names::default(),
+            speller: Speller::default(),
+            checks: 0,
+        }
+    }
+
+    pub(crate) fn stock(&self, stock: Stock) -> FragmentId {
+        stock as FragmentId
+    }
+
+    /// The fragment for a schema of the document. It is converted by the next [`check`](Self::check).
+    pub(crate) fn fragment(&mut self, schema: &'a Value, mode: Mode) -> Result<FragmentId, Reason> {
+        let mode = match mode {
+            Mode::Multipart if !fields_hold_file(self.document, schema)? => Mode::Input,
+            Mode::Part if !holds_file(self.document, schema)? => Mode::Input,
+            mode => mode,
+        };
+        let next = self.fragments.len();
+        let id = *self
+            .known
+            .entry((ptr::from_ref(schema), mode))
+            .or_insert(next);
+        if id == next {
+            self.pending.push((id, schema, mode));
+            self.fragments.push(Fragment::default());
+        }
+        Ok(id)
+    }
+
+    /// The `$ref` that leads to a fragment, which is named after `pointer` if it has no name yet.
+    pub(super) fn reference_to(&mut self, id: FragmentId, pointer: &str, mode: Mode) -> String {
+        let name = &mut self.fragments[id].name;
+        if name.is_empty() {
+            let wanted = identifier(
+                pointer
+                    .strip_prefix("#/components/schemas/")
+                    .unwrap_or(pointer),
+            );
+            let names = if mode == Mode::Output {
+                &mut self.output_names
+            } else {
+                &mut self.input_names
+            };
+            *name = names.unique(if wanted.is_empty() { "Schema" } else { &wanted });
+        }
+        standard_tool_schema::Document::reference_to(name)
+    }
+
+    pub(crate) fn into_fragments(self) -> Arc<[Fragment]> {
+        self.fragments.into()
+    }
+}
