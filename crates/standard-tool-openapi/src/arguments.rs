@@ -8,7 +8,7 @@ use crate::{
     error::Reason,
     location::Location,
     names::Names,
-    schema::{Field, FragmentId, Outline},
+    schema::{Field, Outline, Rest},
     settings::{Pin, Settings},
 };
 
@@ -21,7 +21,7 @@ pub(crate) struct Arguments<'a, 'p> {
     used_pins: &'p mut HashSet<&'a str>,
     entries: Vec<Entry>,
     /// The schema of arguments that no field names. Without one, they are refused.
-    pub(crate) rest: Option<FragmentId>,
+    pub(crate) rest: Option<Rest>,
 }
 
 enum Entry {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use http::HeaderName;
 use serde_json::Value;
+use standard_tool_schema::document::openapi::is_secret;
 
 use crate::{
     arguments::Arguments,
@@ -120,6 +121,8 @@ fn one<'a>(
     field.required = location == Location::Path || node["required"] == true;
     field.description = text(&node["description"]).map(str::to_owned);
     field.deprecated = node["deprecated"] == true;
+    // Documents that began as Swagger 2.0 mark the parameter, and not its schema.
+    field.secret = is_secret(node);
     field.example = node
         .get("example")
         .filter(|example| !example.is_array() && !example.is_object())

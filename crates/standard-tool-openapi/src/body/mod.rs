@@ -21,7 +21,7 @@ use crate::{
     error::{Reason, quoted},
     location::Location,
     media_type::concrete,
-    schema::{Converter, Field, Mode, Stock, holds_file, without_null},
+    schema::{Converter, Field, Mode, Stock, holds_file},
 };
 
 /// The name of the argument that holds a whole body.
@@ -52,7 +52,7 @@ pub(crate) fn plan<'a>(
         Encoding::Json | Encoding::Form | Encoding::Multipart
     );
     let object = if structured {
-        Object::read(document, without_null(schema))?
+        Object::read(document, schema)?
     } else {
         None
     };
@@ -73,6 +73,8 @@ pub(crate) fn plan<'a>(
             };
             let mut field = Field::new(WHOLE, vec![fragment]);
             field.required = required;
+            // Text and bytes may have a stock schema, which has none of the document's marks.
+            field.secret = !structured && document.may_be_secret(schema)?;
             field.description = text(&node["description"]).map(str::to_owned);
             Content::Whole(arguments.add(Location::Body, field)?)
         }

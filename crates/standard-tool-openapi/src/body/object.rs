@@ -17,7 +17,7 @@ use crate::{
     document::Document,
     error::Reason,
     location::Location,
-    schema::{Converter, Field, FragmentId, Mode, Stock, branches},
+    schema::{Converter, Field, Mode, Rest, Stock, branches, without_null},
 };
 
 /// A body whose fields can stand beside the parameters.
@@ -25,6 +25,10 @@ pub(super) struct Object<'a> {
     family: Vec<&'a Value>,
     properties: Vec<(&'a str, &'a Value)>,
     is_closed: bool,
+    /// The whole body is marked as secret. No argument stands for it, so each field takes the mark.
+    is_secret: bool,
+    /// The fields that an [option](options) marks as secret. Options are left out of the schema.
+    secret_fields: HashSet<&'a str>,
 }
 
 /// One field, with each schema that declares it.
@@ -36,7 +40,7 @@ struct Declared<'a> {
 
 impl<'a> Object<'a> {
     pub(super) fn read(document: &Document<'a>, schema: &'a Value) -> Result<Option<Self>, Reason> {
-        let family = document.family(schema)?;
+        let family = document.family(without_null(schema))?;
         let properties = document.properties(&family)?;
         let closes =
             |part: &&Value| meant(part, "additionalProperties").is_some_and(|rest| *rest == false);
@@ -51,16 +55,23 @@ impl<'a> Object<'a> {
         }
 
         let names: HashSet<_> = properties.iter().map(|(name, _)| *name).collect();
+        let mut secret_fields = HashSet::new();
         for option in options(document, &family)? {
-            let declared = document.properties(&document.alternatives(option)?)?;
-            if declared.iter().any(|(name, _)| !names.contains(name)) {
-                return Ok(None);
+            for (name, property) in document.properties(&document.alternatives(option)?)? {
+                if !names.contains(name) {
+                    return Ok(None);
+                }
+                if document.may_be_secret(property)? {
+                    secret_fields.insert(name);
+                }
             }
         }
         Ok(Some(Self {
             family,
             properties,
             is_closed,
+            is_secret: document.may_be_secret(schema)?,
+            secret_fields,
         }))
     }
 
@@ -93,6 +104,7 @@ impl<'a> Object<'a> {
             for schema in schemas {
                 field.schemas.push(converter.fragment(schema, mode)?);
             }
+            field.secret = self.is_secret || self.secret_fields.contains(name);
             field.required = required && always_sent;
             if required && !always_sent {
                 field.note = Some("Required if any other field of the request body is given.");
@@ -103,7 +115,7 @@ impl<'a> Object<'a> {
                 slot: arguments.add(Location::Body, field)?,
             });
         }
-        arguments.rest = self.rest(converter)?;
+        arguments.rest = self.rest(arguments.document, converter)?;
         Ok(Content::Fields(fields))
     }
 
@@ -140,16 +152,26 @@ impl<'a> Object<'a> {
     }
 
     /// The schema of the fields that are not declared, if the body says that there may be some.
-    fn rest(&self, converter: &mut Converter<'a>) -> Result<Option<FragmentId>, Reason> {
+    fn rest(
+        &self,
+        document: &Document<'a>,
+        converter: &mut Converter<'a>,
+    ) -> Result<Option<Rest>, Reason> {
         const REST: &str = "additionalProperties";
-        match self.family.iter().find(|part| part.get(REST).is_some()) {
-            None => Ok(None),
-            Some(_) if self.is_closed => Ok(None),
-            Some(part) if part[REST].is_string() && is_set(part, REST) => {
-                Ok(Some(converter.stock(Stock::Any)))
-            }
-            Some(part) => converter.fragment(&part[REST], Mode::Input).map(Some),
+        let first = self.family.iter().find(|part| part.get(REST).is_some());
+        let (Some(first), false) = (first, self.is_closed) else {
+            return Ok(None);
+        };
+        let schema = if first[REST].is_string() && is_set(first, REST) {
+            converter.stock(Stock::Any)
+        } else {
+            converter.fragment(&first[REST], Mode::Input)?
+        };
+        let mut secret = self.is_secret;
+        for rest in self.family.iter().filter_map(|part| part.get(REST)) {
+            secret |= document.may_be_secret(rest)?;
         }
+        Ok(Some(Rest { schema, secret }))
     }
 }
 

@@ -135,13 +135,16 @@ impl<'a, 'c> Conversion<'a, 'c> {
         Ok(node.into())
     }
 
-    fn file(&mut self, written: &Value) -> Result<Node, Reason> {
+    fn file(&mut self, written: &'a Value) -> Result<Node, Reason> {
         let mut file = file_schema();
         if let Some(description) = text(&written["description"]) {
             file["description"] = description.into();
         }
         if openapi::named_types(written).is_some_and(Types::names_null) {
             file["type"] = json!(["object", "null"]);
+        }
+        if self.converter.document.may_be_secret(written)? {
+            file["writeOnly"] = true.into();
         }
         self.grow(weight(&file))?;
         Ok(node::into_node(file))

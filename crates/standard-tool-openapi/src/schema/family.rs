@@ -6,7 +6,7 @@ use std::{collections::HashSet, ptr};
 use serde_json::Value;
 use standard_tool_schema::{
     Types,
-    document::openapi::{bare_null, is_set, named_types},
+    document::openapi::{bare_null, is_secret, is_set, named_types},
 };
 
 use crate::{
@@ -57,6 +57,12 @@ impl<'a> Document<'a> {
             }
         }
         Ok(found)
+    }
+
+    /// Whether a schema that may apply to this one's value, or to its items, marks it as secret.
+    pub(crate) fn may_be_secret(&self, schema: &'a Value) -> Result<bool, Reason> {
+        let keywords = ["allOf", "anyOf", "oneOf", "then", "else", "items"];
+        Ok(self.reach(schema, &keywords)?.into_iter().any(is_secret))
     }
 
     /// The properties that these schemas declare. A name comes once for each declaration.

@@ -18,4 +18,4 @@ pub(crate) use family::{branches, without_null};
 pub(crate) use files::{fields_hold_file, holds_file, is_file};
 pub(crate) use fragment::{Fragment, FragmentId, Mode, Stock};
 pub(crate) use lazy::LazySchema;
-pub(crate) use outline::{Field, Outline};
+pub(crate) use outline::{Field, Outline, Rest};

@@ -9,9 +9,28 @@ use super::fragment::{Fragment, FragmentId, weight};
 pub(crate) enum Outline {
     Arguments {
         fields: Vec<Field>,
-        rest: Option<FragmentId>,
+        rest: Option<Rest>,
     },
     AnyOf(Vec<FragmentId>),
+}
+
+/// The arguments that no field names.
+pub(crate) struct Rest {
+    pub(crate) schema: FragmentId,
+    /// As for a [field](Field::secret).
+    pub(crate) secret: bool,
+}
+
+impl Rest {
+    fn schema(&self, fragments: &[Fragment]) -> Value {
+        let mut schema = fragments[self.schema].schema.clone();
+        if self.secret
+            && let Value::Object(keywords) = &mut schema
+        {
+            keywords.insert("writeOnly".to_owned(), true.into());
+        }
+        schema
+    }
 }
 
 /// One argument.
@@ -26,6 +45,9 @@ pub(crate) struct Field {
     pub(crate) note: Option<&'static str>,
     pub(crate) example: Option<Value>,
     pub(crate) deprecated: bool,
+    /// It is marked as secret by something that its schemas don't include, such as the body that
+    /// it was a field of.
+    pub(crate) secret: bool,
 }
 
 impl Field {
@@ -39,6 +61,7 @@ impl Field {
             note: None,
             example: None,
             deprecated: false,
+            secret: false,
         }
     }
 
@@ -61,6 +84,9 @@ impl Field {
         }
         if let Some(example) = &self.example {
             keywords.insert("examples".to_owned(), json!([example]));
+        }
+        if self.secret {
+            keywords.insert("writeOnly".to_owned(), true.into());
         }
         if self.deprecated {
             keywords.insert("deprecated".to_owned(), true.into());
@@ -107,15 +133,15 @@ fn combined(keyword: &str, ids: &[FragmentId], fragments: &[Fragment]) -> Value 
 
 impl Outline {
     pub(super) fn roots(&self) -> impl Iterator<Item = FragmentId> {
-        let (fields, others) = match self {
-            Self::Arguments { fields, rest } => (fields.as_slice(), rest.as_slice()),
-            Self::AnyOf(options) => (&[][..], options.as_slice()),
-        };
-        fields
-            .iter()
-            .flat_map(|field| &field.schemas)
-            .chain(others)
-            .copied()
+        let mut roots = Vec::new();
+        match self {
+            Self::Arguments { fields, rest } => {
+                roots.extend(fields.iter().flat_map(|field| &field.schemas));
+                roots.extend(rest.as_ref().map(|rest| rest.schema));
+            }
+            Self::AnyOf(options) => roots.extend(options),
+        }
+        roots.into_iter()
     }
 
     pub(super) fn weight(&self) -> usize {
@@ -142,8 +168,9 @@ impl Outline {
                         .map(|it| &*it.name)
                         .collect();
                 }
-                schema["additionalProperties"] =
-                    rest.map_or(false.into(), |id| fragments[id].schema.clone());
+                schema["additionalProperties"] = rest
+                    .as_ref()
+                    .map_or(false.into(), |rest| rest.schema(fragments));
                 schema
             }
         };

@@ -10,5 +10,6 @@ mod generated;
 mod limits;
 mod responses;
 mod schemas;
+mod secrets;
 mod styles;
 mod support;

@@ -21,7 +21,7 @@ use super::{
     upgrade::upgrade,
 };
 use crate::{
-    keywords::{self, Holds, Role},
+    keywords::{self, Holds, Role, marks_secret},
     node::{self, Node},
     types::Types,
     validate::pattern_compiles,
@@ -32,7 +32,8 @@ use crate::{
 pub fn counts(keyword: &str, written: &Value, only_describing: bool) -> bool {
     let known = keywords::lookup(keyword);
     match keyword {
-        "$comment" | "contentSchema" | "readOnly" | "writeOnly" => false,
+        "$comment" | "contentSchema" | "readOnly" => false,
+        "format" if marks_secret(keyword, &written[keyword]) => true,
         "example" => true,
         _ if known.role == Role::Annotation => true,
         _ if only_describing || known.role == Role::Bookkeeping => false,
@@ -150,6 +151,13 @@ fn is_short(value: &Value) -> bool {
 /// Whether a flag of a written schema, such as `readOnly`, is true.
 pub fn is_set(written: &Value, flag: &str) -> bool {
     meant(written, flag).is_some_and(|value| *value == true)
+}
+
+/// Whether a written schema itself marks its value as secret.
+pub fn is_secret(written: &Value) -> bool {
+    let marks =
+        |keyword| meant(written, keyword).is_some_and(|value| marks_secret(keyword, &value));
+    marks("writeOnly") || marks("format")
 }
 
 /// What the `type` of a written schema allows, if it has a sound one.
