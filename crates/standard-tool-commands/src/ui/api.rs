@@ -17,6 +17,7 @@ use standard_tool::{
 use standard_tool_providers::Provider;
 use standard_tool_schema::Document;
 
+use super::form;
 use crate::{Failure, Source, identity::Identity, terminal};
 
 struct Site {
@@ -72,16 +73,16 @@ async fn catalog(State(site): State<Arc<Site>>) -> Json<Value> {
     )
 }
 
-/// The input schema in one dialect, with references of one form, so that the page needs no resolver of its own.
+/// The page reads only `form`. The other keys are released, and so they stay.
 async fn schema(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply {
     let schema = site
         .tool(&parameters)?
         .input_json_schema()
         .map_err(unprocessable)?;
-    let Document {
-        root, definitions, ..
-    } = Document::new(&schema.unwrap_or(Value::Bool(true)));
-    Ok(Json(json!({"root": root, "definitions": definitions})))
+    let document = Document::new(&schema.unwrap_or(Value::Bool(true)));
+    let mut reply = json!({"root": document.root, "definitions": document.definitions});
+    reply["form"] = form::describe(document);
+    Ok(Json(reply))
 }
 
 async fn binding(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply {

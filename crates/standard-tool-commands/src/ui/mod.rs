@@ -2,6 +2,7 @@
 
 mod api;
 mod assets;
+mod form;
 
 use std::{future::IntoFuture, sync::Arc, time::Duration};
 

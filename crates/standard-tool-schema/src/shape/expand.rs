@@ -68,7 +68,7 @@ impl Document {
         items.collect::<Shapes<'a>>().distinct()
     }
 
-    fn shapes_of_all<'a>(&'a self, schemas: &[&'a Value]) -> Shapes<'a> {
+    pub(super) fn shapes_of_all<'a>(&'a self, schemas: &[&'a Value]) -> Shapes<'a> {
         if let [only] = schemas {
             return self.shapes(only);
         }

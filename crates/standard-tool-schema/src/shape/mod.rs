@@ -12,9 +12,11 @@
 mod expand;
 mod flat;
 mod likeness;
+mod menu;
 mod overlap;
 mod secrecy;
 
 pub use flat::{Shape, Shapes};
 pub use likeness::Likeness;
+pub use menu::{Branch, Menu};
 pub use overlap::{Comparison, Silence};

@@ -1,7 +1,7 @@
 import { parse } from "./json.js";
 
 /** @import { Json } from "./json.js" */
-/** @import { Schema } from "./shape.js" */
+/** @import { Form } from "./shape.js" */
 
 /** @typedef {{name: string, title: string | null, description: string, readOnly: boolean, destructive: boolean}} Tool */
 /** @typedef {{name: string, strict: boolean}} Provider */
@@ -38,8 +38,8 @@ export const useToken = (token) => sessionStorage.setItem("token", token);
 /** @returns {Promise<Catalog>} */
 export const catalog = () => request("tools");
 
-/** @type {(tool: string) => Promise<{root: Schema, definitions: Record<string, Schema>}>} */
-export const inputSchema = (tool) => request("schema", { tool });
+/** @type {(tool: string) => Promise<Form>} */
+export const form = async (tool) => (await request("schema", { tool })).form;
 
 /** @type {(tool: string, provider: string, strict: boolean) => Promise<Binding>} */
 export const binding = (tool, provider, strict) => request("binding", { tool, provider, strict: String(strict) });

@@ -11,10 +11,10 @@ import { shapeOf } from "./shape.js";
 
 /**
  * @param {api.Tool} tool
- * @param {import("./shape.js").Document} schema
+ * @param {import("./shape.js").Form} described
  */
-export function callTab(tool, schema) {
-  const shapes = [shapeOf(schema.root, schema), shapeOf(true, schema)];
+export function callTab(tool, described) {
+  const shapes = [shapeOf(0, described), shapeOf(undefined, described)];
   /** @type {(mode: number, value?: Json) => import("./field.js").Field} */
   const rootField = (mode, value) =>
     field({ shape: shapes[mode], name: "arguments", value, required: true, depth: 0 }, { bare: true });

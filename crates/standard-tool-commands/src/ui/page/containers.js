@@ -7,7 +7,7 @@ import { fits, hint, shapeOf, tags } from "./shape.js";
 
 /** @import { Editor, Field, Slot } from "./field.js" */
 /** @import { Json } from "./json.js" */
-/** @import { Schema, Shape } from "./shape.js" */
+/** @import { Shape } from "./shape.js" */
 
 /** Required objects are opened this deep before one has to be asked for. */
 const OPEN_DEPTH = 3;
@@ -47,23 +47,19 @@ export function objectEditor(slot) {
 }
 
 /** @type {(slot: Slot) => Editor} */
-function fieldsEditor({ shape: { schema, document }, name, value, depth }) {
+function fieldsEditor({ shape: { contents, form }, name, value, depth }) {
   const given = isObject(value) ? value : {};
-  /** @type {Record<string, Schema>} */
-  const properties = schema.properties ?? {};
-  /** @type {Set<string>} */
-  const required = new Set(schema.required);
-  const names = [...new Set([...Object.keys(properties), ...required])].filter((key) => own(properties, key) !== false);
+  const required = new Set(contents.required);
+  const names = [...new Set([...Object.keys(contents.fields ?? {}), ...required])];
   const fields = new Map(
     [...names.filter((key) => required.has(key)), ...names.filter((key) => !required.has(key))].map((key) => {
-      const shape = shapeOf(own(properties, key) ?? true, document);
+      const shape = shapeOf(own(contents.fields, key), form);
       return [key, field({ shape, name: key, value: own(given, key), required: required.has(key), depth })];
     }),
   );
 
-  const further = schema.additionalProperties || Object.values(schema.patternProperties ?? {})[0];
-  const isMap = Boolean(further) || (!schema.properties && schema.additionalProperties !== false);
-  const shape = shapeOf(further ?? true, document);
+  const isMap = contents.entry !== undefined;
+  const shape = shapeOf(contents.entry, form);
   /** @type {Map<Field, HTMLInputElement>} */
   const keys = new Map();
   const entries = members(isMap ? "Add entry" : undefined, name, (remove, [key, value] = ["", undefined]) => {
@@ -100,17 +96,16 @@ function fieldsEditor({ shape: { schema, document }, name, value, depth }) {
 }
 
 /** @type {(slot: Slot) => Editor} */
-export function arrayEditor({ shape: { schema, document }, name, value, required, depth }) {
-  /** @type {Schema[]} */
-  const leading = schema.prefixItems ?? [];
+export function arrayEditor({ shape: { schema, contents, form }, name, value, required, depth }) {
+  const leading = contents.slots ?? [];
   /** @type {Map<Field, Shape>} */
   const shapes = new Map();
-  const most = schema.items === false ? leading.length : (schema.maxItems ?? Number.POSITIVE_INFINITY);
+  const most = contents.item === undefined ? leading.length : (schema.maxItems ?? Number.POSITIVE_INFINITY);
   const items = members(
     "Add item",
     name,
     (remove, initial) => {
-      const shape = shapeOf(leading[items.fields.length] ?? schema.items ?? true, document);
+      const shape = shapeOf(leading[items.fields.length] ?? contents.item, form);
       const slot = { shape, name, value: initial?.[1], required: true, depth: initial ? depth + 1 : 0 };
       const item = field(slot, { member: true, actions: [remove] });
       shapes.set(item, shape);
@@ -211,8 +206,8 @@ export function unionEditor(slot) {
 function optionLabel(shape) {
   const { kind, schema, choices } = shape;
   const tag = tags(shape).map(({ value }) => plain(value));
-  const name = schema.title ?? schema.$name;
-  const contents = kind === "choice" ? choices.map(({ label }) => label) : Object.keys(schema.properties ?? {});
+  const name = schema.title ?? schema.name;
+  const contents = kind === "choice" ? choices.map(({ label }) => label) : Object.keys(shape.contents.fields ?? {});
   const some = contents.slice(0, 4).join(", ") + (contents.length > 4 ? ", …" : "");
   if (tag.length > 0) return name ? `${name} (${tag[0]})` : tag[0];
   return name ?? (some || hint(shape));
@@ -226,7 +221,7 @@ function bestOption(options, value) {
   const scores = options.map((option) => {
     if (!fits(option, value)) return Number.NEGATIVE_INFINITY;
     if (!isObject(value)) return option.kind === "any" ? -1 : 0;
-    const strangers = Object.keys(value).filter((key) => own(option.schema.properties, key) === undefined);
+    const strangers = Object.keys(value).filter((key) => own(option.contents.fields, key) === undefined);
     const wrongTags = tags(option).filter((tag) => stringify(own(value, tag.name) ?? null) !== stringify(tag.value));
     return -strangers.length - 100 * wrongTags.length;
   });

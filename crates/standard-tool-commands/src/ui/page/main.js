@@ -9,8 +9,8 @@ import { providersTab } from "./providers.js";
 function toolPage(tool, { providers }) {
   const panels = [h("div", { role: "tabpanel" }), h("div", { role: "tabpanel", hidden: true })];
   api
-    .inputSchema(tool.name)
-    .then((schema) => callTab(tool, schema))
+    .form(tool.name)
+    .then((form) => callTab(tool, form))
     .catch((error) => notice("This tool has no form", messageOf(error)))
     .then((tab) => fill(panels[0], tab));
   /** @param {number} chosen */
