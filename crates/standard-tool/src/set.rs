@@ -117,10 +117,7 @@ impl ToolSet {
     /// The same tools, with `prefix` before each name.
     #[must_use]
     pub fn prefixed(&self, prefix: &str) -> Self {
-        Self::of_distinct(
-            self.iter()
-                .map(|tool| tool.renamed(format!("{prefix}{}", tool.name()))),
-        )
+        self.map(|tool| tool.renamed(format!("{prefix}{}", tool.name())))
     }
 
     /// The tools that `keep` accepts. The others can be neither listed nor called.
@@ -132,13 +129,18 @@ impl ToolSet {
     /// The same tools, each with a [timeout](Tool::timeout).
     #[must_use]
     pub fn timeout(&self, limit: Duration) -> Self {
-        Self::of_distinct(self.iter().map(|tool| tool.timeout(limit)))
+        self.map(|tool| tool.timeout(limit))
     }
 
     /// The same tools, taking arguments of up to this many bytes in place of 16 MiB.
     #[must_use]
     pub fn input_limit(&self, bytes: usize) -> Self {
-        Self::of_distinct(self.iter().map(|tool| tool.input_limit(bytes)))
+        self.map(|tool| tool.input_limit(bytes))
+    }
+
+    /// Each tool, changed in a way that keeps their names distinct.
+    pub(crate) fn map(&self, change: impl FnMut(&Tool) -> Tool) -> Self {
+        Self::of_distinct(self.iter().map(change))
     }
 
     fn of_distinct(tools: impl Iterator<Item = Tool>) -> Self {

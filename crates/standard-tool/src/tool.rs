@@ -65,6 +65,17 @@ impl<I, O> Tool<I, O> {
         }
     }
 
+    /// This tool inside a wrapper. It keeps its types and its limit.
+    pub(crate) fn wrapped_in<W: StandardTool + 'static>(
+        &self,
+        wrapper: impl FnOnce(Arc<dyn StandardTool>) -> W,
+    ) -> Self {
+        Self {
+            inner: Arc::new(wrapper(Arc::clone(&self.inner))),
+            ..*self
+        }
+    }
+
     /// The name that calls use.
     pub fn name(&self) -> &str {
         self.inner.definition().name()
@@ -96,10 +107,7 @@ impl<I, O> Tool<I, O> {
     /// The same tool under another name.
     #[must_use]
     pub fn renamed(&self, name: impl Into<String>) -> Self {
-        Self {
-            inner: Arc::new(Renamed::new(Arc::clone(&self.inner), name.into())),
-            ..*self
-        }
+        self.wrapped_in(|inner| Renamed::new(inner, name.into()))
     }
 
     /// The same tool, cancelled with a timed-out error once `limit` has passed.
@@ -108,10 +116,7 @@ impl<I, O> Tool<I, O> {
     /// Mark a slow one `#[tool(blocking)]`.
     #[must_use]
     pub fn timeout(&self, limit: Duration) -> Self {
-        Self {
-            inner: Arc::new(Timeout::new(Arc::clone(&self.inner), limit)),
-            ..*self
-        }
+        self.wrapped_in(|inner| Timeout::new(inner, limit))
     }
 
     /// The same tool, taking arguments of up to this many bytes in place of 16 MiB.
