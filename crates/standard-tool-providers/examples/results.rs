@@ -8,9 +8,9 @@ use standard_tool_providers::Provider;
 #[tool]
 fn show(value: Option<Value>, media: bool) -> Media<Option<Value>> {
     let all = [
-        Attachment::image(*b"png", "image/png"),
+        Attachment::image(*b"\x89PNG\r\n\x1a\n", "image/png"),
         Attachment::audio(*b"wav", "audio/wav"),
-        Attachment::resource("file:///a.pdf", *b"pdf").with_mime_type("application/pdf"),
+        Attachment::resource("file:///a.pdf", *b"%PDF-1.7").with_mime_type("application/pdf"),
         Attachment::text_resource("file:///a.txt", "text"),
     ];
     all.into_iter()

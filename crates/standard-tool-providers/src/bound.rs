@@ -1,13 +1,15 @@
 use std::{collections::HashMap, fmt, sync::Arc};
 
-use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 use serde_json::Value;
-use standard_tool::{__private::unknown_tool, Context, Error, Issue, Json};
+use standard_tool::{__private::unknown_tool, Context, Error, ErrorKind, Issue, Json};
 
 use crate::{
-    Call, Outcome, Report, ResponseError,
-    apis::{Api, Request, Turn},
+    BindError, BindErrorKind, Call, Ending, Outcome, Provider, Report, ResponseError,
+    apis::{Api, Meaning, Request},
     bound_tool::BoundTool,
+    call::Ticket,
+    response,
 };
 
 /// A set of tools, fitted to one provider. Clones are cheap.
@@ -39,15 +41,18 @@ struct Inner {
     by_own_name: HashMap<String, usize>,
     by_declared_name: HashMap<String, usize>,
     report: Report,
+    concurrency: usize,
+    media: bool,
 }
 
 impl Bound {
     pub(crate) fn new(
-        api: &'static Api,
+        provider: &Provider,
         mut declarations: Vec<Value>,
         tools: Vec<BoundTool>,
         report: Report,
     ) -> Self {
+        let api = provider.api;
         if let (Some(key), false) = (api.group, declarations.is_empty()) {
             declarations = vec![Value::from_iter([(key, declarations)])];
         }
@@ -64,7 +69,26 @@ impl Bound {
             by_own_name,
             by_declared_name,
             report,
+            concurrency: provider.concurrency,
+            media: provider.media,
         }))
+    }
+
+    pub(crate) fn api(&self) -> &'static Api {
+        self.0.api
+    }
+
+    /// The name that the model sees for a tool.
+    pub(crate) fn declared_name(&self, tool: &str) -> Result<&str, BindError> {
+        let position = self.0.by_own_name.get(tool);
+        match position.and_then(|position| self.0.tools.get(*position)) {
+            Some(bound) => Ok(&bound.name),
+            None => {
+                let known = self.0.tools.iter().map(|bound| bound.tool.name());
+                let message = unknown_tool(tool, known).to_string();
+                Err(BindError::new(BindErrorKind::UnknownTool, message).about(tool))
+            }
+        }
     }
 
     /// The array that goes in the request's list of tools. The same set always gives the same array.
@@ -87,36 +111,42 @@ impl Bound {
         &self.0.report
     }
 
-    /// The calls in a whole response, decoded and validated but not yet run. None means that the model has finished.
-    ///
-    /// An unknown tool or bad arguments spoil only their own [`Call`].
-    pub fn calls(&self, response: &Value) -> Result<Vec<Call>, ResponseError> {
-        Ok(self
-            .read(response)?
-            .calls
-            .into_iter()
-            .enumerate()
-            .map(|(index, call)| self.decode(index, call))
-            .collect())
+    /// Why the turn ended. A turn that failed without a call is an error.
+    pub fn ending(&self, response: &Value) -> Result<Ending, ResponseError> {
+        response::read(self.0.api, response).map(Ending::of)
     }
 
-    /// One call that another SDK has assembled from a stream. `name` and `arguments` are as the model sent them.
+    /// The calls in a whole response, decoded and validated but not yet run. If there is none,
+    /// [`ending`](Self::ending) says whether the model has finished.
+    ///
+    /// An unknown tool or bad arguments spoil only their own [`Call`]. A call that the provider cut
+    /// or disowned has an error in place of its arguments, and never runs.
+    pub fn calls(&self, response: &Value) -> Result<Vec<Call>, ResponseError> {
+        let turn = response::read_turn(self.0.api, response)?;
+        let objection = turn.stop.objection();
+        let mut calls = Vec::new();
+        for (index, mut request) in turn.calls.into_iter().enumerate() {
+            request.ticket.index = index;
+            calls.push(self.decode(request, objection.as_deref()));
+        }
+        Ok(calls)
+    }
+
+    /// One call that another SDK has assembled from a stream. `name` and `arguments` are as the
+    /// model sent them. Whether the turn was cut or refused is then yours to check.
     pub fn call(&self, id: Option<&str>, name: &str, arguments: Json) -> Call {
-        self.decode(
-            0,
-            Request {
-                id: id.map(str::to_owned),
-                name: name.to_owned(),
-                arguments,
-                is_cut: false,
-            },
-        )
+        let request = Request {
+            ticket: Ticket::new(id, name),
+            arguments,
+            is_cut: false,
+        };
+        self.decode(request, None)
     }
 
     /// The items that carry the results, to add to the conversation. The calls of one response are put in call order.
     pub fn results(&self, outcomes: impl IntoIterator<Item = Outcome>) -> Vec<Value> {
         let mut outcomes: Vec<Outcome> = outcomes.into_iter().collect();
-        outcomes.sort_by_key(|outcome| outcome.index);
+        outcomes.sort_by_key(|outcome| outcome.ticket.index);
         if outcomes.is_empty() {
             Vec::new()
         } else {
@@ -124,57 +154,58 @@ impl Bound {
         }
     }
 
-    /// Runs a response's calls concurrently and gives their [results](Self::results), or nothing if there is no call.
+    /// Runs a response's calls, [32 at a time](Provider::concurrency), and gives their
+    /// [results](Self::results), or nothing if there is no call.
     pub async fn answer(
         &self,
         response: &Value,
         context: Context,
     ) -> Result<Vec<Value>, ResponseError> {
-        let calls = self.calls(response)?;
-        Ok(self.results(join_all(calls.into_iter().map(|call| call.run(context.clone()))).await))
-    }
-
-    /// The model's own turn, as the items to add to the conversation before the results. Reasoning items and thought
-    /// signatures are kept as they came, since providers refuse a call that returns without them.
-    pub fn replay(&self, response: &Value) -> Result<Vec<Value>, ResponseError> {
-        Ok(self.read(response)?.replay)
-    }
-
-    fn read(&self, response: &Value) -> Result<Turn, ResponseError> {
-        let name = self.0.api.name;
-        let error = response.get("error").filter(|error| !error.is_null());
-        if let Some(error) = error {
-            let message = error.get("message").unwrap_or(error);
-            let message = message
-                .as_str()
-                .map_or_else(|| message.to_string(), str::to_owned);
-            return Err(ResponseError(format!(
-                "{name} reported an error: {message:.500}"
-            )));
+        let mut runs = Vec::new();
+        for call in self.calls(response)? {
+            runs.push(call.run(context.clone()));
         }
-        (self.0.api.read)(response)
-            .map_err(|problem| ResponseError(format!("not a usable {name} response: {problem}")))
+        let outcomes = stream::iter(runs).buffer_unordered(self.0.concurrency);
+        Ok(self.results(outcomes.collect::<Vec<_>>().await))
     }
 
-    fn decode(&self, index: usize, request: Request) -> Call {
-        let position = self.0.by_declared_name.get(&request.name);
+    /// The model's own turn, as the items to add to the conversation before the results.
+    ///
+    /// Reasoning and thought signatures are kept as they came, since providers refuse a call that
+    /// returns without them. What a provider would refuse in a history is not: an empty message and
+    /// reasoning that led to nothing are left out, and arguments that were cut become `{}`.
+    pub fn replay(&self, response: &Value) -> Result<Vec<Value>, ResponseError> {
+        let turn = response::read_turn(self.0.api, response)?;
+        if turn.stop.meaning == Meaning::Pending && turn.calls.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok((self.0.api.replay)(response, &turn.stop))
+    }
+
+    /// `objection` is why no call of the turn may run.
+    fn decode(&self, request: Request, objection: Option<&str>) -> Call {
+        let mut ticket = request.ticket;
+        ticket.takes_media &= self.0.media;
+        let position = self.0.by_declared_name.get(&ticket.name);
         let tool = position.and_then(|position| self.0.tools.get(*position));
-        let arguments = match tool {
-            None => Err(unknown_tool(
-                &request.name,
-                self.0.tools.iter().map(|tool| tool.name.as_str()),
-            )),
-            Some(_) if request.is_cut => Err(Error::invalid_input([Issue::new(
-                "the response ran out of tokens within this call, so send it again",
-            )])),
-            Some(tool) => tool.decode(request.arguments),
+        let arguments = if let Some(objection) = objection {
+            let message = format!("the call was not run: {objection}");
+            Err(Error::new(ErrorKind::Denied, message))
+        } else if request.is_cut {
+            Err(Error::invalid_input([Issue::new(
+                "the response was cut short within this call, so it was not run; send it again",
+            )]))
+        } else if let Some(tool) = tool {
+            tool.decode(request.arguments)
+        } else {
+            let known = self.0.tools.iter().map(|tool| tool.name.as_str());
+            Err(unknown_tool(&ticket.name, known))
         };
         Call {
-            index,
-            id: request.id,
-            name: request.name,
+            ticket,
             tool: tool.cloned(),
             arguments,
+            is_barred: objection.is_some() || request.is_cut,
         }
     }
 }

@@ -42,6 +42,11 @@ impl BoundTool {
         self.decoder()?.decode(sent)
     }
 
+    /// Takes arguments that are in the tool's own form already.
+    pub(crate) fn accept(&self, arguments: Value) -> Result<Decoded, Error> {
+        self.decoder()?.accept(arguments)
+    }
+
     /// Asks the tool's own schema, which may check more than its JSON Schema says.
     pub(crate) async fn validate(&self, arguments: &Decoded) -> Result<(), Error> {
         let Some(schema) = self.tool.definition().input_schema() else {

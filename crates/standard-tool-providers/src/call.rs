@@ -8,22 +8,50 @@ use crate::{bound_tool::BoundTool, decode::Decoded};
 /// One call from a model, decoded and not yet run. Running or denying it uses it up, so a handler runs at most once.
 #[must_use = "the provider expects a result for every call: `run` or `deny` it"]
 pub struct Call {
+    pub(crate) ticket: Ticket,
+    pub(crate) tool: Option<Arc<BoundTool>>,
+    pub(crate) arguments: Result<Decoded, Error>,
+    /// It was cut or disowned, so that no arguments can make it run.
+    pub(crate) is_barred: bool,
+}
+
+/// What a result needs to know of its call.
+#[derive(Debug)]
+pub(crate) struct Ticket {
+    /// Its place among the calls of its turn.
     pub(crate) index: usize,
     pub(crate) id: Option<String>,
     /// As the model sent it.
     pub(crate) name: String,
-    pub(crate) tool: Option<Arc<BoundTool>>,
-    pub(crate) arguments: Result<Decoded, Error>,
+    /// A field of the call that the provider wants back on the result.
+    pub(crate) repeated: Option<(&'static str, Value)>,
+    pub(crate) takes_media: bool,
+}
+
+impl Ticket {
+    pub(crate) fn new(id: Option<&str>, name: &str) -> Self {
+        Self {
+            index: 0,
+            id: id.map(str::to_owned),
+            name: name.to_owned(),
+            repeated: None,
+            takes_media: true,
+        }
+    }
+
+    pub(crate) fn repeat_in(&self, mut result: Value) -> Value {
+        if let Some((key, value)) = &self.repeated {
+            result[key] = value.clone();
+        }
+        result
+    }
 }
 
 /// How a [`Call`] ended. [`Bound::results`](crate::Bound::results) puts it in the provider's shape.
 #[derive(Debug)]
 #[must_use = "pass it to `Bound::results`"]
 pub struct Outcome {
-    pub(crate) index: usize,
-    pub(crate) id: Option<String>,
-    /// As the model sent it.
-    pub(crate) name: String,
+    pub(crate) ticket: Ticket,
     pub(crate) result: Result<Output, Error>,
     tool: String,
 }
@@ -31,12 +59,13 @@ pub struct Outcome {
 impl Call {
     /// The provider's id for the call. Gemini and Ollama may give none.
     pub fn id(&self) -> Option<&str> {
-        self.id.as_deref()
+        self.ticket.id.as_deref()
     }
 
     /// The tool's own name, or what the model said if there is no such tool.
     pub fn tool(&self) -> &str {
-        self.definition().map_or(&self.name, Definition::name)
+        self.definition()
+            .map_or(&self.ticket.name, Definition::name)
     }
 
     /// The tool, if there is one of that name.
@@ -50,6 +79,18 @@ impl Call {
     /// or when the call is run.
     pub fn arguments(&self) -> Result<&Value, &Error> {
         self.arguments.as_ref().map(|decoded| &decoded.value)
+    }
+
+    /// The same call with other arguments, such as those that a person has corrected.
+    ///
+    /// They are in the tool's own form, as [`arguments`](Self::arguments) gives them, and are
+    /// validated but neither decoded nor repaired. They can make good a call whose arguments were
+    /// refused, but not one that the provider cut or disowned. The model is not told of the change.
+    pub fn with_arguments(mut self, arguments: Value) -> Self {
+        if let (Some(tool), false) = (&self.tool, self.is_barred) {
+            self.arguments = tool.accept(arguments);
+        }
+        self
     }
 
     /// Asks the tool's own schema too, without running the tool. A refusal shows in [`arguments`](Self::arguments).
@@ -72,9 +113,7 @@ impl Call {
         };
         Outcome {
             tool,
-            index: self.index,
-            id: self.id,
-            name: self.name,
+            ticket: self.ticket,
             result,
         }
     }
@@ -91,9 +130,7 @@ impl Call {
     pub fn finish(self, result: Result<Output, Error>) -> Outcome {
         Outcome {
             tool: self.tool().to_owned(),
-            index: self.index,
-            id: self.id,
-            name: self.name,
+            ticket: self.ticket,
             result,
         }
     }
@@ -103,7 +140,7 @@ impl Call {
 impl fmt::Debug for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Call")
-            .field("id", &self.id)
+            .field("id", &self.id())
             .field("tool", &self.tool())
             .finish_non_exhaustive()
     }
@@ -112,7 +149,7 @@ impl fmt::Debug for Call {
 impl Outcome {
     /// The provider's id for the call.
     pub fn id(&self) -> Option<&str> {
-        self.id.as_deref()
+        self.ticket.id.as_deref()
     }
 
     /// The tool's own name.

@@ -30,25 +30,34 @@
 
 mod apis;
 mod bind;
+mod binder;
 mod bound;
 mod bound_tool;
 mod call;
+mod choice;
 mod decode;
+mod ending;
 mod errors;
+mod fit;
 mod named;
 mod near_json;
+mod output;
 mod provider;
 mod report;
+mod response;
 mod rewrite;
 #[cfg(test)]
 mod round_trip;
 
 pub use bound::Bound;
 pub use call::{Call, Outcome};
-pub use errors::{BindError, ResponseError, UnknownProvider};
+pub use choice::Choice;
+pub use ending::Ending;
+pub use errors::{BindError, BindErrorKind, ResponseError, UnknownProvider};
 pub use named::{
     Anthropic, Bedrock, Gemini, GeminiInteractions, GeminiOpenApi, Ollama, OpenAiChat,
     OpenAiResponses,
 };
+pub use output::{OutputError, OutputErrorKind, StructuredOutput};
 pub use provider::Provider;
 pub use report::{Finding, FindingKind, Report};

@@ -1,8 +1,9 @@
 //! A type for each provider, which offers only the settings that it has.
 
-use standard_tool::ToolSet;
+use serde::de::DeserializeOwned;
+use standard_tool::{Definition, Schema, ToolSet, schemars::JsonSchema};
 
-use crate::{BindError, Bound, Provider, apis};
+use crate::{BindError, Bound, Provider, StructuredOutput, apis};
 
 macro_rules! setter {
     ($setting:ident: $type:ty) => {
@@ -26,7 +27,12 @@ macro_rules! providers {
                 Self(Provider::new(&$api))
             }
 
-            $(setter!($strict: bool);)?
+            $(
+                setter!($strict: bool);
+                setter!(strict_if: impl Fn(&Definition) -> bool + Send + Sync + 'static);
+            )?
+            setter!(concurrency: usize);
+            setter!(media: bool);
             setter!(repair: bool);
             setter!(tool_limit: usize);
             setter!(skip_refused: bool);
@@ -34,6 +40,26 @@ macro_rules! providers {
             /// See [`Provider::bind`].
             pub fn bind(&self, tools: &ToolSet) -> Result<Bound, BindError> {
                 self.0.bind(tools)
+            }
+
+            /// See [`Provider::fit`].
+            pub fn fit(&self, tools: &ToolSet) -> Result<ToolSet, BindError> {
+                self.0.fit(tools)
+            }
+
+            /// See [`Provider::output`].
+            pub fn output<T: JsonSchema + DeserializeOwned>(
+                &self,
+            ) -> Result<StructuredOutput<T>, BindError> {
+                self.0.output()
+            }
+
+            /// See [`Provider::output_schema`].
+            pub fn output_schema(
+                &self,
+                schema: impl Schema + 'static,
+            ) -> Result<StructuredOutput, BindError> {
+                self.0.output_schema(schema)
             }
         }
 

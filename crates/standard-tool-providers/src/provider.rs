@@ -1,4 +1,6 @@
-use std::{fmt, str::FromStr};
+use std::{fmt, panic::AssertUnwindSafe, str::FromStr, sync::Arc};
+
+use standard_tool::Definition;
 
 use crate::{
     UnknownProvider,
@@ -22,7 +24,13 @@ pub struct Provider {
     pub(crate) repair: bool,
     pub(crate) max_tools: usize,
     pub(crate) skip_refused: bool,
+    pub(crate) concurrency: usize,
+    pub(crate) media: bool,
+    strict_if: Option<Test>,
 }
+
+/// The wrapper keeps a `Provider` unwind safe. It holds no state that a panic could leave half done.
+type Test = Arc<AssertUnwindSafe<Box<dyn Fn(&Definition) -> bool + Send + Sync>>>;
 
 impl Provider {
     pub(crate) fn new(api: &'static Api) -> Self {
@@ -32,6 +40,9 @@ impl Provider {
             repair: true,
             max_tools: api.max_tools,
             skip_refused: false,
+            concurrency: 32,
+            media: true,
+            strict_if: None,
         }
     }
 
@@ -59,6 +70,35 @@ impl Provider {
     /// without it, and the report says why.
     pub fn strict(self, strict: bool) -> Self {
         Self { strict, ..self }
+    }
+
+    /// Switches strict mode on for the tools that `wanted` accepts, and for no others. Claude takes
+    /// only so many strict tools in a request, which otherwise are the first that fit.
+    pub fn strict_if(self, wanted: impl Fn(&Definition) -> bool + Send + Sync + 'static) -> Self {
+        Self {
+            strict: true,
+            strict_if: Some(Arc::new(AssertUnwindSafe(Box::new(wanted)))),
+            ..self
+        }
+    }
+
+    pub(crate) fn wants_strict(&self, tool: &Definition) -> bool {
+        self.strict && self.strict_if.as_ref().is_none_or(|wanted| wanted.0(tool))
+    }
+
+    /// The most calls that [`answer`](crate::Bound::answer) runs at once: 32 by default. With 1, or
+    /// 0, they run one after another, in the model's order.
+    pub fn concurrency(self, calls: usize) -> Self {
+        Self {
+            concurrency: calls.max(1),
+            ..self
+        }
+    }
+
+    /// Whether results carry images and other media. On by default. Switch it off for a model that
+    /// takes none, and it reads a line on each piece instead.
+    pub fn media(self, media: bool) -> Self {
+        Self { media, ..self }
     }
 
     /// Whether arguments are mended where they have only one reading. On by default.

@@ -131,5 +131,6 @@ pub mod __private {
         },
         macro_support::*,
         set::unknown_tool,
+        typed::read_valid,
     };
 }

@@ -4,10 +4,14 @@ use serde_json::{Value, json};
 use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    api::{Api, Strict},
+    api::{Api, OutputFormat, OutputRules, Strict},
     budget::Budget,
-    content::{Blob, Content, IMAGES, PDF},
-    turn::{Request, Turn, array_at, cut_last},
+    choice::Wanted,
+    content::Content,
+    history::{arguments_as_object, drop_trailing, is_blank},
+    media::{Blob, IMAGES, NOT_CARRIED, PDF, TOO_LARGE, Unfit},
+    stop::{Meaning, Reasons, Stop},
+    turn::{Request, Turn, array_at, closing_text, members},
 };
 use crate::{
     Outcome,
@@ -37,6 +41,21 @@ pub(super) fn strict_keyword(keyword: &str, value: &Value) -> Support {
     })
 }
 
+pub(super) const REASONS: Reasons = Reasons(&[
+    (Meaning::Done, &["end_turn", "tool_use", "stop_sequence"]),
+    (Meaning::Paused, &["pause_turn", "compaction"]),
+    (Meaning::Cut, &["max_tokens", "server_timeout"]),
+    (Meaning::Full, &["model_context_window_exceeded"]),
+    (Meaning::Refused, &["refusal"]),
+    (Meaning::Failed, &["schema_enforcement_failed"]),
+]);
+
+/// As Base64.
+const LARGEST_IMAGE: usize = 5 << 20;
+const LONGEST_SIDE: usize = 8000;
+/// As Base64. A whole request may have no more.
+const LARGEST_DOCUMENT: usize = 32_000_000;
+
 pub(crate) static MESSAGES: Api = Api {
     name: "anthropic",
     tool_names: NameRule::new("-", 128),
@@ -47,13 +66,29 @@ pub(crate) static MESSAGES: Api = Api {
         rules: STRICT,
         budget: Budget::CLAUDE,
     }),
+    hides_root_description: false,
     declare: |tool| tool.fields("input_schema").into(),
     group: None,
     read,
+    replay,
     results: |outcomes| {
-        vec![
-            json!({"role": "user", "content": outcomes.iter().map(tool_result).collect::<Value>()}),
-        ]
+        let content: Value = outcomes.iter().map(tool_result).collect();
+        vec![json!({"role": "user", "content": content})]
+    },
+    choose: |wanted| match wanted {
+        Wanted::Auto => Some(json!({"type": "auto"})),
+        Wanted::None => Some(json!({"type": "none"})),
+        Wanted::Required => Some(json!({"type": "any"})),
+        Wanted::Tool(name) => Some(json!({"type": "tool", "name": name})),
+        Wanted::Subset { .. } => None,
+    },
+    output: OutputFormat {
+        rules: OutputRules::AlwaysStrict,
+        request: |output| {
+            let format = json!({"type": "json_schema", "schema": output.schema});
+            vec![(&["output_config", "format"], format)]
+        },
+        text: |response| closing_text(members(&response["content"])),
     },
 };
 
@@ -66,37 +101,71 @@ fn read(response: &Value) -> Result<Turn, String> {
     if !is_message || !blocks.iter().all(|block| block["type"].is_string()) {
         return Err("it is not an assistant's message of typed blocks".to_owned());
     }
-    let calls = blocks.iter().filter(|block| is_call(block));
-    let calls = calls.map(|block| Request::with_id(&block["id"], &block["name"], &block["input"]));
-    let is_cut = response["stop_reason"] == "max_tokens" && blocks.last().is_some_and(is_call);
-    let calls = cut_last(calls.collect::<Result<_, _>>()?, is_cut);
-    Ok(Turn {
-        calls,
-        replay: vec![json!({"role": "assistant", "content": blocks})],
-    })
+    let mut calls = Vec::new();
+    for block in blocks.iter().filter(|block| is_call(block)) {
+        let call = Request::with_id(&block["id"], &block["name"], &block["input"])?;
+        calls.push(call.repeating(block, "toolset_name"));
+    }
+    let stop = REASONS
+        .read(&response["stop_reason"])
+        .with_detail(&response["stop_details"]["explanation"]);
+    Ok(Turn::new(calls, stop, blocks.last().is_some_and(is_call)))
 }
 
 fn is_call(block: &Value) -> bool {
     block["type"] == "tool_use"
 }
 
+fn replay(response: &Value, stop: &Stop) -> Vec<Value> {
+    let mut blocks = members(&response["content"]).to_vec();
+    blocks.retain(|block| block["type"] != "text" || block["text"] != "");
+    for call in blocks.iter_mut().filter(|block| is_call(block)) {
+        arguments_as_object(call, "input");
+    }
+    if stop.meaning != Meaning::Paused {
+        drop_trailing(&mut blocks, |block| match block["type"].as_str() {
+            Some("text") => is_blank(&block["text"]),
+            Some("thinking" | "redacted_thinking") => true,
+            // Its result will never come.
+            Some("server_tool_use" | "mcp_tool_use") => stop.is_abrupt(),
+            _ => false,
+        });
+    }
+    if blocks.is_empty() {
+        return Vec::new();
+    }
+    vec![json!({"role": "assistant", "content": blocks})]
+}
+
 fn tool_result(outcome: &Outcome) -> Value {
     let content = Content::new(outcome, block);
     let (text, is_error) = (content.text(), content.is_error);
-    let mut result = json!({"type": "tool_result", "tool_use_id": outcome.id, "content": content.text_or_blocks(text, "text")});
+    let mut result = json!({
+        "type": "tool_result",
+        "tool_use_id": outcome.id(),
+        "content": content.text_or_blocks(text, "text"),
+    });
     if is_error {
         result["is_error"] = true.into();
     }
-    result
+    outcome.ticket.repeat_in(result)
 }
 
-fn block(blob: &Blob<'_>) -> Option<Value> {
-    let kind = if blob.is_any(&IMAGES) {
-        "image"
+pub(super) fn is_oversized(image: &Blob<'_>) -> bool {
+    image.base64_length() > LARGEST_IMAGE || image.longest_side() > LONGEST_SIDE
+}
+
+fn block(blob: &Blob<'_>) -> Result<Value, Unfit> {
+    let (kind, is_too_large) = if blob.is_any(&IMAGES) {
+        ("image", is_oversized(blob))
+    } else if blob.is_any(&[PDF]) {
+        ("document", blob.base64_length() > LARGEST_DOCUMENT)
     } else {
-        blob.is_any(&[PDF]).then_some("document")?
+        return Err(NOT_CARRIED);
     };
-    Some(
-        json!({"type": kind, "source": {"type": "base64", "media_type": blob.mime_type, "data": blob.base64()}}),
-    )
+    if is_too_large {
+        return Err(TOO_LARGE);
+    }
+    let source = json!({"type": "base64", "media_type": blob.mime_type, "data": blob.base64()});
+    Ok(json!({"type": kind, "source": source}))
 }

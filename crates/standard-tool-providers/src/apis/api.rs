@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use standard_tool_schema::ops::names::NameRule;
 
-use super::{budget::Budget, turn::Turn};
+use super::{budget::Budget, choice::Wanted, stop::Stop, turn::Turn};
 use crate::{Outcome, rewrite::rules::Rules};
 
 pub(crate) struct Api {
@@ -13,13 +13,39 @@ pub(crate) struct Api {
     pub(crate) max_tools: usize,
     pub(crate) rules: Rules,
     pub(crate) strict: Option<Strict>,
+    /// Whether the model never sees the description at a schema's root.
+    pub(crate) hides_root_description: bool,
     pub(crate) declare: fn(Declaration<'_>) -> Value,
     /// The key under which all the declarations go, where they form one entry of the list.
     pub(crate) group: Option<&'static str>,
     /// Reads a response, or says what it lacks.
     pub(crate) read: fn(&Value) -> Result<Turn, String>,
+    /// The turn of a response that has been read, as the provider takes it back.
+    pub(crate) replay: fn(&Value, &Stop) -> Vec<Value>,
     /// The items for one or more outcomes.
     pub(crate) results: fn(&[Outcome]) -> Vec<Value>,
+    /// The request's choice of tools, if the API can express it.
+    pub(crate) choose: fn(Wanted<'_>) -> Option<Value>,
+    pub(crate) output: OutputFormat,
+}
+
+/// How an API is asked for structured output.
+#[derive(Clone, Copy)]
+pub(crate) struct OutputFormat {
+    pub(crate) rules: OutputRules,
+    /// The request's fields, each under its path. Null removes a field.
+    pub(crate) request: fn(Declaration<'_>) -> Vec<(&'static [&'static str], Value)>,
+    /// The model's answer in a response that has been read.
+    pub(crate) text: fn(&Value) -> String,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum OutputRules {
+    /// Those of a tool, strict or not as the user chose.
+    AsTools,
+    /// Those of a strict tool: the API has no other kind of structured output.
+    AlwaysStrict,
+    Own(&'static Rules),
 }
 
 pub(crate) struct Strict {

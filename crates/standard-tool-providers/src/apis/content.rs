@@ -1,13 +1,10 @@
 //! An outcome as text and media, before a provider's envelope goes around it.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 use standard_tool::{Attachment, AttachmentKind};
 
+use super::media::{Blob, NOT_CARRIED, Unfit};
 use crate::Outcome;
-
-pub(super) const IMAGES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-pub(super) const PDF: &str = "application/pdf";
 
 pub(super) struct Content {
     /// The result's own text or value, or an error's message. Null beside media is nothing.
@@ -19,32 +16,16 @@ pub(super) struct Content {
     pub(super) is_error: bool,
 }
 
-pub(super) struct Blob<'a> {
-    /// In lower case, without parameters.
-    pub(super) mime_type: String,
-    pub(super) name: &'a str,
-    bytes: &'a [u8],
-}
-
-impl Blob<'_> {
-    pub(super) fn base64(&self) -> String {
-        BASE64_STANDARD.encode(self.bytes)
-    }
-
-    pub(super) fn url(&self) -> String {
-        format!("data:{};base64,{}", self.mime_type, self.base64())
-    }
-
-    pub(super) fn is_any(&self, types: &[&str]) -> bool {
-        types.contains(&self.mime_type.as_str())
-    }
-}
-
 impl Content {
-    /// `carry` gives the block for a piece of media, if the API has one.
+    /// For an API whose results have no media.
+    pub(super) fn without_media(outcome: &Outcome) -> Self {
+        Self::new(outcome, |_| Err(NOT_CARRIED))
+    }
+
+    /// `carry` gives the block for a piece of media, if the API takes it.
     pub(super) fn new(
         outcome: &Outcome,
-        mut carry: impl FnMut(&Blob<'_>) -> Option<Value>,
+        mut carry: impl FnMut(&Blob<'_>) -> Result<Value, Unfit>,
     ) -> Self {
         let (mut lines, mut blocks) = (Vec::new(), Vec::new());
         let output = match &outcome.result {
@@ -59,17 +40,22 @@ impl Content {
             }
         };
         for item in output.media() {
-            let blob = blob(item);
             if let Some(line) = as_line(item) {
                 lines.push(line);
-            } else if let Some(block) = carry(&blob) {
-                blocks.push(block);
+                continue;
+            }
+            let blob = Blob::of(item);
+            let block = if outcome.ticket.takes_media {
+                blob.check().and_then(|()| carry(&blob))
             } else {
-                lines.push(format!(
-                    "[Left out: {} of {} bytes, which this API can't carry.]",
-                    blob.mime_type,
-                    blob.bytes.len()
-                ));
+                Err("which this model doesn't take")
+            };
+            match block {
+                Ok(block) => blocks.push(block),
+                Err(unfit) => {
+                    let (mime_type, size) = (&blob.mime_type, blob.bytes.len());
+                    lines.push(format!("[Left out: {mime_type} of {size} bytes, {unfit}.]"));
+                }
             }
         }
         let value = output.text().map_or_else(|| output.to_value(), Value::from);
@@ -130,18 +116,6 @@ fn as_line(item: &Attachment) -> Option<String> {
                 .unwrap_or_default()
         )),
         (_, text) => text.map(|text| format!("Resource {uri}:\n{text}")),
-    }
-}
-
-fn blob(item: &Attachment) -> Blob<'_> {
-    let mime_type = item
-        .mime_type()
-        .and_then(|text| text.split(';').next())
-        .unwrap_or("application/octet-stream");
-    Blob {
-        mime_type: mime_type.trim().to_ascii_lowercase(),
-        name: item.name().unwrap_or("result.pdf"),
-        bytes: item.bytes(),
     }
 }
 

@@ -4,9 +4,13 @@ use serde_json::{Value, json};
 use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    api::Api,
-    content::{Content, PDF},
-    turn::{Request, Turn, array_at},
+    api::{Api, OutputFormat, OutputRules},
+    choice::Wanted,
+    content::Content,
+    history::arguments_as_object,
+    media::{NOT_CARRIED, PDF},
+    stop::{Meaning, Reasons, Stop},
+    turn::{Request, Turn, array_at, members},
 };
 use crate::{
     Outcome,
@@ -53,6 +57,61 @@ const OPENAPI_RULES: Rules = Rules {
     ..Rules::CLOSED
 };
 
+/// `responseJsonSchema` reads far fewer keywords than a tool's parameters may have.
+const OUTPUT_RULES: Rules = Rules {
+    references: References::Escapable,
+    annotated_references: false,
+    literals: Literals::Strings,
+    constants: false,
+    keyword: |keyword, _| {
+        let read = [
+            "title", "format", "minimum", "maximum", "minItems", "maxItems",
+        ];
+        Support::kept_if(read.contains(&keyword))
+    },
+    ..Rules::CLOSED
+};
+
+pub(super) const REASONS: Reasons = Reasons(&[
+    (Meaning::Done, &["STOP"]),
+    (Meaning::Cut, &["MAX_TOKENS", "CONTINUATION"]),
+    (
+        Meaning::Refused,
+        &[
+            "SAFETY",
+            "RECITATION",
+            "LANGUAGE",
+            "BLOCKLIST",
+            "PROHIBITED_CONTENT",
+            "SPII",
+            "MODEL_ARMOR",
+            "ESCALATION",
+            "PUP_LIMITED_DISABLED",
+            "IMAGE_SAFETY",
+            "IMAGE_PROHIBITED_CONTENT",
+            "IMAGE_RECITATION",
+        ],
+    ),
+    (
+        Meaning::Failed,
+        &[
+            "MALFORMED_FUNCTION_CALL",
+            "MALFORMED_RESPONSE",
+            "UNEXPECTED_TOOL_CALL",
+            "TOO_MANY_TOOL_CALLS",
+            "MISSING_THOUGHT_SIGNATURE",
+            "OTHER",
+            "IMAGE_OTHER",
+            "NO_IMAGE",
+        ],
+    ),
+]);
+
+const MIME_TYPE: &[&str] = &["generationConfig", "responseMimeType"];
+/// A request may have only one of these two.
+const JSON_SCHEMA_FIELD: &[&str] = &["generationConfig", "responseJsonSchema"];
+const OPENAPI_FIELD: &[&str] = &["generationConfig", "responseSchema"];
+
 pub(crate) static JSON_SCHEMA: Api = Api {
     name: "gemini",
     tool_names: TOOL_NAMES,
@@ -60,10 +119,24 @@ pub(crate) static JSON_SCHEMA: Api = Api {
     max_tools: 512,
     rules: RULES,
     strict: None,
+    hides_root_description: false,
     declare: |tool| tool.fields("parametersJsonSchema").into(),
     group: Some("functionDeclarations"),
     read,
+    replay,
     results,
+    choose,
+    output: OutputFormat {
+        rules: OutputRules::Own(&OUTPUT_RULES),
+        request: |output| {
+            vec![
+                (MIME_TYPE, "application/json".into()),
+                (JSON_SCHEMA_FIELD, output.schema),
+                (OPENAPI_FIELD, Value::Null),
+            ]
+        },
+        text: answer,
+    },
 };
 
 pub(crate) static OPENAPI: Api = Api {
@@ -78,55 +151,131 @@ pub(crate) static OPENAPI: Api = Api {
             .collect()
     },
     strict: None,
+    output: OutputFormat {
+        rules: OutputRules::AsTools,
+        request: |output| {
+            vec![
+                (MIME_TYPE, "application/json".into()),
+                (OPENAPI_FIELD, output.schema),
+                (JSON_SCHEMA_FIELD, Value::Null),
+            ]
+        },
+        text: answer,
+    },
     ..JSON_SCHEMA
 };
 
+fn choose(wanted: Wanted<'_>) -> Option<Value> {
+    Some(match wanted {
+        Wanted::Auto => json!({"mode": "AUTO"}),
+        Wanted::None => json!({"mode": "NONE"}),
+        Wanted::Required => json!({"mode": "ANY"}),
+        Wanted::Tool(name) => json!({"mode": "ANY", "allowedFunctionNames": [name]}),
+        Wanted::Subset { names, is_required } => json!({
+            "mode": if is_required { "ANY" } else { "VALIDATED" },
+            "allowedFunctionNames": names,
+        }),
+    })
+}
+
+/// A field by its name on the wire, or by the one in the Python SDK's dumps.
+fn field<'a>(object: &'a Value, on_the_wire: &str, in_python: &str) -> &'a Value {
+    match &object[on_the_wire] {
+        Value::Null => &object[in_python],
+        value => value,
+    }
+}
+
+fn parts(response: &Value) -> &[Value] {
+    members(&response["candidates"][0]["content"]["parts"])
+}
+
+fn call_in(part: &Value) -> Option<&Value> {
+    Some(field(part, "functionCall", "function_call")).filter(|call| call.is_object())
+}
+
 fn read(response: &Value) -> Result<Turn, String> {
-    if let Some(reason) = response["promptFeedback"].get("blockReason") {
-        return Err(format!("the prompt was blocked ({reason})"));
+    let feedback = field(response, "promptFeedback", "prompt_feedback");
+    if let Some(reason) = field(feedback, "blockReason", "block_reason").as_str() {
+        let detail = field(feedback, "blockReasonMessage", "block_reason_message");
+        let stop = Stop::new(Meaning::Blocked, reason).with_detail(detail);
+        return Ok(Turn::new(Vec::new(), stop, false));
     }
     let candidate = array_at(response, "/candidates")?
         .first()
         .ok_or("its `candidates` are empty")?;
-    // The Python SDK writes its names in snake case.
-    let parts = candidate["content"]["parts"]
-        .as_array()
-        .into_iter()
-        .flatten();
-    let calls = parts
-        .flat_map(|part| [&part["functionCall"], &part["function_call"]])
-        .filter(|call| call.is_object());
-    let calls: Vec<Request> = calls
-        .map(|call| Request::new(&call["id"], &call["name"], &call["args"]))
-        .collect();
-    if calls.is_empty() && candidate["finishReason"] == "MALFORMED_FUNCTION_CALL" {
-        return Err("the model wrote a call that could not be read (MALFORMED_FUNCTION_CALL); send the request again"
-            .to_owned());
+    let takes_media = takes_media(field(response, "modelVersion", "model_version"));
+    let mut calls = Vec::new();
+    for sent in parts(response).iter().filter_map(call_in) {
+        let mut call = Request::new(&sent["id"], &sent["name"], &sent["args"]);
+        call.ticket.takes_media = takes_media;
+        call.is_cut = *field(sent, "willContinue", "will_continue") == true;
+        calls.push(call);
     }
-    Ok(Turn {
-        calls,
-        replay: candidate.get("content").cloned().into_iter().collect(),
-    })
+    let stop = REASONS
+        .read(field(candidate, "finishReason", "finish_reason"))
+        .with_detail(field(candidate, "finishMessage", "finish_message"));
+    let last = parts(response).iter().rfind(|part| part["text"] != "");
+    Ok(Turn::new(calls, stop, last.and_then(call_in).is_some()))
+}
+
+/// Before Gemini 3, media in a result is a 400. A model without a version is taken to be recent.
+fn takes_media(model: &Value) -> bool {
+    let name = model.as_str().unwrap_or_default();
+    let Some((_, rest)) = name.split_once("gemini-") else {
+        return true;
+    };
+    // As in `gemini-live-2.5-flash`. A date, as in `gemini-exp-1206`, reads as a late version.
+    let version = rest.split('-').find_map(|word| word.parse::<f32>().ok());
+    version.is_none_or(|version| version >= 3.0)
+}
+
+fn replay(response: &Value, _: &Stop) -> Vec<Value> {
+    let mut kept = Vec::new();
+    for part in parts(response) {
+        let is_signed = !field(part, "thoughtSignature", "thought_signature").is_null();
+        if (part["text"] == "" && !is_signed) || *part == json!({}) {
+            continue;
+        }
+        let mut part = part.clone();
+        for key in ["functionCall", "function_call"] {
+            // Arguments may be left out.
+            if !part[key]["args"].is_null() {
+                arguments_as_object(&mut part[key], "args");
+            }
+        }
+        kept.push(part);
+    }
+    if kept.is_empty() {
+        return Vec::new();
+    }
+    vec![json!({"role": "model", "parts": kept})]
+}
+
+fn answer(response: &Value) -> String {
+    let spoken = parts(response).iter().filter(|it| it["thought"] != true);
+    spoken.filter_map(|part| part["text"].as_str()).collect()
 }
 
 fn results(outcomes: &[Outcome]) -> Vec<Value> {
-    vec![
-        json!({"role": "user", "parts": outcomes.iter().map(function_response).collect::<Value>()}),
-    ]
+    let parts: Value = outcomes.iter().map(function_response).collect();
+    vec![json!({"role": "user", "parts": parts})]
 }
 
 fn function_response(outcome: &Outcome) -> Value {
     let content = Content::new(outcome, |blob| {
-        let is_carried = blob.is_any(&["image/png", "image/jpeg", "image/webp", PDF]);
-        is_carried
-            .then(|| json!({"inlineData": {"mimeType": blob.mime_type, "data": blob.base64()}}))
+        if !blob.is_any(&["image/png", "image/jpeg", "image/webp", PDF]) {
+            return Err(NOT_CARRIED);
+        }
+        Ok(json!({"inlineData": {"mimeType": blob.mime_type, "data": blob.base64()}}))
     });
     // `output` and `error` have a meaning at the top, so the value is always wrapped. `$ref` has one at any depth.
     let value = content
         .structure("$ref")
         .cloned()
         .unwrap_or_else(|| content.text().into());
-    let mut response = json!({"name": outcome.name, "response": {(if content.is_error { "error" } else { "output" }): value}});
+    let key = if content.is_error { "error" } else { "output" };
+    let mut response = json!({"name": outcome.ticket.name, "response": {key: value}});
     if let Some(id) = outcome.id() {
         response["id"] = id.into();
     }

@@ -3,10 +3,14 @@
 use serde_json::{Value, json};
 
 use super::{
-    api::Api,
-    content::{Blob, Content, IMAGES, PDF},
+    api::{Api, OutputFormat, OutputRules},
+    choice::Wanted,
+    content::Content,
     gemini,
-    turn::{Request, Turn, array_at},
+    history::arguments_as_object,
+    media::{Blob, IMAGES, NOT_CARRIED, PDF, Unfit},
+    stop::{Meaning, Reasons, Stop},
+    turn::{Request, Turn, array_at, closing_text, members},
 };
 use crate::{
     Outcome,
@@ -22,6 +26,42 @@ const RULES: Rules = Rules {
     ..gemini::RULES
 };
 
+const REASONS: Reasons = Reasons(&[
+    (Meaning::Done, &["completed", "requires_action", "idle"]),
+    (Meaning::Pending, &["queued", "in_progress"]),
+    (
+        Meaning::Cut,
+        &["incomplete", "budget_exceeded", "requires_continuation"],
+    ),
+    (Meaning::Failed, &["failed", "cancelled"]),
+]);
+
+const AUDIO: [&str; 12] = [
+    "audio/aac",
+    "audio/aiff",
+    "audio/alaw",
+    "audio/flac",
+    "audio/l16",
+    "audio/m4a",
+    "audio/mpeg",
+    "audio/mulaw",
+    "audio/ogg",
+    "audio/opus",
+    "audio/wav",
+    "audio/webm",
+];
+const VIDEO: [&str; 9] = [
+    "video/3gpp",
+    "video/avi",
+    "video/mov",
+    "video/mp4",
+    "video/mpeg",
+    "video/mpg",
+    "video/webm",
+    "video/wmv",
+    "video/x-flv",
+];
+
 pub(crate) static INTERACTIONS: Api = Api {
     name: "gemini-interactions",
     tool_names: gemini::TOOL_NAMES,
@@ -29,6 +69,7 @@ pub(crate) static INTERACTIONS: Api = Api {
     max_tools: 512,
     rules: RULES,
     strict: None,
+    hides_root_description: false,
     declare: |tool| {
         [("type".to_owned(), "function".into())]
             .into_iter()
@@ -36,22 +77,80 @@ pub(crate) static INTERACTIONS: Api = Api {
             .collect()
     },
     group: None,
-    read: |response| {
-        let steps = array_at(response, "/steps")?;
-        // An interaction that was fetched by its id has earlier turns too, whose calls have their results already.
-        let is_from_caller =
-            |step: &Value| step["type"] == "user_input" || step["type"] == "function_result";
-        let turn = steps.rsplit(is_from_caller).next().unwrap_or_default();
-        let calls = turn.iter().filter(|step| step["type"] == "function_call");
-        let calls =
-            calls.map(|step| Request::with_id(&step["id"], &step["name"], &step["arguments"]));
-        Ok(Turn {
-            calls: calls.collect::<Result<_, _>>()?,
-            replay: turn.to_vec(),
-        })
-    },
+    read,
+    replay,
     results: |outcomes| outcomes.iter().map(function_result).collect(),
+    choose,
+    output: OutputFormat {
+        rules: OutputRules::AsTools,
+        request: |output| {
+            let format =
+                json!({"type": "text", "mime_type": "application/json", "schema": output.schema});
+            vec![(&["response_format"], format)]
+        },
+        text: |response| {
+            let last = turn(response).iter().rfind(|step| is_output(step));
+            last.map_or_else(String::new, |step| closing_text(members(&step["content"])))
+        },
+    },
 };
+
+fn choose(wanted: Wanted<'_>) -> Option<Value> {
+    let allowed = |mode, names| json!({"allowed_tools": {"mode": mode, "tools": names}});
+    Some(match wanted {
+        Wanted::Auto => "auto".into(),
+        Wanted::None => "none".into(),
+        Wanted::Required => "any".into(),
+        Wanted::Tool(name) => allowed("any", vec![name]),
+        Wanted::Subset { names, is_required } => {
+            allowed(if is_required { "any" } else { "validated" }, names)
+        }
+    })
+}
+
+/// An interaction that was fetched by its id has earlier turns too, whose calls have their results.
+fn turn(response: &Value) -> &[Value] {
+    let is_from_caller =
+        |step: &Value| step["type"] == "user_input" || step["type"] == "function_result";
+    let last = members(&response["steps"]).rsplit(is_from_caller).next();
+    last.unwrap_or_default()
+}
+
+fn is_call(step: &Value) -> bool {
+    step["type"] == "function_call"
+}
+
+fn is_output(step: &Value) -> bool {
+    step["type"] == "model_output"
+}
+
+fn read(response: &Value) -> Result<Turn, String> {
+    array_at(response, "/steps")?;
+    let steps = turn(response);
+    let mut calls = Vec::new();
+    for step in steps.iter().filter(|step| is_call(step)) {
+        calls.push(Request::with_id(
+            &step["id"],
+            &step["name"],
+            &step["arguments"],
+        )?);
+    }
+    let has_failed = |step: &&Value| is_output(step) && !step["error"].is_null();
+    let stop = match steps.iter().find(has_failed) {
+        Some(step) => Stop::new(Meaning::Failed, "error").with_detail(&step["error"]["message"]),
+        None => REASONS.read(&response["status"]),
+    };
+    Ok(Turn::new(calls, stop, steps.last().is_some_and(is_call)))
+}
+
+fn replay(response: &Value, _: &Stop) -> Vec<Value> {
+    let mut steps = turn(response).to_vec();
+    steps.retain(|step| !is_output(step) || !members(&step["content"]).is_empty());
+    for call in steps.iter_mut().filter(|step| is_call(step)) {
+        arguments_as_object(call, "arguments");
+    }
+    steps
+}
 
 fn function_result(outcome: &Outcome) -> Value {
     let content = Content::new(outcome, block);
@@ -67,18 +166,34 @@ fn function_result(outcome: &Outcome) -> Value {
             content.text_or_blocks(text, "text")
         }
     };
-    let mut step = json!({"type": "function_result", "call_id": outcome.id, "name": outcome.name, "result": result});
+    let mut step = json!({
+        "type": "function_result",
+        "call_id": outcome.id(),
+        "name": outcome.ticket.name,
+        "result": result,
+    });
     if is_error {
         step["is_error"] = true.into();
     }
     step
 }
 
-fn block(blob: &Blob<'_>) -> Option<Value> {
-    let kind = match blob.mime_type.split('/').next()? {
-        "image" if blob.is_any(&IMAGES) => "image",
-        kind @ ("audio" | "video") => kind,
-        _ => blob.is_any(&[PDF, "text/csv"]).then_some("document")?,
+fn block(blob: &Blob<'_>) -> Result<Value, Unfit> {
+    // The API has names of its own for these two.
+    let mime_type = match blob.mime_type.as_str() {
+        "audio/mp4" => "audio/m4a",
+        "video/quicktime" => "video/mov",
+        other => other,
     };
-    Some(json!({"type": kind, "mime_type": blob.mime_type, "data": blob.base64()}))
+    let kinds: [(&str, &[&str]); 4] = [
+        ("image", &IMAGES),
+        ("audio", &AUDIO),
+        ("video", &VIDEO),
+        ("document", &[PDF, "text/csv"]),
+    ];
+    let (kind, _) = kinds
+        .iter()
+        .find(|(_, types)| types.contains(&mime_type))
+        .ok_or(NOT_CARRIED)?;
+    Ok(json!({"type": kind, "mime_type": mime_type, "data": blob.base64()}))
 }

@@ -4,14 +4,22 @@ pub(crate) mod anthropic;
 mod api;
 pub(crate) mod bedrock;
 pub(crate) mod budget;
+mod chat;
+mod choice;
 mod content;
 pub(crate) mod gemini;
+mod history;
 pub(crate) mod interactions;
+mod media;
 pub(crate) mod ollama;
 pub(crate) mod openai;
+mod responses;
+mod stop;
 mod turn;
 
-pub(crate) use api::{Api, Declaration};
+pub(crate) use api::{Api, Declaration, OutputRules};
+pub(crate) use choice::Wanted;
+pub(crate) use stop::Meaning;
 pub(crate) use turn::{Request, Turn};
 
 pub(crate) static ALL: [&Api; 8] = [

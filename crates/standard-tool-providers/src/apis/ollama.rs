@@ -5,10 +5,13 @@ use serde_json::{Value, json};
 use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    api::{Api, Declaration},
+    api::{Api, OutputFormat, OutputRules},
+    chat,
+    choice::Wanted,
     content::Content,
-    openai,
-    turn::{Request, Turn},
+    history::arguments_as_object,
+    stop::Stop,
+    turn::{Request, Turn, members},
 };
 use crate::{
     Outcome,
@@ -51,64 +54,61 @@ pub(crate) static OLLAMA: Api = Api {
     max_tools: usize::MAX,
     rules: RULES,
     strict: None,
-    declare: |tool| {
-        // The root's own description is among what Ollama drops.
-        let root = tool.schema["description"]
-            .as_str()
-            .filter(|root| !tool.description.contains(root));
-        let description = [Some(tool.description), root]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join("\n\n");
-        openai::chat_tool(Declaration {
-            description: description.trim_start(),
-            ..tool
-        })
-    },
+    hides_root_description: true,
+    declare: chat::declare,
     group: None,
     read,
+    replay,
     results: |outcomes| outcomes.iter().map(tool_message).collect(),
+    // Ollama ignores the field, so only what it does anyway can be asked of it.
+    choose: |wanted| matches!(wanted, Wanted::Auto).then(|| "auto".into()),
+    output: OutputFormat {
+        rules: OutputRules::AsTools,
+        request: |output| vec![(&["format"], output.schema)],
+        text: |response| match native_message(response) {
+            Some(message) => chat::text_of(message),
+            None => (chat::OUTPUT.text)(response),
+        },
+    },
 };
 
+fn native_message(response: &Value) -> Option<&Value> {
+    response.get("message").filter(|it| it.is_object())
+}
+
 fn read(response: &Value) -> Result<Turn, String> {
-    let mut turn = match response
-        .get("message")
-        .filter(|message| message.is_object())
-    {
-        Some(message) => {
-            let calls = message["tool_calls"].as_array().into_iter().flatten();
-            let calls = calls.map(|call| {
-                Request::new(
-                    &call["id"],
-                    &call["function"]["name"],
-                    &call["function"]["arguments"],
-                )
-            });
-            Turn {
-                calls: calls.collect(),
-                replay: vec![message.clone()],
-            }
-        }
-        None if response.get("choices").is_some() => openai::read_chat(response)?,
-        None => return Err("it has neither a `message` nor `choices`".to_owned()),
+    let Some(message) = native_message(response) else {
+        return match response.get("choices") {
+            Some(_) => chat::read(response),
+            None => Err("it has neither a `message` nor `choices`".to_owned()),
+        };
     };
-    // Ollama refuses empty arguments when they come back.
-    let calls = turn
-        .replay
-        .iter_mut()
-        .filter_map(|message| message.get_mut("tool_calls")?.as_array_mut())
-        .flatten();
-    let arguments = calls.filter_map(|call| call.pointer_mut("/function/arguments"));
-    arguments
-        .filter(|arguments| **arguments == "")
-        .for_each(|arguments| *arguments = "{}".into());
-    Ok(turn)
+    let mut calls = Vec::new();
+    for call in members(&message["tool_calls"]) {
+        let function = &call["function"];
+        calls.push(Request::new(
+            &call["id"],
+            &function["name"],
+            &function["arguments"],
+        ));
+    }
+    let stop = chat::read_reason(&response["done_reason"]);
+    Ok(Turn::new(calls, stop, true))
+}
+
+fn replay(response: &Value, stop: &Stop) -> Vec<Value> {
+    match native_message(response) {
+        Some(message) => chat::replay_message(message, |call| {
+            arguments_as_object(&mut call["function"], "arguments");
+        }),
+        None => chat::replay(response, stop),
+    }
 }
 
 /// The native API matches a result by the tool's name and the compatible one by id. Each ignores the other's field.
 fn tool_message(outcome: &Outcome) -> Value {
-    let mut message = json!({"role": "tool", "tool_name": outcome.name, "content": Content::new(outcome, |_| None).unflagged_text()});
+    let text = Content::without_media(outcome).unflagged_text();
+    let mut message = json!({"role": "tool", "tool_name": outcome.ticket.name, "content": text});
     if let Some(id) = outcome.id() {
         message["tool_call_id"] = id.into();
     }

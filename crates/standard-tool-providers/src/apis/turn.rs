@@ -3,16 +3,28 @@
 use serde_json::Value;
 use standard_tool::Json;
 
+use super::stop::{Meaning, Stop};
+use crate::call::Ticket;
+
 /// What the model said in one response.
 pub(crate) struct Turn {
     pub(crate) calls: Vec<Request>,
-    pub(crate) replay: Vec<Value>,
+    pub(crate) stop: Stop,
+}
+
+impl Turn {
+    /// `ends_in_call` says whether a call is the last thing that the model wrote.
+    pub(super) fn new(mut calls: Vec<Request>, stop: Stop, ends_in_call: bool) -> Self {
+        if let Some(last) = calls.last_mut() {
+            last.is_cut |= ends_in_call && stop.meaning == Meaning::Cut;
+        }
+        Self { calls, stop }
+    }
 }
 
 /// A call as the model sent it.
 pub(crate) struct Request {
-    pub(crate) id: Option<String>,
-    pub(crate) name: String,
+    pub(crate) ticket: Ticket,
     pub(crate) arguments: Json,
     /// The response ended within it, so its arguments may be only a part of what was meant.
     pub(crate) is_cut: bool,
@@ -22,8 +34,7 @@ impl Request {
     /// A string of arguments is JSON text on every API: no declared schema has a string at its root.
     pub(super) fn new(id: &Value, name: &Value, arguments: &Value) -> Self {
         Self {
-            id: id.as_str().map(str::to_owned),
-            name: name.as_str().unwrap_or_default().to_owned(),
+            ticket: Ticket::new(id.as_str(), name.as_str().unwrap_or_default()),
             arguments: arguments
                 .as_str()
                 .map_or_else(|| arguments.clone().into(), Json::from_text),
@@ -37,6 +48,14 @@ impl Request {
             .then(|| Self::new(id, name, arguments))
             .ok_or_else(|| format!("the call of {name} has no id"))
     }
+
+    /// Has the result repeat a field of the call, if the call has it.
+    pub(super) fn repeating(mut self, call: &Value, key: &'static str) -> Self {
+        if !call[key].is_null() {
+            self.ticket.repeated = Some((key, call[key].clone()));
+        }
+        self
+    }
 }
 
 /// The array at a JSON pointer, which tells one provider's response from another's.
@@ -48,10 +67,14 @@ pub(super) fn array_at<'a>(response: &'a Value, pointer: &str) -> Result<&'a Vec
         .ok_or_else(|| format!("it has no `{}` array", name()))
 }
 
-/// Marks the last call, when the response ran out of tokens there.
-pub(super) fn cut_last(mut calls: Vec<Request>, is_cut: bool) -> Vec<Request> {
-    if let Some(last) = calls.last_mut() {
-        last.is_cut = is_cut;
-    }
-    calls
+/// The members of what should be an array.
+pub(super) fn members(array: &Value) -> &[Value] {
+    array.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The text of the blocks at the end of a list. Text before a server's tool call is no answer.
+pub(super) fn closing_text(blocks: &[Value]) -> String {
+    let last_run = blocks.rsplit(|block| !block["text"].is_string()).next();
+    let texts = last_run.into_iter().flatten();
+    texts.filter_map(|block| block["text"].as_str()).collect()
 }

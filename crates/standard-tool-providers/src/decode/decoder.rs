@@ -33,8 +33,12 @@ impl Decoder {
         })
     }
 
+    pub(crate) fn repairs(&self) -> bool {
+        self.rewritten.recipe.repairs
+    }
+
     pub(crate) fn decode(&self, sent: Json) -> Result<Decoded, Error> {
-        let repairs = self.rewritten.recipe.repairs;
+        let repairs = self.repairs();
         let mut value = read(sent, repairs)?;
         if repairs {
             repair::repair(&self.rewritten.declared, &mut value);
@@ -53,6 +57,14 @@ impl Decoder {
             Ok(()) => Ok(Decoded { value, sent }),
             Err(error) => Err(self.as_the_model_saw(error, sent.as_ref())),
         }
+    }
+
+    /// Takes a value that was never encoded, and changes nothing in it.
+    pub(crate) fn accept(&self, value: Value) -> Result<Decoded, Error> {
+        if let Some(checker) = &self.checker {
+            checker.check(&value)?;
+        }
+        Ok(Decoded { value, sent: None })
     }
 
     /// Holds a value in the original form to the original schema.

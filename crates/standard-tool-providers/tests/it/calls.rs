@@ -161,19 +161,90 @@ fn another_providers_response_is_an_error_and_no_call_is_none() {
 }
 
 #[test]
-fn a_call_that_the_model_did_not_finish_is_not_run() {
-    let mut reply = response("anthropic", &[("t", json!({})), ("t", json!({}))]);
-    reply["stop_reason"] = "max_tokens".into();
-    let calls = case("anthropic", json!({})).0.calls(&reply).unwrap();
+fn no_more_calls_run_at_once_than_the_limit() {
+    /// How many calls are running, and the most that ever were.
+    #[derive(Clone, Default)]
+    struct Gauge(Arc<Mutex<(usize, usize)>>);
+
+    /// Runs for a few polls.
+    #[tool]
+    async fn busy(#[context] gauge: &Gauge) {
+        let now = gauge.0.lock().unwrap().0 + 1;
+        let most = gauge.0.lock().unwrap().1.max(now);
+        *gauge.0.lock().unwrap() = (now, most);
+        wait(3, &Log::default()).await;
+        gauge.0.lock().unwrap().0 -= 1;
+    }
+
+    let reply = response("anthropic", &vec![("busy", json!({})); 100]);
+    let claude = Anthropic::new();
+    let limits = [
+        (claude.clone(), 32),
+        (claude.clone().concurrency(0), 1),
+        (claude.concurrency(usize::MAX), 100),
+    ];
+    for (claude, most) in limits {
+        let gauge = Gauge::default();
+        let bound = claude.bind(&tool_set![busy_tool()].unwrap()).unwrap();
+        let answer = bound.answer(&reply, Context::new().with(gauge.clone()));
+        let items = block_on(is_send(answer)).unwrap();
+        assert_eq!(items[0]["content"][99]["tool_use_id"], "c99");
+        assert_eq!(*gauge.0.lock().unwrap(), (0, most));
+    }
+}
+
+fn is_send<T: Send>(value: T) -> T {
+    value
+}
+
+#[test]
+fn edited_arguments_are_validated_and_never_decoded() {
+    let tags = json!({"type": "object", "additionalProperties": {"type": "integer"}});
+    let bound = case("openai-chat:strict", object(json!({"tags": tags}))).0;
+    let edited = |arguments: Value| {
+        let call = bound.call(Some("1"), "t", json!({"tags": 1}).into());
+        let outcome = block_on(call.with_arguments(arguments).run(Context::new()));
+        let result = outcome.result().map(Output::to_value);
+        result.map_err(ToString::to_string)
+    };
     assert_eq!(
-        calls
-            .iter()
-            .map(|call| call.arguments().is_ok())
-            .collect::<Vec<_>>(),
-        [true, false]
+        edited(json!({"tags": {"a": 1}})),
+        Ok(json!({"tags": {"a": 1}}))
     );
-    let malformed = json!({"candidates": [{"finishReason": "MALFORMED_FUNCTION_CALL"}]});
-    assert!(case("gemini", json!({})).0.calls(&malformed).is_err());
+    let as_the_model_sends = edited(json!({"tags": [{"key": "a", "value": 1}]}));
+    assert!(as_the_model_sends.unwrap_err().contains("tags: "));
+    let to_be_repaired = edited(json!({"tags": {"a": "1"}}));
+    assert!(to_be_repaired.unwrap_err().contains("tags.a: "));
+}
+
+#[test]
+fn a_result_repeats_the_caller_and_the_toolset() {
+    let answer = |name: &str, reply: &Value| {
+        block_on(case(name, json!({})).0.answer(reply, Context::new())).unwrap()
+    };
+    let mut reply = response("openai-responses", &[("t", json!({})), ("t", json!({}))]);
+    let caller = json!({"type": "program", "caller_id": "p"});
+    reply["output"][1]["caller"] = caller.clone();
+    reply["output"][1]["namespace"] = "tools".into();
+    reply["output"][2]["caller"] = Value::Null;
+    assert_eq!(
+        answer("openai-responses", &reply),
+        [
+            json!({"type": "function_call_output", "call_id": "c0", "output": "{}", "caller": caller}),
+            json!({"type": "function_call_output", "call_id": "c1", "output": "{}"}),
+        ]
+    );
+    let replay = case("openai-responses", json!({})).0.replay(&reply);
+    assert_eq!(replay.unwrap()[1]["namespace"], "tools");
+
+    // Anthropic's results have no `caller`.
+    let mut reply = response("anthropic", &[("t", json!({}))]);
+    reply["content"][1]["toolset_name"] = "browser".into();
+    reply["content"][1]["caller"] = json!({"type": "direct"});
+    assert_eq!(
+        answer("anthropic", &reply)[0]["content"][0],
+        json!({"type": "tool_result", "tool_use_id": "c0", "content": "{}", "toolset_name": "browser"})
+    );
 }
 
 #[test]

@@ -3,9 +3,15 @@
 
 mod branches;
 mod calls;
+mod choices;
 mod declared;
 mod decoding;
+mod endings;
+mod fitting;
 mod limits;
+mod media;
+mod output;
+mod replay;
 mod reports;
 mod results;
 mod rewriting;
@@ -106,6 +112,41 @@ impl Case {
             .filter(|finding| finding.kind() == kind)
             .map(|finding| finding.path())
             .collect()
+    }
+}
+
+/// Sets a response's stop reason, where its API has it.
+fn stopped(provider: &str, mut reply: Value, reason: impl Into<Value>) -> Value {
+    let place = match provider {
+        "openai-responses" | "gemini-interactions" => &mut reply["status"],
+        "anthropic" => &mut reply["stop_reason"],
+        "gemini" | "gemini-openapi" => &mut reply["candidates"][0]["finishReason"],
+        "bedrock" => &mut reply["stopReason"],
+        "ollama" => &mut reply["done_reason"],
+        _ => &mut reply["choices"][0]["finish_reason"],
+    };
+    *place = reason.into();
+    reply
+}
+
+/// A whole response in which the model only says this.
+fn saying(provider: &str, text: &str) -> Value {
+    match provider {
+        "openai-responses" => json!({"output": [
+            {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]},
+        ]}),
+        "anthropic" => json!({"role": "assistant", "content": [{"type": "text", "text": text}]}),
+        "gemini" | "gemini-openapi" => {
+            json!({"candidates": [{"content": {"role": "model", "parts": [{"text": text}]}}]})
+        }
+        "gemini-interactions" => {
+            json!({"steps": [{"type": "model_output", "content": [{"type": "text", "text": text}]}]})
+        }
+        "bedrock" => {
+            json!({"output": {"message": {"role": "assistant", "content": [{"text": text}]}}})
+        }
+        "ollama" => json!({"message": {"role": "assistant", "content": text}, "done": true}),
+        _ => json!({"choices": [{"message": {"role": "assistant", "content": text}}]}),
     }
 }
 

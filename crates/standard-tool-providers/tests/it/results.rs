@@ -13,10 +13,11 @@ fn values_errors_and_media_in_each_shape() {
     let mut text = String::new();
     for name in Provider::all().map(|provider| provider.name()) {
         let media = Output::new(json!(null))
-            .with_media(Attachment::image(*b"png", "image/PNG"))
+            .with_media(Attachment::image(*b"\x89PNG\r\n\x1a\n", "image/PNG"))
             .with_media(Attachment::audio(*b"wav", "audio/wav"))
             .with_media(
-                Attachment::resource("file:///a.pdf", *b"pdf").with_mime_type("application/pdf"),
+                Attachment::resource("file:///a.pdf", *b"%PDF-1.7")
+                    .with_mime_type("application/pdf"),
             )
             .with_media(Attachment::link("file:///b").with_name("b"));
         let results = [

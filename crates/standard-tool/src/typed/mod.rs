@@ -52,6 +52,11 @@ fn without_secret(
     }
 }
 
+/// Reads a value that its schema has accepted, as a handler's input is read.
+pub fn read_valid<T: DeserializeOwned>(json: &Json) -> Result<T, Error> {
+    read(json).map_err(|issue| Error::invalid_input([issue]))
+}
+
 pub(crate) fn read<T: DeserializeOwned>(json: &Json) -> Result<T, Issue> {
     let direct = match json.as_value() {
         Some(tree) => T::deserialize(tree),

@@ -20,7 +20,7 @@ use self::{
     model::{Choice, Model, from_openapi},
     schemas::{Constraints, schema},
 };
-use crate::{Case, case};
+use crate::{Case, case, output::schema_in, provider, saying};
 
 /// One for each table of rules that rewrites differently.
 const TARGETS: [&str; 7] = [
@@ -57,6 +57,37 @@ fn a_call_that_fits_the_declared_schema_means_what_the_model_chose() {
         "too few calls are tried"
     );
     assert!(tally.restated > 0 && tally.look_alike * 50 < tally.decoded);
+}
+
+#[test]
+fn an_answer_that_fits_the_declared_schema_keeps_its_values() {
+    let mut parsed = 0;
+    for seed in 0..60 {
+        // These have rules or a root of their own for output.
+        for name in ["gemini", "anthropic"] {
+            let written = schema(seed, Constraints::LeftOut);
+            let output = provider(name).output_schema(RawSchema::new(written.clone()).unwrap());
+            let output = output.unwrap();
+            let mut report = output.report().iter();
+            if report.any(|finding| finding.kind() >= FindingKind::NotStrict) {
+                continue;
+            }
+            let declared = schema_in(&output);
+            let validator = RawSchema::new(declared.clone()).unwrap();
+            let mut rng = Rng::with_seed(seed);
+            let sent = Model::new(&mut rng, &declared).call();
+            let Some(sent) = sent.filter(|sent| validator.is_valid(sent)) else {
+                continue;
+            };
+            let answer = output.parse(&saying(name, &sent.to_string()));
+            assert!(
+                answer.as_ref().is_ok_and(|it| keeps_the_values(&sent, it)),
+                "seed {seed}, {name}\n{written}\n{declared}\nsent {sent}\n{answer:?}"
+            );
+            parsed += 1;
+        }
+    }
+    assert!(parsed > 40, "only {parsed} answers were tried");
 }
 
 fn try_calls(seed: u64, target: &str, tally: &mut Tally) {

@@ -176,6 +176,10 @@ pub(super) fn from_openapi(schema: &Value) -> Value {
             (_, other) => other,
         };
     }
+    // It has no way to offer a field that is not declared.
+    if node.contains_key("properties") {
+        node.insert("additionalProperties".to_owned(), false.into());
+    }
     match node.remove("nullable") {
         Some(_) => json!({"anyOf": [node, {"type": "null"}]}),
         None => node.into(),

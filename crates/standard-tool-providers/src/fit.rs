@@ -1,0 +1,114 @@
+//! A set as another set, for a framework or a client that talks to the provider itself.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use standard_tool::{
+    BoxFuture, Context, ConversionError, Definition, Error, Json, Output, StandardJsonSchema,
+    StandardSchema, StandardTool, Target, ToolSet,
+};
+use standard_tool_schema::dialect;
+
+use crate::{
+    BindError, BindErrorKind, Provider,
+    binder::{Declared, declare_each},
+    bound_tool::BoundTool,
+};
+
+impl Provider {
+    /// The same tools, under the names and schemas that [`bind`](Self::bind) would declare. When
+    /// one is called it decodes the arguments, validates them and runs the original.
+    ///
+    /// Each tool's `meta` has the key `strict`, which says whether to declare it as strict. The
+    /// schemas are always JSON Schema, also where `bind` would spell them as Gemini's OpenAPI.
+    ///
+    /// ```
+    /// use std::collections::BTreeMap;
+    /// use standard_tool::{Context, StandardTool, serde_json::json, tool, tool_set};
+    /// use standard_tool_providers::OpenAiResponses;
+    ///
+    /// /// Adds up the votes.
+    /// #[tool]
+    /// fn tally(votes: BTreeMap<String, u32>) -> u32 {
+    ///     votes.values().sum()
+    /// }
+    ///
+    /// let fitted = OpenAiResponses::new().strict(true).fit(&tool_set![tally_tool()]?)?;
+    /// assert_eq!(fitted.find("tally")?.definition().meta().get("strict"), Some(&json!(true)));
+    ///
+    /// let sent = json!({"votes": [{"key": "a", "value": 2}]});
+    /// let call = fitted.execute("tally", sent.into(), Context::new());
+    /// assert_eq!(futures_executor::block_on(call)?.into_value(), 2);
+    /// # Ok::<(), standard_tool::BoxError>(())
+    /// ```
+    pub fn fit(&self, tools: &ToolSet) -> Result<ToolSet, BindError> {
+        let mut fitted = Vec::new();
+        declare_each(self, tools, |tool| fitted.push(Fitted::new(tool)))?;
+        ToolSet::from_tools(fitted).map_err(|clash| {
+            BindError::new(BindErrorKind::Refused, clash.to_string()).about(clash.name())
+        })
+    }
+}
+
+struct Fitted {
+    definition: Definition,
+    bound: Arc<BoundTool>,
+}
+
+impl Fitted {
+    fn new(tool: Declared) -> Self {
+        let bound = Arc::new(tool.bound);
+        let original = bound.tool.definition();
+        let definition = original
+            .clone()
+            .with_name(&bound.name)
+            .with_description(tool.description)
+            .with_meta(original.meta().clone().with("strict", tool.is_strict))
+            .with_input_schema(FittedSchema {
+                declared: tool.rewritten.declared.into_schema(),
+                bound: Arc::clone(&bound),
+            });
+        Self { definition, bound }
+    }
+}
+
+impl StandardTool for Fitted {
+    fn definition(&self) -> &Definition {
+        &self.definition
+    }
+
+    fn execute(&self, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>> {
+        Box::pin(async move { self.bound.run(self.bound.decode(input)?, context).await })
+    }
+}
+
+/// It gives the verdict that a call would get, and leaves the value in the model's form. So a
+/// framework may validate before it calls, and what it keeps in its history fits the declaration.
+struct FittedSchema {
+    declared: Value,
+    bound: Arc<BoundTool>,
+}
+
+impl StandardSchema for FittedSchema {
+    fn vendor(&self) -> &str {
+        "standard-tool"
+    }
+
+    fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
+        Box::pin(async move {
+            let decoded = self.bound.decode(value.clone())?;
+            self.bound.validate(&decoded).await?;
+            Ok(value)
+        })
+    }
+}
+
+impl StandardJsonSchema for FittedSchema {
+    fn input(&self, target: &Target) -> Result<Value, ConversionError> {
+        dialect::to(target, &self.declared)
+    }
+
+    fn output(&self, target: &Target) -> Result<Value, ConversionError> {
+        self.input(target)
+    }
+}
