@@ -43,3 +43,7 @@ mod rig {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/tools.md")]
 mod tools {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/turns.md")]
+mod turns {}

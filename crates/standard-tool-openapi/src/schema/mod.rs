@@ -16,6 +16,6 @@ mod outline;
 pub(crate) use converter::Converter;
 pub(crate) use family::{branches, without_null};
 pub(crate) use files::{fields_hold_file, holds_file, is_file};
-pub(crate) use fragment::{Fragment, FragmentId, Mode, Stock};
+pub(crate) use fragment::{Fragment, Mode, Stock};
 pub(crate) use lazy::LazySchema;
 pub(crate) use outline::{Field, Outline, Rest};

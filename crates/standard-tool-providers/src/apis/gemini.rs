@@ -59,7 +59,7 @@ const OPENAPI_RULES: Rules = Rules {
 
 /// `responseJsonSchema` reads far fewer keywords than a tool's parameters may have.
 const OUTPUT_RULES: Rules = Rules {
-    references: References::Escapable,
+    references: References::ThroughOptional,
     annotated_references: false,
     literals: Literals::Strings,
     constants: false,

@@ -10,7 +10,7 @@ pub(super) struct Cycles(HashMap<String, usize>);
 
 impl Cycles {
     /// Finds the cycles along `edges`, which gives the references to follow from a schema.
-    pub(super) fn find(document: &Document, edges: fn(&Value) -> Vec<&str>) -> Self {
+    pub(super) fn find(document: &Document, edges: impl Fn(&Value) -> Vec<&str>) -> Self {
         if document.definitions.is_empty() && edges(&document.root).is_empty() {
             return Self::default();
         }

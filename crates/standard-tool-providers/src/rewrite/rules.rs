@@ -72,6 +72,8 @@ pub(crate) enum References {
     Any,
     /// A cycle must pass through something that can be left out.
     Escapable,
+    /// A cycle must pass through an optional property. Null or an empty array is no way out.
+    ThroughOptional,
     Acyclic,
     /// Only what is under `items` reaches the model whole, so only there may a cycle stay a reference.
     CyclesUnderItems,

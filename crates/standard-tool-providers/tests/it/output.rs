@@ -252,3 +252,19 @@ fn a_schema_of_ones_own_has_the_last_word_and_may_wait() {
     assert_eq!(too_soon.kind(), OutputErrorKind::Unchecked);
     assert_eq!(block_on(waiting.parse_async(&reply)).unwrap(), 8);
 }
+
+#[test]
+fn a_cycle_in_geminis_output_passes_through_an_optional_property() {
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    struct Tree {
+        name: String,
+        children: Vec<Tree>,
+    }
+    let output = provider("gemini").output::<Tree>().unwrap();
+    let declared = schema_in(&output);
+    assert_eq!(declared["properties"]["children"]["items"]["$ref"], "#");
+    assert_eq!(declared["required"], json!(["name"]));
+    let parse = |text| output.parse(&saying("gemini", text));
+    assert!(parse(r#"{"name": "a", "children": []}"#).is_ok());
+    assert!(parse(r#"{"name": "a"}"#).is_err());
+}

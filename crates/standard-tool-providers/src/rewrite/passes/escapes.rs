@@ -1,5 +1,6 @@
 //! Gives every cycle a way out that Gemini recognises: an optional property, a null branch, or an
-//! array that may be empty. It changes how no value is written.
+//! array that may be empty. In structured output only the first counts. It changes how no value is
+//! written.
 //!
 //! ```text
 //! before   {"properties": {"next": {"$ref": "#"}}, "required": ["next"]}
@@ -33,12 +34,14 @@ enum Round {
 }
 
 pub(super) fn add(rewritten: &mut Rewritten) {
-    if rewritten.recipe.rules.references != References::Escapable {
-        return;
-    }
+    let only_absence = match rewritten.recipe.rules.references {
+        References::Escapable => false,
+        References::ThroughOptional => true,
+        _ => return,
+    };
     let mut changes = Vec::new();
     for round in [Round::Relax, Round::Cut] {
-        run_round(&mut rewritten.declared, round, &mut changes);
+        run_round(&mut rewritten.declared, round, only_absence, &mut changes);
     }
     // A looser branch may now overlap its neighbour, and `oneOf` would refuse what is in both.
     if changes
@@ -52,14 +55,15 @@ pub(super) fn add(rewritten: &mut Rewritten) {
     rewritten.changes.extend(changes);
 }
 
-fn run_round(declared: &mut Document, round: Round, changes: &mut Vec<Change>) {
-    let cycles = Cycles::find(declared, unavoidable);
+fn run_round(declared: &mut Document, round: Round, only_absence: bool, changes: &mut Vec<Change>) {
+    let cycles = Cycles::find(declared, |schema| unavoidable(schema, only_absence));
     let mut relax = |reference: &str, schema: &mut Value| {
         if cycles.contains(reference) {
             let mut relaxer = Relaxer {
                 cycles: &cycles,
                 reference,
                 round,
+                only_absence,
                 changes,
             };
             relaxer.relax(schema);
@@ -87,8 +91,9 @@ fn may_be_empty(node: &Node) -> bool {
     is_array && node.get("minItems").is_none_or(|least| *least == 0)
 }
 
-/// The references that no value of a schema can avoid.
-fn unavoidable(schema: &Value) -> Vec<&str> {
+/// The references that no value of a schema can avoid. With `only_absence`, leaving out a property
+/// is the one way to avoid any.
+fn unavoidable(schema: &Value, only_absence: bool) -> Vec<&str> {
     let Value::Object(node) = schema else {
         return Vec::new();
     };
@@ -99,13 +104,16 @@ fn unavoidable(schema: &Value) -> Vec<&str> {
         children.extend(node::list(node, keyword));
     }
     let branches = node::list(node, "anyOf");
-    if !branches.iter().any(|branch| branch["type"] == "null") {
+    if only_absence || !branches.iter().any(|branch| branch["type"] == "null") {
         children.extend(branches);
     }
-    if !may_be_empty(node) {
+    if only_absence || !may_be_empty(node) {
         children.extend(node.get("items"));
     }
-    let mut references: Vec<&str> = children.into_iter().flat_map(unavoidable).collect();
+    let mut references = Vec::new();
+    for child in children {
+        references.extend(unavoidable(child, only_absence));
+    }
     references.extend(walk::reference(schema));
     references
 }
@@ -115,6 +123,7 @@ struct Relaxer<'a> {
     cycles: &'a Cycles,
     reference: &'a str,
     round: Round,
+    only_absence: bool,
     changes: &'a mut Vec<Change>,
 }
 
@@ -129,7 +138,7 @@ impl Relaxer<'_> {
     }
 
     fn loops(&self, schema: &Value) -> bool {
-        unavoidable(schema)
+        unavoidable(schema, self.only_absence)
             .into_iter()
             .any(|reference| self.leads_back(reference))
     }
@@ -154,7 +163,8 @@ impl Relaxer<'_> {
             self.report(FindingKind::Loosened, message);
         }
         self.relax_object(node);
-        if !may_be_empty(node) && node.get("items").is_some_and(|items| self.loops(items)) {
+        let has_looping_items = node.get("items").is_some_and(|items| self.loops(items));
+        if has_looping_items && !may_be_empty(node) && !self.only_absence {
             self.relax_array(node);
         }
     }

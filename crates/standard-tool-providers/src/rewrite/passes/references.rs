@@ -137,7 +137,7 @@ fn name(reference: &str) -> &str {
 fn can_stay(step: &Step<'_, '_>, reference: &str) -> bool {
     let is_recursive = step.job.cycles.contains(reference);
     let is_allowed = match step.rules.references {
-        References::Any | References::Escapable => true,
+        References::Any | References::Escapable | References::ThroughOptional => true,
         References::Acyclic => !is_recursive,
         References::CyclesUnderItems => is_recursive && step.site.under_items,
         References::None => false,
@@ -199,7 +199,7 @@ fn cut(step: &mut Step<'_, '_>, written: Node, reference: &str, is_alone: bool) 
     let constraints = Value::Object(take_constraints(&mut step.node));
     if !matches!(
         step.rules.references,
-        References::Any | References::Escapable
+        References::Any | References::Escapable | References::ThroughOptional
     ) {
         let schema = match step.document.resolve(reference) {
             Some(target) if is_alone => target,
