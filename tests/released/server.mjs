@@ -10,7 +10,7 @@ function call(name, input) {
     structuredContent: { size: input.size },
     content: [
       { type: "text", text: "Measured." },
-      { type: "image", mimeType: "image/png", data: "cG5n" },
+      { type: "image", mimeType: "image/png", data: "iVBORw0KGgo=" },
       { type: "resource", resource: { uri: "memo:a", mimeType: "text/plain", text: "A memo." } },
       { type: "resource_link", uri: "memo:b", name: "b", mimeType: "text/plain" },
     ],
