@@ -107,6 +107,17 @@ test("a schema that contains itself opens on demand", async (t) => {
   assert.deepEqual(await sent(page), { left: { left: { name: "deep" } } });
 });
 
+test("a field is what all the members of an allOf say of it", async (t) => {
+  const page = await open(t, browser, `${workshop.url}#pack_crate`);
+  await control(page, "count").fill("3");
+  const sizes = await control(page, "size").locator("option").allTextContents();
+  assert.deepEqual(
+    sizes.filter((size) => ["s", "m", "l"].includes(size)),
+    ["m"],
+  );
+  assert.deepEqual(await sent(page), { crate: { count: 3 } });
+});
+
 test("JSON and the form carry the same value, even one that breaks the schema", async (t) => {
   const page = await orderForm(t);
   await tab(page, "JSON");

@@ -31,11 +31,13 @@ const order = object(
   },
   ["customer"],
 );
+const small = object({ count: { maximum: 9 }, size: { enum: ["s", "m"] } }, ["count"]);
 const document = {
   openapi: "3.1.0",
   paths: {
     "/order": post("place_order", order),
     "/tree": post("plant_tree", ref("Tree")),
+    "/crate": post("pack_crate", object({ crate: { allOf: [ref("Box"), small] } }, ["crate"])),
     "/upload": post("upload", object({ photo: { ...string, format: "binary" } }), "multipart/form-data"),
     "/picture": { get: { operationId: "picture" } },
     "/slow": { get: { operationId: "slow" } },
@@ -43,6 +45,7 @@ const document = {
   },
   components: {
     schemas: {
+      Box: object({ count: { type: "integer" }, size: { enum: ["m", "l"] } }),
       Card: object({ kind: { const: "card" }, number: { ...string, pattern: "^\\d{4}$" } }, ["kind", "number"]),
       Cash: object({ kind: { const: "cash" } }, ["kind"]),
       Tree: object({ name: string, left: ref("Tree"), children: { type: "array", items: ref("Tree") } }),
