@@ -34,6 +34,9 @@ pub(crate) struct Export {
 pub(crate) struct Answer {
     #[command(flatten)]
     to: To,
+    /// Read a stream: server-sent events, one JSON event on each line, or Bedrock's binary frames
+    #[arg(long)]
+    stream: bool,
     /// Run nothing, and print each call's decoded arguments or its error
     #[arg(long)]
     dry_run: bool,
@@ -98,13 +101,31 @@ pub(crate) fn fail_if_refused(count: usize) -> Result<(), Failure> {
     }
 }
 
+async fn read_response() -> Result<Value, Failure> {
+    serde_json::from_str(&files::read_stdin().await?).map_err(|error| {
+        Failure::usage(format!(
+            "standard input is not one JSON response: {error}; for a stream, add --stream"
+        ))
+    })
+}
+
+async fn read_stream(bound: &Bound) -> Result<Value, Failure> {
+    let mut stream = bound.stream();
+    // In pieces, so that the deltas of a long stream don't pile up.
+    for piece in files::read_stdin_body().await?.chunks(1 << 16) {
+        stream.feed(piece).map_err(Failure::usage)?;
+    }
+    stream.finish().map_err(Failure::usage)
+}
+
 impl Answer {
     pub(crate) async fn run(&self, source: &Source) -> Result<(), Failure> {
         let bound = self.to.bind(source, !self.no_repair)?;
-        let response: Value =
-            serde_json::from_str(&files::read_stdin().await?).map_err(|error| {
-                Failure::usage(format!("standard input is not one JSON response: {error}"))
-            })?;
+        let response = if self.stream {
+            read_stream(&bound).await?
+        } else {
+            read_response().await?
+        };
         if !self.dry_run {
             let items = bound
                 .answer(&response, source.context.clone())

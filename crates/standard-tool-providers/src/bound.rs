@@ -78,6 +78,12 @@ impl Bound {
         self.0.api
     }
 
+    /// A tool's own name, by the one that the model sees.
+    pub(crate) fn own_name(&self, declared: &str) -> Option<&str> {
+        let position = self.0.by_declared_name.get(declared)?;
+        Some(self.0.tools.get(*position)?.tool.name())
+    }
+
     /// The name that the model sees for a tool.
     pub(crate) fn declared_name(&self, tool: &str) -> Result<&str, BindError> {
         let position = self.0.by_own_name.get(tool);

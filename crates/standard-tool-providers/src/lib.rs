@@ -26,7 +26,8 @@
 //! # Ok::<(), standard_tool::BoxError>(())
 //! ```
 //!
-//! The default feature, `preserve-order`, keeps properties in the order they were written.
+//! The default feature, `preserve-order`, keeps properties in the order they were written. The feature
+//! `bedrock-frames` lets a [`ReplyStream`] read the binary body of Bedrock's streams.
 
 mod apis;
 mod bind;
@@ -48,6 +49,7 @@ mod response;
 mod rewrite;
 #[cfg(test)]
 mod round_trip;
+mod stream;
 
 pub use bound::Bound;
 pub use call::{Call, Outcome};
@@ -61,3 +63,4 @@ pub use named::{
 pub use output::{OutputError, OutputErrorKind, StructuredOutput};
 pub use provider::Provider;
 pub use report::{Finding, FindingKind, Report};
+pub use stream::{Delta, ReplyStream};

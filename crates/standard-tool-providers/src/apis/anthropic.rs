@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    api::{Api, OutputFormat, OutputRules, Strict},
+    api::{Api, OutputFormat, OutputRules, StreamFormat, Strict},
     budget::Budget,
     choice::Wanted,
     content::Content,
@@ -61,6 +61,7 @@ pub(crate) static MESSAGES: Api = Api {
     tool_names: NameRule::new("-", 128),
     min_tools: 0,
     max_tools: usize::MAX,
+    stream: StreamFormat::Messages,
     rules: RULES,
     strict: Some(Strict {
         rules: STRICT,

@@ -11,6 +11,7 @@ pub(crate) struct Api {
     pub(crate) tool_names: NameRule,
     pub(crate) min_tools: usize,
     pub(crate) max_tools: usize,
+    pub(crate) stream: StreamFormat,
     pub(crate) rules: Rules,
     pub(crate) strict: Option<Strict>,
     /// Whether the model never sees the description at a schema's root.
@@ -46,6 +47,19 @@ pub(crate) enum OutputRules {
     /// Those of a strict tool: the API has no other kind of structured output.
     AlwaysStrict,
     Own(&'static Rules),
+}
+
+/// The events in which an API streams a reply. Each has one file or folder in `stream/`.
+#[derive(Clone, Copy)]
+pub(crate) enum StreamFormat {
+    Responses,
+    Chat,
+    Messages,
+    GenerateContent,
+    Interactions,
+    Converse,
+    /// Ollama's own lines, or Chat's events.
+    Ollama,
 }
 
 pub(crate) struct Strict {

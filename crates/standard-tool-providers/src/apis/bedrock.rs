@@ -5,7 +5,7 @@ use standard_tool_schema::ops::names::NameRule;
 
 use super::{
     anthropic,
-    api::{Api, Declaration, OutputFormat, OutputRules, Strict},
+    api::{Api, Declaration, OutputFormat, OutputRules, StreamFormat, Strict},
     budget::Budget,
     choice::Wanted,
     content::Content,
@@ -51,6 +51,7 @@ pub(crate) static CONVERSE: Api = Api {
     tool_names: NameRule::new("-", 64),
     min_tools: 1,
     max_tools: usize::MAX,
+    stream: StreamFormat::Converse,
     rules: anthropic::RULES,
     strict: Some(Strict {
         rules: STRICT,

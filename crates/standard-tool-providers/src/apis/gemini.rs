@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    api::{Api, OutputFormat, OutputRules},
+    api::{Api, OutputFormat, OutputRules, StreamFormat},
     choice::Wanted,
     content::Content,
     history::arguments_as_object,
@@ -117,6 +117,7 @@ pub(crate) static JSON_SCHEMA: Api = Api {
     tool_names: TOOL_NAMES,
     min_tools: 0,
     max_tools: 512,
+    stream: StreamFormat::GenerateContent,
     rules: RULES,
     strict: None,
     hides_root_description: false,

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    api::{Api, OutputFormat, OutputRules},
+    api::{Api, OutputFormat, OutputRules, StreamFormat},
     choice::Wanted,
     content::Content,
     gemini,
@@ -67,6 +67,7 @@ pub(crate) static INTERACTIONS: Api = Api {
     tool_names: gemini::TOOL_NAMES,
     min_tools: 0,
     max_tools: 512,
+    stream: StreamFormat::Interactions,
     rules: RULES,
     strict: None,
     hides_root_description: false,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    api::{Api, OutputFormat, OutputRules},
+    api::{Api, OutputFormat, OutputRules, StreamFormat},
     chat,
     choice::Wanted,
     content::Content,
@@ -52,6 +52,7 @@ pub(crate) static OLLAMA: Api = Api {
     tool_names: NameRule::new("-", 64),
     min_tools: 0,
     max_tools: usize::MAX,
+    stream: StreamFormat::Ollama,
     rules: RULES,
     strict: None,
     hides_root_description: true,

@@ -3,7 +3,7 @@
 use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    api::{Api, Strict},
+    api::{Api, StreamFormat, Strict},
     budget::Budget,
     chat, responses,
 };
@@ -38,6 +38,7 @@ pub(crate) static RESPONSES: Api = Api {
     tool_names: NameRule::new("-", 64),
     min_tools: 0,
     max_tools: usize::MAX,
+    stream: StreamFormat::Responses,
     rules: RULES,
     strict: Some(Strict {
         rules: STRICT,
@@ -58,6 +59,7 @@ pub(crate) static CHAT: Api = Api {
     tool_names: NameRule::new("-", 64),
     min_tools: 0,
     max_tools: 128,
+    stream: StreamFormat::Chat,
     rules: RULES,
     strict: Some(Strict {
         rules: STRICT,

@@ -1,0 +1,74 @@
+//! Server-sent events, whose data is JSON.
+
+use std::num::NonZeroUsize;
+
+use serde_json::Value;
+use sse_core::{MessageEvent, SseDecoder, SseEvent};
+
+use super::{
+    event::{Event, Sink},
+    objects::Objects,
+};
+use crate::stream::fault::Fault;
+
+pub(in crate::stream) struct Sse {
+    decoder: SseDecoder,
+    /// The start of a character whose end is still to come.
+    unchecked: Vec<u8>,
+}
+
+impl Sse {
+    pub(super) fn new() -> Self {
+        Self {
+            // The limit on the whole stream covers each event.
+            decoder: SseDecoder::with_limit(NonZeroUsize::MAX),
+            unchecked: Vec::new(),
+        }
+    }
+
+    pub(super) fn feed(&mut self, bytes: &[u8], sink: Sink<'_>) -> Result<(), Fault> {
+        // The decoder would replace a bad byte, and a call would run with text that nobody wrote.
+        let mut text = std::mem::take(&mut self.unchecked);
+        text.extend_from_slice(bytes);
+        let Err(error) = str::from_utf8(&text) else {
+            return self.decode(&text, sink);
+        };
+        let (valid, rest) = text.split_at(error.valid_up_to());
+        self.decode(valid, sink)?;
+        if error.error_len().is_some() {
+            return Err(Fault::malformed("it is not UTF-8"));
+        }
+        self.unchecked = rest.to_vec();
+        Ok(())
+    }
+
+    /// A saved stream has often lost its last blank line. The JSON shows whether more is missing.
+    pub(super) fn end(&mut self, sink: Sink<'_>) -> Result<(), Fault> {
+        self.decode(b"\n\n", sink)
+    }
+
+    fn decode(&mut self, mut bytes: &[u8], sink: Sink<'_>) -> Result<(), Fault> {
+        while let Some(event) = self.decoder.next(&mut bytes) {
+            if let SseEvent::Message(message) = event.map_err(|_| Fault::TooLarge)? {
+                read(&message, sink)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read(message: &MessageEvent, sink: Sink<'_>) -> Result<(), Fault> {
+    let parsed = serde_json::from_str::<Value>(&message.data);
+    match (&*message.event, parsed) {
+        ("error", Ok(data)) => Err(Fault::reported(data.get("error").unwrap_or(&data))),
+        ("error", Err(_)) => Err(Fault::Reported(message.data.clone())),
+        ("ping" | "keepalive" | "keep-alive" | "heartbeat", _) => Ok(()),
+        (_, Ok(event)) => sink(Event::Json(&event)),
+        // `[DONE]`, nothing, or several events that have lost the blank lines between them.
+        (_, Err(_)) => {
+            let mut objects = Objects::default();
+            objects.feed(message.data.as_bytes(), sink)?;
+            objects.end()
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Sorts the pieces of Chat calls into calls.
+//!
+//! OpenAI gives each call an index, and its id and name once. Compatible servers leave out, repeat
+//! or change each of these, so a piece is first matched with a call by whatever it has, and then
+//! tested for signs that it begins another:
+//!
+//! ```text
+//! {index: 0, id: "a", name: "f", arguments: '{"x":'}    begins a call
+//! {index: 0, id: "b",            arguments: '1}'}       continues it, though the id has changed
+//! {index: 0, id: "c", name: "f", arguments: '{"x":2}'}  begins another, since the first is whole
+//! {index: 1, id: "c", name: "f", arguments: '{"x":2}'}  repeats that one, and is dropped
+//! ```
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::call::{Call, Piece, Stage};
+use crate::stream::{delta::Progress, fault::Fault};
+
+#[derive(Default)]
+pub(super) struct Calls {
+    calls: Vec<Call>,
+    /// The position of the latest call that had each label.
+    by_index: HashMap<u64, usize>,
+    by_id: HashMap<String, usize>,
+    by_both: HashMap<(u64, String), usize>,
+    /// The positions of the calls whose arguments are not whole.
+    unfinished: BTreeSet<usize>,
+    /// The id and name with which each call began.
+    heads: HashSet<(String, String)>,
+    /// The position of the first whole call with each id, name and arguments.
+    originals: HashMap<(String, String, Value), usize>,
+}
+
+/// The call that a piece seems to belong to.
+struct Match {
+    position: usize,
+    /// The piece has that call's id, under an index that the call never had.
+    has_moved: bool,
+}
+
+impl Calls {
+    pub(super) fn add(
+        &mut self,
+        entry: &Value,
+        progress: Option<&mut Progress>,
+    ) -> Result<(), Fault> {
+        let piece = Piece::new(entry);
+        let position = match self.find(&piece)? {
+            Some(found) if !self.begins_another(&piece, &found) => found.position,
+            found => self.begin(&piece, found),
+        };
+        self.label(&piece, position);
+
+        let was_whole = self.calls[position].stage == Stage::Whole;
+        let added = self.calls[position].add(&piece);
+        if !was_whole && self.calls[position].stage == Stage::Whole {
+            self.unfinished.remove(&position);
+            self.note_whole(position);
+        }
+        if let Some(progress) = progress {
+            self.show(position, added, progress);
+        }
+        Ok(())
+    }
+
+    fn find(&self, piece: &Piece<'_>) -> Result<Option<Match>, Fault> {
+        let at = |position| Match {
+            position,
+            has_moved: false,
+        };
+        if let Some(&position) = self.by_id.get(piece.id) {
+            let Some(index) = piece.index else {
+                return Ok(Some(at(position)));
+            };
+            return Ok(Some(
+                match self.by_both.get(&(index, piece.id.to_owned())) {
+                    Some(&position) => at(position),
+                    None => Match {
+                        position,
+                        has_moved: self.by_index.get(&index) != Some(&position),
+                    },
+                },
+            ));
+        }
+        let is_bare = piece.name.is_empty() && piece.has_arguments();
+        let last = self.calls.len().checked_sub(1);
+        let position = match piece.index {
+            Some(index) if self.by_index.contains_key(&index) => self.by_index.get(&index).copied(),
+            Some(_) if is_bare && piece.id.is_empty() => self.only_unfinished()?,
+            Some(_) => None,
+            None if is_bare => self.only_unfinished()?.or(last),
+            None => last,
+        };
+        Ok(position.map(at))
+    }
+
+    /// A guess between two calls could give each the arguments of the other.
+    fn only_unfinished(&self) -> Result<Option<usize>, Fault> {
+        if self.unfinished.len() > 1 {
+            return Err(Fault::malformed(
+                "it has arguments that could belong to several calls",
+            ));
+        }
+        Ok(self.unfinished.first().copied())
+    }
+
+    fn begins_another(&self, piece: &Piece<'_>, found: &Match) -> bool {
+        let call = &self.calls[found.position];
+        if piece.name.is_empty() {
+            return call.second_head.is_some() && piece.opens_object();
+        }
+        if call.name.is_empty() {
+            return call.is_custom();
+        }
+        if piece.name != call.name {
+            return true;
+        }
+        if found.has_moved {
+            return piece.opens_object() || !piece.has_arguments();
+        }
+        let has_new_id =
+            !piece.id.is_empty() && !call.id.is_empty() && piece.id != call.id && !call.changes_id;
+        match call.stage {
+            Stage::Open => false,
+            Stage::Whole if piece.opens_object() => true,
+            Stage::Blank | Stage::Whole => has_new_id && !piece.has_arguments(),
+        }
+    }
+
+    fn begin(&mut self, piece: &Piece<'_>, found: Option<Match>) -> usize {
+        let mut call = Call::default();
+        // The head of this call may have come when it still looked like more of the one before.
+        let head = found.and_then(|found| self.calls[found.position].second_head.take());
+        (call.id, call.name) = match head {
+            Some(head) if piece.name.is_empty() => head,
+            _ => (piece.id.to_owned(), piece.name.to_owned()),
+        };
+        let is_first = self.heads.insert((call.id.clone(), call.name.clone()));
+        call.may_repeat = !is_first && !call.id.is_empty();
+        self.unfinished.insert(self.calls.len());
+        self.calls.push(call);
+        self.calls.len() - 1
+    }
+
+    fn label(&mut self, piece: &Piece<'_>, position: usize) {
+        if let Some(index) = piece.index {
+            self.by_index.insert(index, position);
+        }
+        if !piece.id.is_empty() {
+            self.by_id.insert(piece.id.to_owned(), position);
+            if let Some(index) = piece.index {
+                self.by_both.insert((index, piece.id.to_owned()), position);
+            }
+        }
+    }
+
+    /// Without an id, the same call twice is two calls: a model may well roll two dice.
+    fn note_whole(&mut self, position: usize) {
+        let call = &mut self.calls[position];
+        if !call.id.is_empty()
+            && let Ok(arguments) = serde_json::from_str(&call.arguments)
+        {
+            let key = (call.id.clone(), call.name.clone(), arguments);
+            let original = *self.originals.entry(key).or_insert(position);
+            call.repeats = (original != position).then_some(original);
+        }
+    }
+
+    /// A call is announced once it has a name, and is known to be no repeat.
+    fn show(&mut self, position: usize, added: &str, progress: &mut Progress) {
+        let call = &mut self.calls[position];
+        let is_in_doubt = call.may_repeat && call.stage != Stage::Whole;
+        if call.announced.is_some() {
+            progress.arguments(call.announced, added);
+        } else if !call.name.is_empty() && !is_in_doubt && call.repeats.is_none() {
+            call.announced = Some(progress.call(&call.id, &call.name));
+            progress.arguments(call.announced, &call.arguments);
+        }
+    }
+
+    pub(super) fn are_whole(&self) -> bool {
+        let mut unfinished = self.unfinished.iter();
+        unfinished.all(|position| self.calls[*position].is_empty())
+    }
+
+    pub(super) fn finish(mut self, seed: u64) -> Vec<Value> {
+        self.mark_idle_heads();
+        let mut calls: Vec<Option<Call>> = self.calls.into_iter().map(Some).collect();
+        for position in 0..calls.len() {
+            let Some(dropped) =
+                calls[position].take_if(|call| call.repeats.is_some() || call.is_empty())
+            else {
+                continue;
+            };
+            if let Some(Some(original)) = dropped.repeats.and_then(|at| calls.get_mut(at)) {
+                original.absorb(dropped);
+            }
+        }
+        let calls = calls.into_iter().flatten().enumerate();
+        calls
+            .map(|(position, call)| call.finish((seed, position)))
+            .collect()
+    }
+
+    /// Finds what began as a call and came to nothing, and the call that it is a part of.
+    fn mark_idle_heads(&mut self) {
+        // Of the calls with one id and name, the first with arguments stands for those without.
+        let mut owners = HashMap::new();
+        let positions = 0..self.calls.len();
+        let (blank, filled): (Vec<_>, Vec<_>) =
+            positions.partition(|at| self.calls[*at].stage == Stage::Blank);
+        for position in filled.into_iter().chain(blank) {
+            let call = &mut self.calls[position];
+            if !call.id.is_empty() {
+                let head = (call.id.clone(), call.name.clone());
+                let owner = *owners.entry(head).or_insert(position);
+                if call.stage == Stage::Blank && owner != position {
+                    call.repeats = Some(owner);
+                }
+            }
+        }
+
+        // A signature on its own belongs to the call before it, or else to the first.
+        let is_kept = |call: &Call| !call.is_empty() && call.repeats.is_none();
+        let mut nearest = self.calls.iter().position(is_kept);
+        for (position, call) in self.calls.iter_mut().enumerate() {
+            if is_kept(call) {
+                nearest = Some(position);
+            } else if call.is_empty() {
+                call.repeats = nearest;
+            }
+        }
+    }
+}
