@@ -28,7 +28,7 @@ impl Assembler for Ollama {
         if let Some(chat) = &mut self.chat {
             return chat.event(event, progress);
         }
-        if !event["done"].is_boolean() && !event["message"]["role"].is_string() {
+        if !event["done"].is_boolean() && !event["message"]["content"].is_string() {
             return Ok(());
         }
         if self.is_done {

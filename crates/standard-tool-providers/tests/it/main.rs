@@ -11,10 +11,12 @@ mod fitting;
 mod limits;
 mod media;
 mod output;
+mod recorded;
 mod replay;
 mod reports;
 mod results;
 mod rewriting;
+mod streams;
 
 use serde_json::{Value, json};
 use standard_tool::{Context, Json, RawSchema, Tool, ToolSet};

@@ -11,7 +11,7 @@
 //! {index: 1, id: "c", name: "f", arguments: '{"x":2}'}  repeats that one, and is dropped
 //! ```
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
@@ -27,8 +27,8 @@ pub(super) struct Calls {
     by_both: HashMap<(u64, String), usize>,
     /// The positions of the calls whose arguments are not whole.
     unfinished: BTreeSet<usize>,
-    /// The id and name with which each call began.
-    heads: HashSet<(String, String)>,
+    /// The position of the first call that began with each id and name.
+    heads: HashMap<(String, String), usize>,
     /// The position of the first whole call with each id, name and arguments.
     originals: HashMap<(String, String, Value), usize>,
 }
@@ -123,8 +123,9 @@ impl Calls {
         let has_new_id =
             !piece.id.is_empty() && !call.id.is_empty() && piece.id != call.id && !call.changes_id;
         match call.stage {
-            Stage::Open => false,
+            Stage::Open => has_new_id && (piece.opens_object() || !piece.has_arguments()),
             Stage::Whole if piece.opens_object() => true,
+            // Arguments after a bare head are its own, or it would run as a call without any.
             Stage::Blank | Stage::Whole => has_new_id && !piece.has_arguments(),
         }
     }
@@ -137,11 +138,22 @@ impl Calls {
             Some(head) if piece.name.is_empty() => head,
             _ => (piece.id.to_owned(), piece.name.to_owned()),
         };
-        let is_first = self.heads.insert((call.id.clone(), call.name.clone()));
-        call.may_repeat = !is_first && !call.id.is_empty();
-        self.unfinished.insert(self.calls.len());
+        let position = self.calls.len();
+        if !call.id.is_empty() {
+            let head = (call.id.clone(), call.name.clone());
+            let first = *self.heads.entry(head).or_insert(position);
+            if let Some(first) = self.calls.get_mut(first) {
+                call.may_repeat = true;
+                // If the first never gets arguments, it was only the head of this one.
+                if first.stage == Stage::Blank && piece.has_arguments() {
+                    call.announced = first.announced.take();
+                    first.may_repeat = true;
+                }
+            }
+        }
+        self.unfinished.insert(position);
         self.calls.push(call);
-        self.calls.len() - 1
+        position
     }
 
     fn label(&mut self, piece: &Piece<'_>, position: usize) {
