@@ -122,7 +122,7 @@ fn stop(choice: &Value) -> Stop {
     }
 }
 
-pub(super) fn read_reason(reason: &Value) -> Stop {
+pub(crate) fn read_reason(reason: &Value) -> Stop {
     let reason = reason.as_str().unwrap_or_default();
     let meaning = ALL_REASONS.iter().find_map(|known| known.meaning(reason));
     Stop::new(meaning.unwrap_or(Meaning::Done), reason)

@@ -4,7 +4,7 @@ pub(crate) mod anthropic;
 mod api;
 pub(crate) mod bedrock;
 pub(crate) mod budget;
-mod chat;
+pub(crate) mod chat;
 mod choice;
 mod content;
 pub(crate) mod gemini;

@@ -31,6 +31,8 @@ pub(super) struct Calls {
     heads: HashMap<(String, String), usize>,
     /// The position of the first whole call with each id, name and arguments.
     originals: HashMap<(String, String, Value), usize>,
+    /// A call has got arguments after a later one began.
+    take_turns: bool,
 }
 
 /// The call that a piece seems to belong to.
@@ -52,6 +54,7 @@ impl Calls {
             found => self.begin(&piece, found),
         };
         self.label(&piece, position);
+        self.take_turns |= piece.has_arguments() && position + 1 < self.calls.len();
 
         let was_whole = self.calls[position].stage == Stage::Whole;
         let added = self.calls[position].add(&piece);
@@ -195,6 +198,16 @@ impl Calls {
     pub(super) fn are_whole(&self) -> bool {
         let mut unfinished = self.unfinished.iter();
         unfinished.all(|position| self.calls[*position].is_empty())
+    }
+
+    /// For a turn that was cut. Where calls take turns, one without arguments may have been
+    /// waiting for them even if it is not the last, so it must not run as a call that has none.
+    pub(super) fn cut_waiting(&mut self) {
+        for call in &mut self.calls {
+            if self.take_turns && call.stage == Stage::Blank {
+                call.arguments.push('{');
+            }
+        }
     }
 
     pub(super) fn finish(mut self, seed: u64) -> Vec<Value> {

@@ -18,9 +18,12 @@ use super::{
     fault::Fault,
     merge::{Object, accumulate, fields, is_blank, items, overlay, overlay_fields, slot, text},
 };
+use crate::apis::{Meaning, chat::read_reason};
 
 /// The choices, and the fields that only hide the length of a chunk.
 const NOT_COPIED: [&str; 3] = ["choices", "obfuscation", "p"];
+
+const REASONS: [&str; 2] = ["finish_reason", "native_finish_reason"];
 
 #[derive(Default)]
 pub(super) struct Chat {
@@ -89,6 +92,16 @@ impl Assembler for Chat {
     }
 }
 
+/// 0 for a reason that lets every call run, 1 for one that spoils the last, and 2 for the rest.
+fn gravity(reason: &Value) -> u8 {
+    // No known reason is long, and an earlier one is looked at again for each chunk.
+    match read_reason(&format!("{:.64}", text(reason)).into()).meaning {
+        Meaning::Done | Meaning::Paused => 0,
+        Meaning::Cut => 1,
+        _ => 2,
+    }
+}
+
 impl Choice {
     fn add(&mut self, piece: &Value, mut progress: Option<&mut Progress>) -> Result<(), Fault> {
         if !is_blank(&piece["error"]) {
@@ -114,19 +127,19 @@ impl Choice {
     }
 
     fn add_fields(&mut self, piece: &Value) {
-        let reason = text(&piece["finish_reason"]);
-        self.is_finished |= !reason.is_empty();
-        // A later `stop` must not hide why the turn was cut or refused.
-        let is_ordinary = |reason| matches!(reason, "" | "stop" | "tool_calls" | "function_call");
-        let earlier = text(self.fields.get("finish_reason").unwrap_or(&Value::Null));
-        let is_graver = is_ordinary(earlier) && !is_ordinary(reason);
+        self.is_finished |= !text(&piece["finish_reason"]).is_empty();
         for (key, value) in fields(piece) {
             if key == "delta" || key == "message" {
                 continue;
             }
             let target = slot(&mut self.fields, key);
             match key {
-                "finish_reason" | "native_finish_reason" if !is_blank(target) && !is_graver => {}
+                _ if REASONS.contains(&key) => {
+                    // A later `stop` must not hide why the turn was cut or refused.
+                    if is_blank(target) || (value.is_string() && gravity(value) > gravity(target)) {
+                        *target = value.clone();
+                    }
+                }
                 "logprobs" => accumulate(target, value),
                 _ => overlay(target, value),
             }
@@ -139,6 +152,10 @@ impl Choice {
             *role = "assistant".into();
         }
         self.message.entry("content").or_insert(Value::Null);
+        let mut reasons = REASONS.iter().filter_map(|key| self.fields.get(*key));
+        if reasons.any(|reason| gravity(reason) > 0) {
+            self.calls.cut_waiting();
+        }
         let calls = self.calls.finish(seed);
         if !calls.is_empty() {
             self.message.insert("tool_calls".to_owned(), calls.into());

@@ -100,12 +100,7 @@ impl Record {
     fn check_calls(&self, reply: &Value) -> Result<(), String> {
         let expected = list(&self.data["expected_calls"]);
         let is_disowned = self.data["stop"] == "UNEXPECTED_TOOL_CALL";
-        let calls = match self.bound.calls(reply) {
-            Ok(calls) => calls,
-            // These are no finished turns.
-            Err(_) if is_disowned || self.data["stop"] == "queued" => return Ok(()),
-            Err(error) => return Err(error.to_string()),
-        };
+        let calls = self.bound.calls(reply).map_err(|error| error.to_string())?;
         ensure(calls.len() == expected.len(), || format!("got {calls:?}"))?;
         for (position, (call, wanted)) in calls.into_iter().zip(expected).enumerate() {
             let id = wanted["id"].as_str().filter(|id| !id.is_empty());

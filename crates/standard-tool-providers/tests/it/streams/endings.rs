@@ -221,6 +221,16 @@ fn an_ordinary_reason_never_hides_a_grave_one() {
         let events = [chat_call(""), last_chunk(first), last_chunk(second)];
         assert_eq!(calls("openai-chat", &events), json!([["f", null]]));
     }
+    let events = [
+        chat_call("{}"),
+        chat_call("{ }"),
+        last_chunk("length"),
+        last_chunk("content_filter"),
+    ];
+    assert_eq!(
+        calls("openai-chat", &events),
+        json!([["f", null], ["f", null]])
+    );
     for reasons in [["SAFETY", "STOP"], ["STOP", "SAFETY"]] {
         let events = reasons.map(|reason| json!({"candidates": [{"finishReason": reason}]}));
         let reply = read("gemini", &events).unwrap().reply;

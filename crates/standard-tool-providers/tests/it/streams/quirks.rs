@@ -79,6 +79,27 @@ fn calls_that_take_turns() {
 }
 
 #[test]
+fn a_call_that_was_waiting_for_its_turn_is_cut_too() {
+    let cut = |pieces: Value| {
+        let mut events = events(&pieces);
+        *events.last_mut().unwrap() = last_chunk("length");
+        calls("openai-chat", &events)
+    };
+    let in_turns = json!([
+        [0, "1", "f", ""],
+        [1, "2", "f", ""],
+        [2, "3", "f", ""],
+        [0, null, null, A]
+    ]);
+    assert_eq!(
+        cut(in_turns),
+        json!([["f", {"s": "a"}], ["f", null], ["f", null]])
+    );
+    let in_order = json!([[0, "1", "f", ""], [1, "2", "f", HEAD]]);
+    assert_eq!(cut(in_order), json!([["f", {}], ["f", null]]));
+}
+
+#[test]
 fn no_index() {
     gives(json!([[null, "1", "f", A], [null, "2", "f", B]]), TWO);
     gives(
