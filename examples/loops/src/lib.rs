@@ -1,9 +1,14 @@
 //! What the three loops share: their settings and their HTTP.
 
-use std::{env, time::Duration};
+use std::{
+    env,
+    io::{self, Write},
+    time::Duration,
+};
 
 use serde_json::Value;
 use standard_tool::BoxError;
+use standard_tool_providers::{Delta, ReplyStream};
 
 /// A loop gives up after this many requests.
 pub const MAX_TURNS: usize = 10;
@@ -32,27 +37,39 @@ pub fn question() -> String {
 pub fn client() -> Result<reqwest::Client, BoxError> {
     Ok(reqwest::Client::builder()
         .redirect(reqwest::redirect::Policy::none())
-        .timeout(Duration::from_secs(300))
+        .read_timeout(Duration::from_secs(300))
         .build()?)
 }
 
-/// Sends a request and reads its JSON. A provider's error is JSON too, and `Bound` reports it.
-pub async fn send(request: reqwest::RequestBuilder, body: &Value) -> Result<Value, BoxError> {
-    let response = request.json(body).send().await?;
-    let status = response.status();
-    Ok(response
-        .json()
-        .await
-        .map_err(|error| format!("the server answered {status}: {error}"))?)
+/// Sends a request, shows the reply as it arrives, and gives the whole of it.
+///
+/// The status needs no check: the stream reports a provider's error in the provider's own words.
+pub async fn send(
+    request: reqwest::RequestBuilder,
+    mut stream: ReplyStream,
+) -> Result<Value, BoxError> {
+    let mut response = request.send().await?;
+    let mut has_spoken = false;
+    while let Some(bytes) = response.chunk().await? {
+        for delta in stream.feed(&bytes)? {
+            match delta {
+                Delta::Text(text) => {
+                    print!("{}", printable(&text));
+                    io::stdout().flush()?;
+                    has_spoken = true;
+                }
+                Delta::Call { tool, .. } => eprintln!("[{}]", printable(&tool)),
+                _ => {}
+            }
+        }
+    }
+    if has_spoken {
+        println!();
+    }
+    Ok(stream.finish()?)
 }
 
-/// Prints the `text` of each part.
-pub fn print_text(parts: &Value) {
-    let parts = parts.as_array().into_iter().flatten();
-    for text in parts.filter_map(|part| part["text"].as_str()) {
-        println!(
-            "{}",
-            text.replace(|c: char| c.is_control() && c != '\n', " ")
-        );
-    }
+/// A model's text must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', " ")
 }
