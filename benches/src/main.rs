@@ -8,6 +8,7 @@ mod peers;
 mod report;
 mod scaling;
 mod shapes;
+mod streams;
 mod workload;
 
 use standard_tool::BoxError;

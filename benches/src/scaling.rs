@@ -5,6 +5,7 @@ use standard_tool::BoxError;
 use crate::{
     report::{median, table},
     shapes::{SHAPES, Shape},
+    streams,
 };
 
 /// The most that ten times the size may cost.
@@ -15,7 +16,7 @@ const RUNS: usize = 5;
 pub(crate) fn run() -> Result<(), BoxError> {
     let mut rows = Vec::new();
     let mut too_steep = Vec::new();
-    for shape in SHAPES {
+    for shape in SHAPES.iter().chain(streams::SHAPES) {
         let (small, large) = measure(shape).map_err(|error| format!("{}: {error}", shape.name))?;
         let ratio = large / small;
         if ratio > MAX_RATIO {

@@ -9,7 +9,7 @@ use standard_tool::{
 };
 use standard_tool_providers::{Bound, Provider};
 
-const TOOL: &str = "subject";
+pub(crate) const TOOL: &str = "subject";
 
 pub(crate) struct Shape {
     pub(crate) name: &'static str,
@@ -196,7 +196,7 @@ fn decode_refused_map(size: usize) -> Result<Duration, BoxError> {
 }
 
 /// All have one length, so that ten times as many are ten times the text.
-fn word(n: usize) -> String {
+pub(crate) fn word(n: usize) -> String {
     format!("word_{n:05}")
 }
 
@@ -204,7 +204,7 @@ fn object_with(key: &str, schema: Value) -> Value {
     json!({"type": "object", "properties": {key: schema}, "required": [key]})
 }
 
-fn set_of(input_schema: Value) -> Result<ToolSet, BoxError> {
+pub(crate) fn set_of(input_schema: Value) -> Result<ToolSet, BoxError> {
     let definition = Definition::new(TOOL, "Gives back its input.")
         .with_input_schema(RawSchema::new(input_schema)?);
     let tool = Tool::from_definition(definition, |input, _| async { Ok(Output::new(input)) });
@@ -219,12 +219,12 @@ fn declaration(bound: &Bound) -> Result<&Value, BoxError> {
     Ok(bound.declaration(TOOL).ok_or("the tool was not declared")?)
 }
 
-fn timed<T>(step: impl FnOnce() -> T) -> (T, Duration) {
+pub(crate) fn timed<T>(step: impl FnOnce() -> T) -> (T, Duration) {
     let started = Instant::now();
     let result = step();
     (result, started.elapsed())
 }
 
-fn ensure(holds: bool, otherwise: &str) -> Result<(), BoxError> {
+pub(crate) fn ensure(holds: bool, otherwise: &str) -> Result<(), BoxError> {
     if holds { Ok(()) } else { Err(otherwise.into()) }
 }
