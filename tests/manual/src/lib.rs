@@ -41,6 +41,10 @@ mod providers {}
 mod rig {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/streams.md")]
+mod streams {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/tools.md")]
 mod tools {}
 

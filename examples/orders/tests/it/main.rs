@@ -1,6 +1,8 @@
 //! The command line of a user's own binary.
 #![allow(clippy::unwrap_used)]
 
+mod streams;
+
 use std::{
     io::Write,
     process::{Command, Stdio},
@@ -10,6 +12,10 @@ use serde_json::{Value, json};
 
 /// The status, standard output and standard error.
 fn orders(line: &str, input: &str) -> (i32, String, String) {
+    orders_on_bytes(line, input.as_bytes())
+}
+
+fn orders_on_bytes(line: &str, input: &[u8]) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_orders"));
     command
         .args(line.split(' '))
@@ -18,12 +24,7 @@ fn orders(line: &str, input: &str) -> (i32, String, String) {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(input.as_bytes())
-        .unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
     let output = child.wait_with_output().unwrap();
     (
         output.status.code().unwrap(),
