@@ -90,7 +90,8 @@ impl Assembler for Messages {
 
 impl Messages {
     fn start(&mut self, message: &Value, progress: &mut Progress) -> Result<(), Fault> {
-        if self.message.is_some() {
+        // A gateway may send a start of its own before the provider's.
+        if self.has_stopped || !self.blocks.is_empty() {
             return Err(Fault::second_reply());
         }
         // A call that the model's own code makes comes whole, in this event.

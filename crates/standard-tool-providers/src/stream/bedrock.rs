@@ -72,7 +72,7 @@ impl Converse {
     fn take(&mut self, kind: &str, body: &Value, progress: &mut Progress) -> Result<(), Fault> {
         let index = &body["contentBlockIndex"];
         match kind {
-            "messageStart" if self.has_started => return Err(Fault::second_reply()),
+            "messageStart" if !self.blocks.is_empty() => return Err(Fault::second_reply()),
             "contentBlockStart" | "contentBlockDelta" if self.has_stopped => {
                 return Err(Fault::second_reply());
             }

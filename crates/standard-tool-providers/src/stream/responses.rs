@@ -1,6 +1,8 @@
 //! OpenAI's Responses. The last event should hold the whole reply, but some servers leave its
 //! `output` empty, so the items are put together as well.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::{
@@ -81,7 +83,7 @@ impl Assembler for Responses {
                 Fault::Foreign
             });
         }
-        let streamed = self.items.into_vec().into_iter().map(Item::finish);
+        let streamed = without_false_starts(self.items.into_vec()).map(Item::finish);
         let output = list_in(slot(&mut self.response, "output"));
         if output.is_empty() {
             output.extend(streamed);
@@ -118,6 +120,15 @@ impl Responses {
             item.complete(done, progress);
         }
     }
+}
+
+/// A call that was added under one index and done under another must not run twice.
+fn without_false_starts(items: Vec<Item>) -> impl Iterator<Item = Item> {
+    let call_id = |item: &Item| item.announced.and(item.fields.get("call_id").cloned());
+    let done = items.iter().filter(|item| item.is_done);
+    let done: HashSet<Value> = done.filter_map(call_id).collect();
+    let items = items.into_iter();
+    items.filter(move |item| item.is_done || !call_id(item).is_some_and(|id| done.contains(&id)))
 }
 
 /// Gives the last event's copy of an item what only the earlier events had.
@@ -236,7 +247,7 @@ impl Item {
             let is_cut = is_call
                 && !self.has_all_arguments
                 && serde_json::from_str::<Object>(&self.arguments).is_err();
-            if is_cut || self.fields.contains_key("status") {
+            if is_cut || (is_call && self.fields.contains_key("status")) {
                 let status = if is_cut { "incomplete" } else { "completed" };
                 self.fields.insert("status".to_owned(), status.into());
             }

@@ -15,6 +15,10 @@ pub(in crate::stream) struct Sse {
     decoder: SseDecoder,
     /// The start of a character whose end is still to come.
     unchecked: Vec<u8>,
+    is_at_line_start: bool,
+    /// Set once a line starts with a brace. Gemini ends a stream that fails with a bare JSON error,
+    /// which the decoder would pass over.
+    bare: Option<Objects>,
 }
 
 impl Sse {
@@ -23,6 +27,8 @@ impl Sse {
             // The limit on the whole stream covers each event.
             decoder: SseDecoder::with_limit(NonZeroUsize::MAX),
             unchecked: Vec::new(),
+            is_at_line_start: false,
+            bare: None,
         }
     }
 
@@ -31,10 +37,10 @@ impl Sse {
         let mut text = std::mem::take(&mut self.unchecked);
         text.extend_from_slice(bytes);
         let Err(error) = str::from_utf8(&text) else {
-            return self.decode(&text, sink);
+            return self.split(&text, sink);
         };
         let (valid, rest) = text.split_at(error.valid_up_to());
-        self.decode(valid, sink)?;
+        self.split(valid, sink)?;
         if error.error_len().is_some() {
             return Err(Fault::malformed("it is not UTF-8"));
         }
@@ -44,7 +50,25 @@ impl Sse {
 
     /// A saved stream has often lost its last blank line. The JSON shows whether more is missing.
     pub(super) fn end(&mut self, sink: Sink<'_>) -> Result<(), Fault> {
-        self.decode(b"\n\n", sink)
+        self.decode(b"\n\n", sink)?;
+        self.bare.as_ref().map_or(Ok(()), Objects::end)
+    }
+
+    fn split(&mut self, bytes: &[u8], sink: Sink<'_>) -> Result<(), Fault> {
+        if let Some(bare) = &mut self.bare {
+            return bare.feed(bytes, sink);
+        }
+        for (position, byte) in bytes.iter().enumerate() {
+            if self.is_at_line_start && *byte == b'{' {
+                self.decode(&bytes[..position], sink)?;
+                return self
+                    .bare
+                    .insert(Objects::default())
+                    .feed(&bytes[position..], sink);
+            }
+            self.is_at_line_start = matches!(byte, b'\n' | b'\r');
+        }
+        self.decode(bytes, sink)
     }
 
     fn decode(&mut self, mut bytes: &[u8], sink: Sink<'_>) -> Result<(), Fault> {

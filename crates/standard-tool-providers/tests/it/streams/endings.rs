@@ -86,6 +86,16 @@ fn an_error_anywhere_spoils_the_stream() {
 }
 
 #[test]
+fn a_bare_error_among_server_sent_events_is_reported() {
+    let events = sse(&turn("gemini", "f", &ARGUMENTS).events);
+    let body = format!("{events}{:#}\n", json!({"error": {"message": "Busy"}}));
+    for length in [1, usize::MAX] {
+        let error = fed(&bound("gemini"), body.as_bytes(), || length).unwrap_err();
+        assert_eq!(error, "gemini reported an error: Busy");
+    }
+}
+
+#[test]
 fn a_body_that_is_no_stream_says_what_it_is() {
     let cases = [
         ("", "stream is empty"),

@@ -37,6 +37,27 @@ fn responses_are_read_from_whichever_events_a_server_sends() {
 }
 
 #[test]
+fn a_call_that_is_done_under_another_index_is_one_call() {
+    let mut events = turn("openai-responses", "f", &ARGUMENTS).events;
+    events[12]["output_index"] = 3.into();
+    assert_eq!(calls("openai-responses", &events), called());
+}
+
+#[test]
+fn the_first_event_may_come_twice() {
+    for name in [
+        "anthropic",
+        "bedrock",
+        "gemini-interactions",
+        "openai-responses",
+    ] {
+        let mut events = turn(name, "f", &ARGUMENTS).events;
+        events.insert(0, events[0].clone());
+        assert_eq!(calls(name, &events), called(), "{name}");
+    }
+}
+
+#[test]
 fn responses_last_event_gets_back_what_it_left_out() {
     let mut turn = turn("openai-responses", "f", &ARGUMENTS);
     let mut last = turn.unstreamed.clone();
