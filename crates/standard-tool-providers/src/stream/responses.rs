@@ -238,7 +238,8 @@ impl Item {
                 .fields
                 .get(key)
                 .is_some_and(|given| !items(given).is_empty());
-            if !parts.is_empty() && !(self.is_done && is_given) {
+            let is_settled = self.is_done && is_given;
+            if !parts.is_empty() && !is_settled {
                 self.fields.insert(key.to_owned(), parts.into_vec().into());
             }
         }
