@@ -26,8 +26,8 @@
 //! # Ok::<(), standard_tool::BoxError>(())
 //! ```
 //!
-//! The default feature, `preserve-order`, keeps properties in the order they were written. The feature
-//! `bedrock-frames` lets a [`ReplyStream`] read the binary body of Bedrock's streams.
+//! The default feature, `preserve-order`, keeps properties in the order they were written. The
+//! feature `bedrock-frames` lets a [`ReplyStream`] read the binary body of Bedrock's streams.
 
 mod apis;
 mod bind;

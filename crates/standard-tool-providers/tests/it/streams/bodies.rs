@@ -1,4 +1,4 @@
-//! What holds for every API: the reply, the deltas, and the ways in which a body is written and cut.
+//! What holds for every API: the reply, the deltas, and how a body may be written and cut.
 
 use serde_json::{Value, json};
 use standard_tool::ToolSet;
