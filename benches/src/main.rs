@@ -26,6 +26,7 @@ fn main() -> Result<(), BoxError> {
         ["--http"] => http::markdown()?,
         ["--list", program] => list::markdown(program.as_ref())?,
         ["--scaling"] => return scaling::run(),
+        ["--scaling-once", shape, size] => scaling::once(shape, size.parse()?)?.to_string(),
         _ => return Err("run this through scripts/bench".into()),
     };
     println!("{report}");
