@@ -5,7 +5,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use serde_json::{Value, json};
-use standard_tool_providers::{Bound, FindingKind, Provider};
+use standard_tool_providers::{Bound, Ending, FindingKind, Provider};
 
 use crate::{Failure, Source, files, terminal};
 
@@ -43,23 +43,24 @@ pub(crate) struct Answer {
     /// Refuse what would be mended: "5" for 5, null for an absent field, and text that is nearly JSON
     #[arg(long)]
     no_repair: bool,
+    /// Put a line in place of each image or other media, for a model that takes none
+    #[arg(long)]
+    no_media: bool,
 }
 
 impl To {
-    fn bind(&self, source: &Source, repair: bool) -> Result<Bound, Failure> {
-        self.to
-            .clone()
-            .strict(self.strict)
-            .repair(repair)
-            .skip_refused(true)
-            .bind(&source.tools)
-            .map_err(Failure::failed)
+    fn provider(&self) -> Provider {
+        self.to.clone().strict(self.strict).skip_refused(true)
     }
+}
+
+fn bind(provider: &Provider, source: &Source) -> Result<Bound, Failure> {
+    provider.bind(&source.tools).map_err(Failure::failed)
 }
 
 impl Export {
     pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
-        let bound = self.to.bind(source, true)?;
+        let bound = bind(&self.to.provider(), source)?;
         terminal::print_json(bound.declarations())?;
         let count = |kind| {
             bound
@@ -120,12 +121,18 @@ async fn read_stream(bound: &Bound) -> Result<Value, Failure> {
 
 impl Answer {
     pub(crate) async fn run(&self, source: &Source) -> Result<(), Failure> {
-        let bound = self.to.bind(source, !self.no_repair)?;
+        let provider = self.to.provider().repair(!self.no_repair);
+        let bound = bind(&provider.media(!self.no_media), source)?;
         let response = if self.stream {
             read_stream(&bound).await?
         } else {
             read_response().await?
         };
+        match bound.ending(&response) {
+            Ok(Ending::Calls { .. } | Ending::Finished { .. }) | Err(_) => {}
+            // Without this, a turn that has no call would read as finished.
+            Ok(other) => terminal::warn(other),
+        }
         if !self.dry_run {
             let items = bound
                 .answer(&response, source.context.clone())

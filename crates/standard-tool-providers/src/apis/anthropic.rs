@@ -110,7 +110,10 @@ fn read(response: &Value) -> Result<Turn, String> {
     let stop = REASONS
         .read(&response["stop_reason"])
         .with_detail(&response["stop_details"]["explanation"]);
-    Ok(Turn::new(calls, stop, blocks.last().is_some_and(is_call)))
+    // A beta moves the block that was cut out of `content`.
+    let is_cut_elsewhere = !members(&response["incomplete_content"]).is_empty();
+    let ends_in_call = blocks.last().is_some_and(is_call) && !is_cut_elsewhere;
+    Ok(Turn::new(calls, stop, ends_in_call))
 }
 
 fn is_call(block: &Value) -> bool {

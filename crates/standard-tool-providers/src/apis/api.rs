@@ -34,11 +34,13 @@ pub(crate) struct Api {
 #[derive(Clone, Copy)]
 pub(crate) struct OutputFormat {
     pub(crate) rules: OutputRules,
-    /// The request's fields, each under its path. Null removes a field.
-    pub(crate) request: fn(Declaration<'_>) -> Vec<(&'static [&'static str], Value)>,
+    pub(crate) request: fn(Declaration<'_>) -> Vec<RequestField>,
     /// The model's answer in a response that has been read.
     pub(crate) text: fn(&Value) -> String,
 }
+
+/// A path in a request, and the value for it. Null removes the field.
+pub(crate) type RequestField = (&'static [&'static str], Value);
 
 #[derive(Clone, Copy)]
 pub(crate) enum OutputRules {

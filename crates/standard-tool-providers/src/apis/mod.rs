@@ -17,7 +17,7 @@ mod responses;
 mod stop;
 mod turn;
 
-pub(crate) use api::{Api, Declaration, OutputRules, StreamFormat};
+pub(crate) use api::{Api, Declaration, OutputRules, RequestField, StreamFormat};
 pub(crate) use choice::Wanted;
 pub(crate) use stop::Meaning;
 pub(crate) use turn::{Request, Turn};

@@ -6,7 +6,7 @@ use standard_tool_schema::{Document, Types, dialect, node, ops::object_root};
 
 use crate::{
     Provider, Report,
-    apis::{Declaration, OutputRules},
+    apis::{Declaration, OutputRules, RequestField},
     binder::Binder,
     decode::Decoder,
     near_json,
@@ -21,8 +21,7 @@ const RESULT: &str = "result";
 const TEXT: &str = "json";
 
 pub(super) struct Form {
-    /// The request's fields, each under its path.
-    pub(super) fields: Vec<(&'static [&'static str], Value)>,
+    pub(super) fields: Vec<RequestField>,
     pub(super) report: Report,
     decoder: Decoder,
     is_wrapped: bool,

@@ -112,6 +112,9 @@ fn only_the_call_that_was_cut_is_held_back() {
     let blocks = cut_later["content"].as_array_mut().unwrap();
     blocks.push(json!({"type": "text", "text": "And"}));
     assert_eq!(verdict("anthropic", &cut_later).0, [true, true]);
+    let mut moved = stopped("anthropic", two_calls("anthropic"), "max_tokens");
+    moved["incomplete_content"] = json!([{"type": "tool_use", "name": "t"}]);
+    assert_eq!(verdict("anthropic", &moved).0, [true, true]);
 }
 
 #[test]
