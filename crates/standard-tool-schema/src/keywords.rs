@@ -137,6 +137,11 @@ pub fn is_annotation(name: &str) -> bool {
     lookup(name).role == Role::Annotation || name == "example" || name.starts_with("x-")
 }
 
+/// Whether a keyword's schemas apply to the node's own value.
+pub fn is_in_place(name: &str) -> bool {
+    lookup(name).role == Role::InPlace
+}
+
 /// Whether a keyword marks its value as secret.
 pub(crate) fn marks_secret(keyword: &str, value: &Value) -> bool {
     (keyword == "writeOnly" && *value == true) || (keyword == "format" && value == "password")

@@ -47,6 +47,15 @@ pub fn required(node: &Node) -> impl Iterator<Item = &str> {
     list(node, "required").iter().filter_map(Value::as_str)
 }
 
+/// The names of the fields that the node itself declares, requires, or makes others depend on.
+pub fn field_names(node: &Node) -> impl Iterator<Item = &str> {
+    let keyed = ["properties", "dependentRequired", "dependentSchemas"].into_iter();
+    let keys = keyed.flat_map(|keyword| entries(node, keyword).map(|(name, _)| name.as_str()));
+    let needed = entries(node, "dependentRequired").filter_map(|(_, names)| names.as_array());
+    keys.chain(required(node))
+        .chain(needed.flatten().filter_map(Value::as_str))
+}
+
 /// Removes a key. `Map::remove` would disturb the order under `preserve_order`.
 pub fn remove(node: &mut Node, keyword: &str) -> Option<Value> {
     let (_, value) = node.iter_mut().find(|(name, _)| *name == keyword)?;

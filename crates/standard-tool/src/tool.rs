@@ -11,7 +11,7 @@ use crate::{
     input::{admit, takes_null},
     pipeline::{Check, Pipeline},
     typed,
-    wrappers::{Renamed, Timeout},
+    wrappers::{Redefined, Timeout},
 };
 
 /// A tool that is cheap to clone and safe to hand to a model.
@@ -107,7 +107,11 @@ impl<I, O> Tool<I, O> {
     /// The same tool under another name.
     #[must_use]
     pub fn renamed(&self, name: impl Into<String>) -> Self {
-        self.wrapped_in(|inner| Renamed::new(inner, name.into()))
+        self.redefined(self.definition().clone().with_name(name))
+    }
+
+    pub(crate) fn redefined(&self, definition: Definition) -> Self {
+        self.wrapped_in(|inner| Redefined { inner, definition })
     }
 
     /// The same tool, cancelled with a timed-out error once `limit` has passed.

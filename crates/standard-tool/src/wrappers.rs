@@ -7,21 +7,13 @@ use futures_util::future::{Either, select};
 
 use crate::{BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, StandardTool};
 
-pub(crate) struct Renamed {
-    inner: Arc<dyn StandardTool>,
-    definition: Definition,
+/// A tool that says something else about itself, and runs as it did.
+pub(crate) struct Redefined {
+    pub(crate) inner: Arc<dyn StandardTool>,
+    pub(crate) definition: Definition,
 }
 
-impl Renamed {
-    pub(crate) fn new(inner: Arc<dyn StandardTool>, name: String) -> Self {
-        Self {
-            definition: inner.definition().clone().with_name(name),
-            inner,
-        }
-    }
-}
-
-impl StandardTool for Renamed {
+impl StandardTool for Redefined {
     fn definition(&self) -> &Definition {
         &self.definition
     }

@@ -1,6 +1,7 @@
 //! Operations on schemas.
 
 pub mod annotations;
+pub mod argument;
 pub mod equality;
 pub mod keys;
 pub mod merge;

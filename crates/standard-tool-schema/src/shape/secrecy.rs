@@ -8,7 +8,7 @@ use standard_tool_core::PathSegment;
 
 use crate::{
     document::Document,
-    keywords::{self, Role, marks_secret},
+    keywords::{is_in_place, marks_secret},
     node::{self, Node},
     walk,
 };
@@ -28,7 +28,6 @@ impl Document {
     /// Whether the value at a path is secret, or should hold something that is. A string that
     /// stands where an object should is often that object's JSON.
     pub fn may_hold_secret(&self, path: &[PathSegment]) -> bool {
-        let is_in_place = |keyword: &str| keywords::lookup(keyword).role == Role::InPlace;
         let mut schemas = vec![&self.root];
         for step in path {
             let nodes = self.reach(schemas, is_in_place);
