@@ -2,11 +2,13 @@ use std::{collections::HashSet, ptr};
 
 use serde_json::Value;
 
-use crate::{node::Node, walk};
+use crate::{keywords::is_annotation, node::Node, walk};
 
 const DEFINITIONS: &str = "#/$defs/";
 /// The name under which a standalone part keeps the root. No other definition has a `$`.
 const ROOT: &str = "$root";
+/// References that are followed in a row. A loop has no end.
+const MAX_ALIASES: usize = 16;
 
 /// A schema of any draft, made easy to read: its keywords are those of 2020-12, and every
 /// reference is `#` or `#/$defs/Name`.
@@ -42,6 +44,18 @@ impl Document {
     /// The target of a schema's own `$ref`.
     pub fn target(&self, schema: &Value) -> Option<&Value> {
         self.resolve(walk::reference(schema)?)
+    }
+
+    /// What a schema stands for, if it is a reference with nothing but annotations beside it.
+    pub fn unaliased<'a>(&'a self, mut schema: &'a Value) -> &'a Value {
+        for _ in 0..MAX_ALIASES {
+            let is_alias = |node: &Node| node.keys().all(|key| key == "$ref" || is_annotation(key));
+            match self.target(schema) {
+                Some(target) if schema.as_object().is_some_and(is_alias) => schema = target,
+                _ => break,
+            }
+        }
+        schema
     }
 
     /// The definitions, and then the root.

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod argument;
+pub mod close;
 pub mod equality;
 pub mod keys;
 pub mod merge;

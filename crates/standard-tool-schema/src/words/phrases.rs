@@ -52,6 +52,18 @@ pub fn names<'a>(names: impl Iterator<Item = &'a str>) -> String {
     list(names, ", ", |name| format!("`{name}`"))
 }
 
+/// What to say of a key that is not among the declared ones.
+pub(crate) fn unknown_field<'a>(
+    key: &str,
+    declared: impl Iterator<Item = &'a str> + Clone,
+) -> String {
+    match nearest(key, declared.clone()) {
+        Some(nearest) => format!("unknown field, did you mean `{nearest}`?"),
+        None if declared.clone().next().is_none() => "unknown field".to_owned(),
+        None => format!("unknown field, the fields are {}", names(declared)),
+    }
+}
+
 /// `"a"`, or `one of "a", "b"`.
 pub(crate) fn choices(allowed: &[&Value]) -> String {
     let listed = list(allowed.iter(), ", ", |value| {

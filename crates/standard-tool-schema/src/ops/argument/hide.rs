@@ -18,14 +18,8 @@ use super::{
 use crate::{
     keywords::{self, Holds, is_in_place},
     node::{self, Node},
-    ops::{
-        annotations::{has_only, take_constraints},
-        equality::equal,
-    },
+    ops::{annotations::take_constraints, equality::equal},
 };
-
-/// References that are followed to compare two schemas.
-const MAX_ALIASES: usize = 16;
 
 const DEPENDS_ON_VALUE: &str =
     "what else the tool takes depends on its value, which must then be a fixed one";
@@ -70,13 +64,8 @@ impl Field<'_> {
     fn demands(&self, nodes: &[&Node]) -> Result<Vec<Node>, Unfit> {
         let mut demands = Vec::new();
         for node in nodes {
-            for mut schema in self.schemas_in(node)? {
-                for _ in 0..MAX_ALIASES {
-                    match (schema.as_object(), self.document.target(schema)) {
-                        (Some(own), Some(target)) if has_only(own, &["$ref"]) => schema = target,
-                        _ => break,
-                    }
-                }
+            for schema in self.schemas_in(node)? {
+                let schema = self.document.unaliased(schema);
                 demands.push(take_constraints(&mut node::into_node(schema.clone())));
             }
         }

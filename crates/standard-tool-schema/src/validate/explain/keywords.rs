@@ -174,12 +174,7 @@ fn unknown_fields<'a>(
     let declared: Vec<&str> = properties.map(|(name, _)| name.as_str()).collect();
     let mut issues = Vec::new();
     for key in keys.take(MAX_ISSUES + 1) {
-        let names = declared.iter().copied();
-        let message = match nearest(key, names.clone()) {
-            Some(nearest) => format!("unknown field, did you mean `{nearest}`?"),
-            None if declared.is_empty() => "unknown field".to_owned(),
-            None => format!("unknown field, the fields are {}", phrases::names(names)),
-        };
+        let message = phrases::unknown_field(key, declared.iter().copied());
         issues.push(place.field(key).issue(message));
     }
     issues
