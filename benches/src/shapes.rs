@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use futures_executor::block_on;
 use serde_json::{Map, Value, json};
 use standard_tool::{
-    BoxError, Definition, ErrorKind, Json, Output, RawSchema, Tool, ToolSet, docs,
+    BoxError, Context, Definition, ErrorKind, Json, Output, RawSchema, Tool, ToolSet, docs,
 };
 use standard_tool_providers::{Bound, Provider};
 
@@ -53,6 +53,11 @@ pub(crate) const SHAPES: &[Shape] = &[
         name: "Strict decoding, a map of refused integers",
         size: 20_000,
         run: decode_refused_map,
+    },
+    Shape {
+        name: "`pin`, `restrict` and `closed`, a union of tagged branches",
+        size: 2_000,
+        run: reshape_tagged_union,
     },
 ];
 
@@ -192,6 +197,28 @@ fn decode_refused_map(size: usize) -> Result<Duration, BoxError> {
         .arguments()
         .is_err_and(|error| error.kind() == ErrorKind::InvalidInput);
     ensure(is_refused, "the call was not refused")?;
+    Ok(time)
+}
+
+fn reshape_tagged_union(size: usize) -> Result<Duration, BoxError> {
+    let branch = |n| {
+        json!({
+            "properties": {"kind": {"const": word(n)}, "owner": {"type": "string"}, "queue": {}},
+            "required": ["kind", "owner", "queue"],
+        })
+    };
+    let tools = set_of(json!({"oneOf": (0..size).map(branch).collect::<Value>()}))?;
+    let (outcome, time) = timed(|| -> Result<_, BoxError> {
+        let tools = tools
+            .pin("owner", "ours")?
+            .restrict("queue", ["a"])?
+            .closed();
+        let tool = tools.find(TOOL)?;
+        tool.input_json_schema()?;
+        let arguments = json!({"kind": word(0), "queue": "a"});
+        Ok(block_on(tool.call(arguments, Context::new()))?)
+    });
+    ensure(outcome?["owner"] == "ours", "the pin was not filled")?;
     Ok(time)
 }
 

@@ -10,6 +10,7 @@ mod child;
 mod guard;
 mod import;
 mod list;
+mod reshaped;
 mod serve;
 mod shapes;
 #[cfg(unix)]

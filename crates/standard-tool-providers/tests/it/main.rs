@@ -14,6 +14,7 @@ mod output;
 mod recorded;
 mod replay;
 mod reports;
+mod reshaped;
 mod results;
 mod rewriting;
 mod streams;

@@ -8,6 +8,7 @@ mod enforcement;
 mod formatting;
 mod limits;
 mod messages;
+mod reshape;
 mod schemas;
 mod sets;
 mod suite;

@@ -6,6 +6,7 @@
 //!
 //! `DECLARED_SEEDS=5000` runs more seeds.
 
+mod closed;
 mod model;
 mod schemas;
 

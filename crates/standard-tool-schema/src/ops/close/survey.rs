@@ -19,8 +19,10 @@ use crate::{
     node::{self, ANYTHING, Node},
 };
 
-/// Nodes and names to look at. The places that are left after that stay open.
-const MAX_STEPS: usize = 2_000_000;
+/// Nodes and names to look at, since a small schema can have a vast number of places. Those that
+/// are left after that stay open.
+const STEPS: usize = 100_000;
+const STEPS_PER_NODE: usize = 100;
 
 /// Hears of each form of an object: its nodes, and its names if it is closed.
 pub(super) type Observer<'o, 'a> = &'o mut dyn FnMut(&[Part<'a>], Option<&[&'a str]>);
@@ -43,6 +45,7 @@ pub(super) fn survey<'a>(document: &'a Document, observer: Observer<'_, 'a>) -> 
     let mut survey = Survey {
         document,
         gatherer: Gatherer::new(document),
+        most_steps: STEPS + STEPS_PER_NODE * document.nodes().len(),
         observer,
         ids: HashMap::new(),
         pending: VecDeque::new(),
@@ -63,6 +66,7 @@ pub(super) fn survey<'a>(document: &'a Document, observer: Observer<'_, 'a>) -> 
 struct Survey<'a, 'o> {
     document: &'a Document,
     gatherer: Gatherer<'a>,
+    most_steps: usize,
     observer: Observer<'o, 'a>,
     ids: HashMap<Vec<(*const Value, bool)>, usize>,
     pending: VecDeque<Vec<Site<'a>>>,
@@ -147,7 +151,7 @@ impl<'a> Survey<'a, '_> {
 
     fn spend(&mut self, steps: usize) -> Option<()> {
         self.gatherer.steps += steps;
-        (self.gatherer.steps <= MAX_STEPS).then_some(())
+        (self.gatherer.steps <= self.most_steps).then_some(())
     }
 
     fn add_items(&mut self, place: &mut Place, sites: &[Site<'a>]) -> Option<()> {
