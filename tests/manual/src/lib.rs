@@ -37,6 +37,10 @@ mod openapi {}
 mod providers {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/reshaping.md")]
+mod reshaping {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/rig.md")]
 mod rig {}
 
