@@ -143,7 +143,7 @@ class CommandLine(unittest.TestCase):
             ("swagger: '2.0'", [], "Swagger 2.0"),
             ('{"swagger": "2.0"}', [], "Swagger 2.0"),
             ("openapi: [", [], "not valid YAML"),
-            ('{"tools": []}', ["--pin", "a=1"], "--pin is for an OpenAPI document"),
+            ('{"tools": []}', ["--check-output"], "--check-output is for an OpenAPI document"),
         ]:
             file.write_text(text)
             self.assertIn(expected, self.refusal(2, "list", *flags, source=["--from", str(file)]))

@@ -51,6 +51,8 @@ const PRINT_TEXT = [
   `${SAVED} serve`,
   `${SERVER} --timeout 30 call measure --input '{"size":2}'`,
   `${SERVER} call billing_refund`,
+  `${SERVER} --pin size=2 --closed --prefix a_ --output-limit 500 call a_measure --raw`,
+  `${SAVED} --pin no_such_field=1 list`,
   "--from broken.json export --to anthropic",
   "--from openapi.json --base-url http://127.0.0.1 --header 'X-A: b' --pin id:=1 --check-output list",
   "list",

@@ -1,7 +1,7 @@
 //! `--header 'Name: ${ENV_VAR}'`. A value may be a secret, so no message repeats one.
 
 use http::{HeaderMap, HeaderName, HeaderValue};
-use standard_tool_commands::{Failure, Flags};
+use standard_tool_commands::{__private::expand, Failure, Flags};
 
 pub(crate) fn read(flags: &Flags) -> Result<HeaderMap, Failure> {
     flags
@@ -21,18 +21,4 @@ fn parse(header: &str) -> Result<(HeaderName, HeaderValue), String> {
     })?;
     value.set_sensitive(true);
     Ok((name, value))
-}
-
-pub(crate) fn expand(template: &str) -> Result<String, String> {
-    let mut pieces = template.split("${");
-    let start = pieces.next().unwrap_or_default().to_owned();
-    pieces.try_fold(start, |done, piece| {
-        let (variable, rest) = piece.split_once('}').ok_or("`${` has no `}`")?;
-        let value = std::env::var(variable)
-            .ok()
-            .filter(|value| !value.is_empty());
-        Ok(done
-            + &value.ok_or_else(|| format!("the environment variable {variable} is not set"))?
-            + rest)
-    })
 }

@@ -21,7 +21,6 @@ fn main() -> ExitCode {
         .flag(Flag::option("timeout", "SECONDS", "How long to wait for a remote source [default: 60; 30 to connect]"))
         .flag(Flag::option("header", "HEADER", "'Name: value' for a remote source; ${VAR} comes from the environment"))
         .flag(Flag::option("base-url", "URL", "OpenAPI: where requests go, in place of the document's servers"))
-        .flag(Flag::option("pin", "FIELD", "OpenAPI: fix an argument and hide it, as name=value or name:=JSON"))
         .flag(Flag::switch("check-output", "OpenAPI: give the tools output schemas, and hold responses to them"))
         .run_with(load)
 }

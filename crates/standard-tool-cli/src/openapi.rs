@@ -1,14 +1,16 @@
 //! `--from` with an OpenAPI document.
 
-use serde_json::Value;
-use standard_tool_commands::{Failure, Flags, Source};
+use standard_tool_commands::{
+    __private::{already_pinned, expand, pins},
+    Failure, Flags, Source,
+};
 use standard_tool_openapi::{ImportError, OpenApi};
 
 use crate::{headers, mcp};
 
-/// Another source would ignore these, and a pin that is ignored leaves its argument open.
+/// Another source would ignore these.
 pub(crate) fn refuse_flags(flags: &Flags) -> Result<(), Failure> {
-    match ["base-url", "pin", "check-output"]
+    match ["base-url", "check-output"]
         .into_iter()
         .find(|flag| flags.is_set(flag))
     {
@@ -30,38 +32,21 @@ pub(crate) fn load(
         .check_output(flags.is_set("check-output"));
     if let Some(url) = flags.get("base-url") {
         api = api.base_url(
-            headers::expand(url)
-                .map_err(|problem| Failure::usage(format!("--base-url: {problem}")))?,
+            expand(url).map_err(|problem| Failure::usage(format!("--base-url: {problem}")))?,
         );
     }
     for (name, value) in &headers::read(flags)? {
         api = api.header(name, String::from_utf8_lossy(value.as_bytes()));
     }
-    for field in flags.get_all("pin") {
-        let (name, value) =
-            pin(field).map_err(|problem| Failure::usage(format!("--pin: {problem}")))?;
-        api = api.pin(name, value);
+    // The importer also pins what is no argument of a tool, such as a header that holds a key.
+    for (name, value) in pins(flags) {
+        api = api.pin(name, value.clone());
     }
     api = mcp::timeout(flags)?.into_iter().fold(api, OpenApi::timeout);
 
     let import = api.import().map_err(refused)?;
-    let source = Source::new(import.tools().clone());
+    let source = already_pinned(Source::new(import.tools().clone()));
     Ok(import.skipped().iter().fold(source, |source, operation| {
         source.skipped(operation.name(), operation.reason())
     }))
-}
-
-/// The value may be a secret, so no message repeats it.
-fn pin(field: &str) -> Result<(&str, Value), String> {
-    let (name, value) = field
-        .split_once('=')
-        .ok_or("write name=value or name:=JSON")?;
-    let value = headers::expand(value)?;
-    match name.strip_suffix(':') {
-        Some(name) => Ok((
-            name,
-            serde_json::from_str(&value).map_err(|_| format!("the value of {name} is not JSON"))?,
-        )),
-        None => Ok((name, value.into())),
-    }
 }

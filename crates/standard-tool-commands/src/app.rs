@@ -7,7 +7,8 @@ use crate::{
     Failure, Flag, Flags, Source,
     grammar::{self, Command},
     identity::Identity,
-    select, terminal,
+    reshape::Reshaping,
+    terminal,
 };
 
 /// Schemas and values are walked recursively, and an unoptimised build has large frames.
@@ -143,19 +144,21 @@ impl Commands {
             clap_complete::generate(shell, &mut parser, &self.identity.name, &mut script);
             return terminal::print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS);
         }
+        let reshaping = Reshaping::read(&matches)?;
+        let flags = Flags::read(&self.flags, &matches, reshaping.pins());
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .thread_stack_size(STACK_SIZE)
             .enable_all()
             .build();
         let runtime = runtime.map_err(Failure::failed)?;
         let outcome = runtime.block_on(async {
-            let mut source: Source = load(Flags::read(&self.flags, &matches)).await?.into();
+            let mut source: Source = load(flags).await?.into();
             source.context = self.context.unwrap_or(source.context);
             let cleanup = source
                 .cleanup
                 .take()
                 .and_then(|cleanup| cleanup.into_inner().ok());
-            let outcome = match select::apply(&matches, &mut source) {
+            let outcome = match reshaping.apply(&matches, &mut source) {
                 Ok(()) => execute(command, source, self.identity, cleanup.is_some()).await,
                 Err(failure) => Err(failure),
             };

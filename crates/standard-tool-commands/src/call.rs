@@ -3,7 +3,7 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clap::Args;
 use serde_json::{Map, Value, json};
-use standard_tool::{Attachment, Json, Output, Progress, StandardTool};
+use standard_tool::{Attachment, Error, Json, Output, Progress, StandardTool};
 
 use crate::{Failure, Source, files, pairs, terminal};
 
@@ -25,6 +25,9 @@ pub(crate) struct Call {
     /// Print the result's text, media (in Base64) and metadata beside its value
     #[arg(long)]
     full: bool,
+    /// Print a result that is a string as it is, without quotes or escapes
+    #[arg(long, conflicts_with = "full")]
+    raw: bool,
 }
 
 impl Call {
@@ -57,18 +60,31 @@ impl Call {
         let output = tool
             .execute(input, context)
             .await
-            .map_err(|error| Failure::of_call(&error))?;
+            .map_err(|error| failure(&error, source.output_limit))?;
         if self.full {
             return terminal::print_json(&in_full(&output));
         }
         if !output.media().is_empty() {
             terminal::note("the result also has media, which --full prints");
         }
-        terminal::print_json(&match (output.to_value(), output.text()) {
+        let value = match (output.to_value(), output.text()) {
             (Value::Null, Some(text)) => text.into(),
             (value, _) => value,
-        })
+        };
+        match value {
+            Value::String(text) if self.raw => terminal::print_raw(text),
+            value => terminal::print_json(&value),
+        }
     }
+}
+
+/// The causes of an error are left out where they would undo an output limit.
+fn failure(error: &Error, output_limit: Option<usize>) -> Failure {
+    let mut failure = Failure::of_call(error);
+    if output_limit.is_some_and(|limit| failure.message.len() > limit) {
+        failure.message = error.to_string();
+    }
+    failure
 }
 
 fn show_progress(progress: Progress) {

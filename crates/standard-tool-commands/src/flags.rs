@@ -1,6 +1,7 @@
 use std::{collections::HashMap, fmt};
 
 use clap::{Arg, ArgAction, ArgMatches};
+use serde_json::Value;
 
 /// An option of your own, accepted anywhere on the line.
 ///
@@ -48,12 +49,21 @@ impl Flag {
 
 /// The values of your own [`Flag`]s.
 #[derive(Clone, Default)]
-pub struct Flags(HashMap<String, Vec<String>>);
+pub struct Flags {
+    own: HashMap<String, Vec<String>>,
+    pins: Vec<(String, Value)>,
+}
+
+/// The names and values of `--pin`, for a source that pins in a way of its own. `name=value` is a
+/// string here.
+pub fn pins(flags: &Flags) -> &[(String, Value)] {
+    &flags.pins
+}
 
 impl Flags {
     /// Whether the flag was given.
     pub fn is_set(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+        self.own.contains_key(name)
     }
 
     /// The flag's last value.
@@ -63,21 +73,28 @@ impl Flags {
 
     /// Each value of the flag, in order.
     pub fn get_all(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.0.get(name).into_iter().flatten().map(String::as_str)
+        self.own.get(name).into_iter().flatten().map(String::as_str)
     }
 
     /// Gathers the values from before and after the command's name.
-    pub(crate) fn read(declared: &[Flag], matches: &ArgMatches) -> Self {
-        let mut flags = Self::default();
+    pub(crate) fn read(
+        declared: &[Flag],
+        matches: &ArgMatches,
+        pins: Vec<(String, Value)>,
+    ) -> Self {
+        let mut flags = Self {
+            own: HashMap::new(),
+            pins,
+        };
         for flag in declared {
             let id = format!("own:{}", flag.name);
             if flag.value_name.is_some() {
                 let values = values_at_both_levels(matches, &id);
                 flags
-                    .0
+                    .own
                     .extend((!values.is_empty()).then(|| (flag.name.clone(), values)));
             } else if is_set_at_either_level(matches, &id) {
-                flags.0.insert(flag.name.clone(), Vec::new());
+                flags.own.insert(flag.name.clone(), Vec::new());
             }
         }
         flags
@@ -105,6 +122,6 @@ fn levels(matches: &ArgMatches) -> impl Iterator<Item = &ArgMatches> {
 impl fmt::Debug for Flags {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Flags ")?;
-        f.debug_set().entries(self.0.keys()).finish()
+        f.debug_set().entries(self.own.keys()).finish()
     }
 }

@@ -4,7 +4,8 @@ use clap::{Arg, Subcommand};
 use clap_complete::Shell;
 
 use crate::{
-    Failure, Flag, Source, call, check, identity::Identity, providers, read, select, serve, ui,
+    Failure, Flag, Source, call, check, identity::Identity, providers, read, reshape, select,
+    serve, ui,
 };
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool failed or a tool was refused, 2 bad usage or invalid input, \
@@ -81,18 +82,22 @@ pub(crate) fn parser(identity: &Identity, own: &[Flag]) -> clap::Command {
         parser = parser.version(version);
     }
     let add_shared = |command: clap::Command| {
-        // The program's own flag wins a name. The built-in one moves aside, to `--tool-NAME`.
-        let yield_name = |arg: Arg| match arg
-            .get_long()
-            .filter(|long| own.iter().any(|flag| flag.name == *long))
-        {
-            Some(long) => arg.clone().long(format!("tool-{long}")),
-            None => arg,
-        };
         command
             .args(select::args())
-            .mut_args(yield_name)
+            .args(reshape::args())
+            .mut_args(|arg| yield_name(arg, own))
             .args(own.iter().map(Flag::arg))
     };
     add_shared(parser).mut_subcommands(add_shared)
+}
+
+/// The program's own flag wins a name. The built-in one moves aside, to `--tool-NAME`.
+fn yield_name(arg: Arg, own: &[Flag]) -> Arg {
+    match arg.get_long() {
+        Some(long) if own.iter().any(|flag| flag.name == long) => {
+            let aside = format!("tool-{long}");
+            yield_name(arg.long(aside), own)
+        }
+        _ => arg,
+    }
 }

@@ -31,13 +31,16 @@ mod grammar;
 mod identity;
 mod logging;
 mod pairs;
+mod pin;
 mod providers;
 mod read;
+mod reshape;
 mod select;
 mod serve;
 mod source;
 mod terminal;
 mod ui;
+mod variables;
 
 pub use app::Commands;
 pub use failure::Failure;
@@ -47,5 +50,8 @@ pub use source::Source;
 /// For the `standard-tool` binary. Not public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::{exposure::TOKEN_VARIABLE, files::read_file, logging::log_to_stderr};
+    pub use crate::{
+        exposure::TOKEN_VARIABLE, files::read_file, flags::pins, logging::log_to_stderr,
+        source::already_pinned, variables::expand,
+    };
 }

@@ -30,6 +30,15 @@ pub(crate) fn apply(
     }
 }
 
+/// The value of one field of the root, as `name=text` would set it.
+pub(crate) fn read_field(name: &str, text: &str, schema: &Value) -> Value {
+    let mut input = Value::Null;
+    match apply(&[format!("{name}={text}")], Some(schema), &mut input) {
+        Ok(()) if input.get(name).is_some() => input[name].take(),
+        _ => text.into(),
+    }
+}
+
 struct Reader<'a> {
     document: &'a Document,
     /// The names that have been given.

@@ -12,6 +12,10 @@ pub struct Source {
     pub(crate) instructions: Option<String>,
     /// Names, with reasons.
     pub(crate) skipped: Vec<(String, String)>,
+    /// Whether the source has seen to `--pin` itself.
+    pub(crate) is_pinned: bool,
+    /// What `--output-limit` has cut the tools' errors to.
+    pub(crate) output_limit: Option<usize>,
     pub(crate) cleanup: Option<std::sync::Mutex<BoxFuture<'static, ()>>>,
 }
 
@@ -23,6 +27,8 @@ impl Source {
             context: Context::new(),
             instructions: None,
             skipped: Vec::new(),
+            is_pinned: false,
+            output_limit: None,
             cleanup: None,
         }
     }
@@ -61,6 +67,12 @@ impl Source {
             }
         })
     }
+}
+
+/// Marks a source that has applied `--pin` in a way of its own.
+pub fn already_pinned(mut source: Source) -> Source {
+    source.is_pinned = true;
+    source
 }
 
 impl From<ToolSet> for Source {

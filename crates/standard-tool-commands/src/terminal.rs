@@ -3,7 +3,7 @@
 
 use std::{
     fmt::Display,
-    io::{ErrorKind, Write},
+    io::{ErrorKind, IsTerminal, Write},
 };
 
 use anstyle::{AnsiColor, Style};
@@ -52,7 +52,22 @@ fn one_line(text: &str) -> String {
 
 /// Prints text whose foreign parts are already inert. Styles reach a terminal only. A closed pipe is no failure.
 pub(crate) fn print(text: &str) -> Result<(), Failure> {
-    let mut stdout = anstream::stdout().lock();
+    write(anstream::stdout().lock(), text)
+}
+
+/// Prints someone else's text as whole lines. A pipe or a file gets its very bytes.
+pub(crate) fn print_raw(mut text: String) -> Result<(), Failure> {
+    if !text.ends_with('\n') {
+        text.push('\n');
+    }
+    let stdout = std::io::stdout();
+    if stdout.is_terminal() {
+        return print(&inert(&text));
+    }
+    write(stdout.lock(), &text)
+}
+
+fn write(mut stdout: impl Write, text: &str) -> Result<(), Failure> {
     match stdout
         .write_all(text.as_bytes())
         .and_then(|()| stdout.flush())

@@ -1,6 +1,8 @@
 //! The binary over saved lists. The suites in `scripts/suites` cover its other sources.
 #![allow(clippy::unwrap_used)]
 
+mod reshaping;
+
 use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};

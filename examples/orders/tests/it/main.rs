@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod streams;
+mod reshaping;
 
 use std::{
     io::Write,
