@@ -9,6 +9,11 @@
 //! An object fits the new schema exactly if it fits the old one once the field is added. A value
 //! that is not known yet is taken to fit the field's schema, so nothing else may depend on it.
 
+use std::{
+    collections::{HashMap, HashSet},
+    ptr,
+};
+
 use serde_json::{Value, json};
 
 use super::{
@@ -33,6 +38,7 @@ impl Field<'_> {
         let mut hider = Hider {
             field: self,
             value,
+            verdicts: HashMap::new(),
             refusals: Vec::new(),
         };
         match self.edited(&mut |written, node| hider.edit(written, node))? {
@@ -63,10 +69,13 @@ impl Field<'_> {
     /// What these nodes ask of the field's value, without what only describes it.
     fn demands(&self, nodes: &[&Node]) -> Result<Vec<Node>, Unfit> {
         let mut demands = Vec::new();
+        let mut seen = HashSet::new();
         for node in nodes {
             for schema in self.schemas_in(node)? {
                 let schema = self.document.unaliased(schema);
-                demands.push(take_constraints(&mut node::into_node(schema.clone())));
+                if seen.insert(ptr::from_ref(schema)) {
+                    demands.push(take_constraints(&mut node::into_node(schema.clone())));
+                }
             }
         }
         demands.retain(|demand| !demand.is_empty());
@@ -127,6 +136,8 @@ impl Field<'_> {
 struct Hider<'a> {
     field: &'a Field<'a>,
     value: Option<&'a Value>,
+    /// Whether the value fits a schema. Many branches may refer to one large definition.
+    verdicts: HashMap<*const Value, bool>,
     /// The schemas that the value doesn't fit.
     refusals: Vec<Value>,
 }
@@ -160,11 +171,13 @@ impl Hider<'_> {
             return Ok(false);
         }
         for schema in field.schemas_in(node)? {
-            let fits = match self.value {
-                Some(value) => field.checker(schema).is_valid(value),
-                None => !field.document.shapes(schema).is_empty(),
-            };
-            if !fits {
+            let target = field.document.unaliased(schema);
+            let known = self.verdicts.entry(ptr::from_ref(target));
+            let fits = known.or_insert_with(|| match self.value {
+                Some(value) => field.checker(target).is_valid(value),
+                None => !field.document.shapes(target).is_empty(),
+            });
+            if !*fits {
                 self.refusals.push(schema.clone());
                 return Ok(false);
             }

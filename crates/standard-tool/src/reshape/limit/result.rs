@@ -15,12 +15,12 @@ pub(super) fn cut(mut output: Output, limit: usize) -> Output {
     if output.text().is_none() && held.is_some_and(|held| held + attached <= limit) {
         return output;
     }
-    let written = written(output.json());
-    let text = match output.text() {
-        Some(text) => text,
-        None if written == "null" && !output.media().is_empty() => "",
-        None => &written,
+    let written = match written(output.json()) {
+        // Beside media, null is nothing.
+        null if null == "null" && !output.media().is_empty() => String::new(),
+        written => written,
     };
+    let text = output.text().unwrap_or(&written);
     let is_value_too_long = written.len() > limit;
     if text.len() + attached <= limit && !is_value_too_long {
         return output;

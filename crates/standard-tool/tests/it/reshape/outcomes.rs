@@ -90,7 +90,7 @@ fn text_resources_count_and_other_media_pass() {
     let image = Attachment::image(vec![0; 5000], "image/png");
     let file = Attachment::text_resource("file:a", "x".repeat(1000)).with_mime_type("text/plain");
     let output = Output::new(Value::Null).with_metadata("trace", "t1");
-    let only_image = limited(output.clone().with_media(image.clone()), 10);
+    let only_image = limited(output.clone().with_media(image.clone()), 1);
     assert_eq!(
         (only_image.text(), only_image.to_value()),
         (None, Value::Null)
