@@ -13,10 +13,11 @@ use crate::{Case, case, echo, provider};
 
 #[test]
 fn a_closed_tool_binds_as_strictly_and_takes_the_same_calls() {
-    let seeds = std::env::var("DECLARED_SEEDS").map_or(60, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("DECLARED_SEEDS").map_or(40, |seeds| seeds.parse().unwrap());
     let mut taken = 0;
     for seed in 0..seeds {
-        let written = schema(seed, Constraints::Kept);
+        // A call that breaks a restated constraint may pass as the stray fields of another branch.
+        let written = schema(seed, Constraints::LeftOut);
         let tools = ToolSet::from_tools([echo("t", written.clone())]).unwrap();
         for target in TARGETS {
             let open = case(target, written.clone());

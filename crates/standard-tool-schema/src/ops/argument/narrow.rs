@@ -60,6 +60,9 @@ impl Field<'_> {
         );
         if becomes_required {
             require(&mut schema, vec![self.name.into()]);
+        }
+        // The original schema would refuse a missing tag too, but with a list of the old values.
+        if becomes_required || objects.iter().all(|object| object.requires(self.name)) {
             require(&mut condition, vec![self.name.into()]);
         }
         Ok(Narrowed {

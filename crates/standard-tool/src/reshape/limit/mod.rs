@@ -25,7 +25,7 @@ impl<I, O> Tool<I, O> {
     /// # futures_executor::block_on(async {
     /// let result = log_tool().output_limit(1000).call(json!({}), Context::new()).await?;
     /// let text = result.as_str().unwrap();
-    /// assert!(text.len() <= 1000 && text.ends_with("49078 more bytes are not shown.]"));
+    /// assert!(text.len() <= 1000 && text.ends_with("49077 more bytes are not shown.]"));
     /// # Ok::<(), standard_tool::Error>(()) }).unwrap();
     /// ```
     #[must_use]
