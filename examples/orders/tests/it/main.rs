@@ -1,8 +1,8 @@
 //! The command line of a user's own binary.
 #![allow(clippy::unwrap_used)]
 
-mod streams;
 mod reshaping;
+mod streams;
 
 use std::{
     io::Write,
