@@ -10,7 +10,11 @@ export function toAiSdkTools(
   tools: Iterable<StandardToolV0>,
   options: AdapterOptions<ToolExecutionOptions<unknown>> = {},
 ): Record<string, AiSdkTool> {
-  const adapted = adapt(tools, "draft-07", options, (call) => ({ fields: call.context, signal: call.abortSignal }));
+  const adapted = adapt(tools, "draft-07", options, (call) => ({
+    fields: call.context,
+    id: call.toolCallId,
+    signal: call.abortSignal,
+  }));
   return Object.fromEntries(
     adapted.map(({ tool, parameters, run }): [string, AiSdkTool] => [
       tool.name,

@@ -15,7 +15,11 @@ export function toLangChainTools(
   tools: Iterable<StandardToolV0>,
   options: AdapterOptions<ToolRunnableConfig> = {},
 ): StructuredTool[] {
-  const adapted = adapt(tools, "draft-07", options, (call) => ({ fields: call.context, signal: call.signal }));
+  const adapted = adapt(tools, "draft-07", options, (call) => ({
+    fields: call.context,
+    id: call.toolCall?.id,
+    signal: call.signal,
+  }));
   return adapted.map(({ tool: { name, description }, parameters, run }) => {
     async function answer(input: unknown, call: ToolRunnableConfig) {
       try {

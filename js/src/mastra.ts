@@ -12,6 +12,7 @@ export function toMastraTools(
 ): Record<string, Tool> {
   const adapted = adapt(tools, "draft-07", options, (call) => ({
     fields: Object.fromEntries(call.requestContext?.entries() ?? []),
+    id: call.agent?.toolCallId,
     signal: call.abortSignal,
   }));
   return Object.fromEntries(

@@ -26,8 +26,9 @@ export function registerTools(
   tools: Iterable<StandardToolV0>,
   options: AdapterOptions<RequestHandlerExtra<ServerRequest, ServerNotification>> = {},
 ): void {
-  const adapted = adapt(tools, TARGET, options, ({ authInfo, signal, _meta, sendNotification }) => ({
+  const adapted = adapt(tools, TARGET, options, ({ authInfo, requestId, signal, _meta, sendNotification }) => ({
     fields: { authInfo },
+    id: requestId,
     signal,
     onProgress: progressListener(_meta?.progressToken, sendNotification),
   }));

@@ -12,6 +12,7 @@ export function registerTools(
 ): void {
   const adapted = adapt(tools, TARGET, options, ({ mcpReq, http }) => ({
     fields: { authInfo: http?.authInfo },
+    id: mcpReq.id,
     signal: mcpReq.signal,
     onProgress: progressListener(mcpReq._meta?.progressToken, mcpReq.notify),
   }));

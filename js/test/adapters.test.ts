@@ -90,6 +90,25 @@ for (const { name, target, run } of [ai, mastra, genkit, langchain, mcpV1, mcpV2
       );
     });
 
+    test("a Rust layer runs, and has the call's id unless another tool makes the call", async () => {
+      const layered = named(fixture, "layered");
+      const outer: StandardToolV0 = {
+        name: "outer",
+        description: "Calls another tool.",
+        execute: (_, context) => layered.execute({}, context),
+      };
+      const tools = [layered, { ...layered, name: "renamed" }, outer];
+      const { results } = await run({ tools, calls: tools.map((tool) => call(tool.name)) });
+      const ids = results.map(({ text }) => /the caller of ([\w -]+)/.exec(text)?.[1]);
+      if (name === "Genkit") {
+        assert.deepEqual(ids, ["no id", "no id", "no id"]);
+      } else if (name.startsWith("MCP")) {
+        assert.match(ids.join(), /^\d+,\d+,no id$/);
+      } else {
+        assert.deepEqual(ids, ["call-0", "call-1", "no id"]);
+      }
+    });
+
     test("the framework's context arrives in Rust, and the option adds to it", async () => {
       const whoami = async (extra: object) =>
         (await run({ tools: fixture, calls: [call("whoami")], ...extra })).results[0]?.text;

@@ -218,3 +218,10 @@ test("an error or a panic in making the tools is thrown by the load", async () =
   assert.match((await node(source, { FIXTURE_LOAD: "error" })).stdout, /cannot make the addon's tools: no database/);
   assert.match((await node(source, { FIXTURE_LOAD: "panic" })).stdout, /no configuration/);
 });
+
+test("a layer runs, with the id that AI SDK or Mastra gives a tool that has no adapter", async () => {
+  assert.equal(await run("layered", {}, { toolCallId: "a" }), "the caller of a");
+  assert.equal(await run("layered", {}, { agent: { toolCallId: "b" } }), "the caller of b");
+  assert.equal(await run("layered", {}, { toolCallId: 7 }), "the caller of no id");
+  assert.equal(await run("layered"), "the caller of no id");
+});

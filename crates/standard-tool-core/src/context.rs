@@ -57,6 +57,13 @@ impl Context {
         });
     }
 
+    /// Takes away the value of this type, if there is one.
+    pub fn remove<T: Send + Sync + 'static>(&mut self) {
+        if let Some(entries) = &mut self.0 {
+            Arc::make_mut(entries).retain(|entry| entry.id != TypeId::of::<T>());
+        }
+    }
+
     /// The value of this type, if there is one.
     pub fn get<T: Send + Sync + 'static>(&self) -> Option<&T> {
         self.entries()

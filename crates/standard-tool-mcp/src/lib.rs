@@ -24,7 +24,7 @@
 //!
 //! # Features
 //!
-//! All are on by default, and all need a Tokio runtime.
+//! The first four are on by default, and need a Tokio runtime.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -32,6 +32,8 @@
 //! | `http-server` | `Server` over HTTP, and `HttpService` |
 //! | `client` | `Client`, for a child process |
 //! | `http-client` | `Client`, for a URL |
+//! | `tracing` | An `execute_tool` span for each call, and a request's `traceparent` passed on upstream |
+//! | `opentelemetry-0_33` | That, and the `traceparent` as the parent of exported spans |
 
 #[cfg(feature = "client")]
 mod client;
@@ -39,6 +41,8 @@ mod entry;
 pub mod list;
 #[cfg(feature = "server")]
 mod server;
+#[cfg(all(feature = "tracing", any(feature = "server", feature = "client")))]
+mod trace;
 #[cfg(any(feature = "server", feature = "client"))]
 mod wire;
 

@@ -56,6 +56,13 @@ fn tools() -> Result<ToolSet, BoxError> {
             KEPT.get_or_init(|| context);
             Ok("counted")
         });
+    let layered = whoami_tool()
+        .renamed("layered")
+        .around(|mut call, next| async move {
+            let user = format!("the caller of {}", call.id().unwrap_or("no id"));
+            call.context_mut().insert(User(user));
+            next.run(call).await
+        });
     Ok(tool_set![
         whoami_tool(),
         numbers_tool(),
@@ -66,7 +73,8 @@ fn tools() -> Result<ToolSet, BoxError> {
         picture_tool(),
         double,
         bad_output,
-        count
+        count,
+        layered
     ]?)
 }
 

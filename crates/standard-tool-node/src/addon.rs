@@ -15,7 +15,7 @@ use napi::{
     threadsafe_function::ThreadsafeFunctionCallMode,
 };
 use standard_tool::{
-    BoxError, Context, Error, ErrorKind, Json, Schema, StandardTool, Target, Tool, ToolSet,
+    BoxError, CallId, Context, Error, ErrorKind, Json, Schema, StandardTool, Target, Tool, ToolSet,
 };
 use tokio::runtime::Runtime;
 
@@ -146,7 +146,8 @@ impl Addon {
             .map(|()| None)
     }
 
-    /// `execute(tool, text, readContext, listener)`: the listener gets any progress, and then the result.
+    /// `execute(tool, text, readContext, listener, id)`: the listener gets any progress, and then
+    /// the result.
     fn execute(&'static self, call: &FunctionCallContext) -> napi::Result<Option<Reply>> {
         let tool = self.tool(call)?;
         let input = Json::from_text(call.get::<String>(1)?);
@@ -157,10 +158,13 @@ impl Addon {
                 .map_err(|error| error.reason.clone().into())
         };
         let _entered = self.runtime.enter();
-        let context = match guard(|| (self.context)(&JsContext::new(&read))) {
+        let mut context = match guard(|| (self.context)(&JsContext::new(&read))) {
             Ok(context) => context,
             Err(error) => return Ok(Some(reply::failure(&error))),
         };
+        if let Some(id) = call.get::<Option<String>>(4)? {
+            context.insert(CallId::new(id));
+        }
 
         let send = Arc::new(listener(call)?);
         // Weak, so that a tool that keeps its context after the call doesn't keep Node running.

@@ -183,6 +183,17 @@
     return text;
   }
 
+  /**
+   * The id of the call, unless it is that of another tool, which has handed its context on. `called` is the object
+   * whose `execute` this is: a copy of the tool may have a new name.
+   */
+  function callId(context, name, called) {
+    // Mastra has it a level down, when it is handed these tools with no adapter.
+    const id = context?.toolCallId ?? context?.agent?.toolCallId;
+    const owner = context?.toolName ?? name;
+    return typeof id === "string" && (owner === name || owner === called?.name) ? id : undefined;
+  }
+
   function unwritable(issues) {
     const [{ message, path }] = issues;
     const place = path.length > 0 ? `${path.join(".").slice(0, 200)}: ` : "";
@@ -201,7 +212,8 @@
       const { text, issues } = input ? input.writeValue(value) : write(value, () => false);
       if (issues) throw unwritable(issues);
 
-      const begin = (listener) => native.execute(name, text, (field) => readField(context, field), listener);
+      const id = callId(context, name, this);
+      const begin = (listener) => native.execute(name, text, (field) => readField(context, field), listener, id);
       const reply = await start(begin, signal, context?.onProgress);
       if (reply.error) throw toError(reply.error);
       if (reply.content) context?.onContent?.(reply.content);

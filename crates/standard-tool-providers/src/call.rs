@@ -1,7 +1,7 @@
 use std::{fmt, sync::Arc};
 
 use serde_json::Value;
-use standard_tool::{Context, Definition, Error, ErrorKind, Output, StandardTool};
+use standard_tool::{CallId, Context, Definition, Error, ErrorKind, Output, StandardTool};
 
 use crate::{bound_tool::BoundTool, decode::Decoded};
 
@@ -103,8 +103,11 @@ impl Call {
         self
     }
 
-    /// Runs the tool, if the call is good.
-    pub async fn run(self, context: Context) -> Outcome {
+    /// Runs the tool, if the call is good. The context gains the call's id, as a [`CallId`].
+    pub async fn run(self, mut context: Context) -> Outcome {
+        if let Some(id) = self.id() {
+            context.insert(CallId::new(id));
+        }
         let tool = self.tool().to_owned();
         let result = match (self.tool, self.arguments) {
             (_, Err(error)) => Err(error),

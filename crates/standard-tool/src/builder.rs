@@ -8,7 +8,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
-    BoxError, Context, Definition, DerivedSchema, IntoOutput, Json, Meta, Schema, Tool, media,
+    BoxError, Context, Definition, DerivedSchema, IntoOutput, Json, Meta, Schema, Tool,
+    layer::boundary::for_handler,
+    media,
     pipeline::{Check, Pipeline},
     rejection, typed,
 };
@@ -120,10 +122,12 @@ impl<A, B> Builder<A, B> {
         }
         let input_schema = definition.input_schema().cloned();
         let run = move |input: Json, context: Context| match typed::read(&input) {
-            Ok(input) => Either::Left(handler(input, context).map(|result| match result {
-                Ok(value) => media::output(value),
-                Err(error) => Err(rejection::classify(error)),
-            })),
+            Ok(input) => Either::Left(handler(input, for_handler(context)).map(
+                |result| match result {
+                    Ok(value) => media::output(value),
+                    Err(error) => Err(rejection::classify(error)),
+                },
+            )),
             Err(issue) => Either::Right(ready(Err(typed::unreadable_input(
                 issue,
                 input_schema.as_deref(),

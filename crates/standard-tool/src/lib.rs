@@ -22,14 +22,21 @@
 //! - [`#[tool]`](macro@tool), [`#[tools]`](macro@tools) and [`Tool::builder`] make a [`Tool`].
 //! - A schema is derived from a Rust type, read from JSON ([`RawSchema`]), or your own [`Schema`].
 //! - A [`ToolSet`] is what providers, servers and command lines take.
+//! - [`ToolSet::around`] puts a function around each call, for an audit log or approval.
 //!
-//! The crate needs no async runtime. Its one feature, `preserve-order`, keeps a schema's properties in the order they
-//! were written, by switching on serde_json's `preserve_order`.
+//! The crate needs no async runtime, with any of its features. None is on by default.
+//!
+//! | Feature | Does |
+//! |---|---|
+//! | `preserve-order` | Keeps a schema's properties in the order they were written, by switching on serde_json's `preserve_order` |
+//! | `tower` | Makes a set a `Service`, and adds `layer`, which takes tower's layers |
+//! | `tracing` | Runs each call in an `execute_tool` span, and adds `trace_arguments` |
 
 pub mod builder;
 pub mod docs;
 mod format;
 mod input;
+mod layer;
 mod macro_support;
 mod media;
 mod pipeline;
@@ -43,6 +50,7 @@ mod wrappers;
 
 pub use format::Formatted;
 pub use input::InputLimit;
+pub use layer::{CallId, Invocation, Next};
 pub use media::{IntoOutput, Media};
 pub use rejection::Rejection;
 pub use reshape::ReshapeError;
@@ -131,6 +139,7 @@ pub mod __private {
             markdown::hints,
             outline::{Outline, Section},
         },
+        layer::boundary::{from_framework, passed_to},
         macro_support::*,
         set::unknown_tool,
         typed::read_valid,

@@ -9,6 +9,7 @@ use crate::{
     BoxFuture, Context, ConversionError, Definition, Error, ErrorKind, InputLimit, Json, Output,
     StandardTool,
     input::{admit, takes_null},
+    layer::boundary::{self, Foreign},
     pipeline::{Check, Pipeline},
     typed,
     wrappers::{Redefined, Timeout},
@@ -31,7 +32,7 @@ impl Tool {
     pub fn new(tool: impl StandardTool + 'static) -> Self {
         match (&tool as &dyn Any).downcast_ref::<Self>() {
             Some(tool) => tool.clone(),
-            None => Self::wrap(tool),
+            None => Self::wrap(Foreign(tool)),
         }
     }
 
@@ -47,12 +48,12 @@ impl Tool {
             Check::of(definition.input_schema()),
             Check::of(definition.output_schema()),
         );
-        Self::wrap(Pipeline {
+        Self::wrap(Foreign(Pipeline {
             definition,
             input,
             output,
             run,
-        })
+        }))
     }
 }
 
@@ -152,10 +153,12 @@ impl<I, O> StandardTool for Tool<I, O> {
         if let Some(limit) = self.limit {
             context.insert(limit);
         }
-        Box::pin(catch_panic(async move {
-            let input = admit(input, &context, || takes_null(self.input_json_schema()))?;
-            self.inner.execute(input, context).await
-        }))
+        boundary::enter(self.definition(), context, move |context| {
+            catch_panic(async move {
+                let input = admit(input, &context, || takes_null(self.input_json_schema()))?;
+                self.inner.execute(input, context).await
+            })
+        })
     }
 }
 

@@ -15,6 +15,8 @@ export interface Outcome {
 /** What a framework knows about one call: the user's context, and the means to cancel it and report on it. */
 export interface CallFacts extends Pick<ToolContext, "signal" | "onProgress"> {
   fields: unknown;
+  /** The model's or the client's id for the call, where the framework tells it. */
+  id?: string | number;
 }
 
 /** A tool as every adapter needs it. */
@@ -40,9 +42,10 @@ export function adapt<Call>(
     const isWrapped = [...rootTypes(schema)].some((type) => type !== "object" && type !== "null");
 
     async function run(args: unknown, call: Call): Promise<Outcome> {
-      const { fields, signal: ofFramework, onProgress } = read(call);
+      const { fields, id, signal: ofFramework, onProgress } = read(call);
       const added = typeof options.context === "function" ? await options.context(call) : options.context;
-      const context: ToolContext = { onProgress, ...(isRecord(fields) && fields), ...added };
+      const identity = id !== undefined && { toolCallId: String(id), toolName: tool.name };
+      const context: ToolContext = { onProgress, ...identity, ...(isRecord(fields) && fields), ...added };
       const signals = [ofFramework, context.signal].filter((signal) => signal instanceof AbortSignal);
       context.signal = signals.length > 1 ? AbortSignal.any(signals) : signals[0];
       context.signal?.throwIfAborted();

@@ -21,6 +21,10 @@ mod form {}
 mod javascript {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/layers.md")]
+mod layers {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/limits.md")]
 mod limits {}
 

@@ -112,6 +112,8 @@ impl Source {
         request
             .extensions_mut()
             .insert(self.headers.computed(&context)?);
+        #[cfg(feature = "tracing")]
+        crate::trace::pass_on(&context, &mut request);
         let context = Arc::new(context);
         request
             .extensions_mut()

@@ -11,7 +11,7 @@ use rmcp::{
     service::RequestContext,
 };
 use serde_json::Value;
-use standard_tool::{Context, Error, ErrorKind, Json, Output, StandardTool, Tool};
+use standard_tool::{CallId, Context, Error, ErrorKind, Json, Output, StandardTool, Tool};
 use standard_tool_schema::ops::object_root::ObjectRoot;
 use tracing::Instrument;
 
@@ -135,9 +135,11 @@ impl ServerHandler for Handler {
             tool = tool.name(),
             outcome = tracing::field::Empty
         );
-        let running = self
-            .run(tool, input, context, &request)
-            .instrument(span.clone());
+        let context = context.with(CallId::new(request.id.to_string()));
+        let run = |context| self.run(tool, input, context, &request);
+        #[cfg(feature = "tracing")]
+        let run = |context| crate::trace::follow(&request, &span, context, run);
+        let running = run(context).instrument(span.clone());
         let Some(outcome) = request.ct.run_until_cancelled(running).await else {
             span.record("outcome", "cancelled");
             return Err(ErrorData::internal_error("the call was cancelled", None));

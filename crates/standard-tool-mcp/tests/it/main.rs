@@ -16,3 +16,4 @@ mod shapes;
 #[cfg(unix)]
 mod stdio;
 mod support;
+mod trace;

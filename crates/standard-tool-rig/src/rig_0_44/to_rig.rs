@@ -5,7 +5,8 @@ use rig_core_0_44::{
 };
 use serde_json::{Value, json};
 use standard_tool::{
-    Attachment, AttachmentKind, Context, Error, ErrorKind, Output, StandardTool, Tool, ToolSet,
+    __private::from_framework, Attachment, AttachmentKind, Context, Error, ErrorKind, Output,
+    StandardTool, Tool, ToolSet,
 };
 use standard_tool_schema::ops::object_root::ObjectRoot;
 
@@ -43,7 +44,7 @@ fn convert(tool: &Tool) -> Result<DynamicTool, AdapterError> {
             let ours = context
                 .scope::<Context>()
                 .map_or_else(Context::new, |ours| Context::clone(&ours));
-            let context = ours.with(context.for_dispatch());
+            let context = from_framework(ours.with(context.for_dispatch()));
             Box::pin(async move {
                 let outcome = if is_wrapped {
                     let input = ObjectRoot::unwrap_input(arguments).map_err(failure)?;

@@ -6,6 +6,7 @@ mod conversion;
 mod docs;
 mod enforcement;
 mod formatting;
+mod layers;
 mod limits;
 mod messages;
 mod reshape;

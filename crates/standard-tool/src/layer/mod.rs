@@ -1,0 +1,19 @@
+//! What surrounds a call: functions of the user's, tower's layers, an id and a span.
+
+mod arguments;
+mod around;
+#[cfg(feature = "tower")]
+mod attempts;
+pub(crate) mod boundary;
+mod call_id;
+mod invocation;
+#[cfg(feature = "tower")]
+mod service;
+#[cfg(feature = "tracing")]
+mod span;
+#[cfg(feature = "tracing")]
+mod traced_arguments;
+
+pub use around::Next;
+pub use call_id::CallId;
+pub use invocation::Invocation;
