@@ -97,6 +97,7 @@ async fn however_many_wrappers_a_tool_has_a_call_has_one_span() {
         .unwrap()
         .timeout(Duration::from_secs(60))
         .prefixed("shop_");
+    let tools = tools.closed().output_limit(1000).mask_errors();
     let tools = tools.around(|call, next| async move {
         next.run(call.clone()).await?;
         next.run(call).await
@@ -174,4 +175,14 @@ async fn arguments_are_recorded_when_asked_for_without_the_secret_ones() {
     );
     let long = recorded(json!({"user": "é".repeat(10_000)})).await;
     assert_eq!((long.chars().count(), long.ends_with('…')), (8_193, true));
+}
+
+#[tokio::test]
+async fn a_pinned_value_stays_out_of_arguments_that_are_traced_after_the_pin() {
+    let tool = shout_tool()
+        .pin("word", "private")
+        .unwrap()
+        .trace_arguments();
+    let span = only(call(&tool, json!({})).await);
+    assert_eq!(attribute(&span, ARGUMENTS).as_deref(), Some("{}"));
 }
