@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use standard_tool::{
-    BoxFuture, Context, ConversionError, Definition, Error, Json, Output, StandardJsonSchema,
-    StandardSchema, StandardTool, Target, ToolSet,
+    __private::passed_to, BoxFuture, Context, ConversionError, Definition, Error, Json, Output,
+    StandardJsonSchema, StandardSchema, StandardTool, Target, ToolSet,
 };
 use standard_tool_schema::dialect;
 
@@ -78,6 +78,8 @@ impl StandardTool for Fitted {
     }
 
     fn execute(&self, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>> {
+        // The original may have another name, and this is still the same call.
+        let context = passed_to(self.bound.tool.name(), context);
         Box::pin(async move { self.bound.run(self.bound.decode(input)?, context).await })
     }
 }

@@ -190,7 +190,8 @@ async fn a_pinned_value_stays_out_of_arguments_that_are_traced_after_the_pin() {
 #[tokio::test]
 async fn a_fitted_tool_has_one_span_and_its_layers_have_the_id() {
     let tool = shout_tool().around(|call, _| async move { Ok(json!(call.id()).into()) });
-    let fitted = Anthropic::new().fit(&tool_set![tool].unwrap()).unwrap();
+    let fitted = Anthropic::new().fit(&tool_set![tool.renamed("a.b")].unwrap());
+    let fitted = fitted.unwrap();
     let spans = traced(async {
         let tool = fitted.iter().next().unwrap();
         let context = Context::new().with(CallId::new("c1"));
