@@ -57,7 +57,7 @@ pub use choice::Choice;
 pub use ending::Ending;
 pub use errors::{BindError, BindErrorKind, ResponseError, UnknownProvider};
 pub use named::{
-    Anthropic, Bedrock, Gemini, GeminiInteractions, GeminiOpenApi, Ollama, OpenAiChat,
+    Anthropic, Bedrock, Gemini, GeminiInteractions, GeminiOpenApi, LlamaCpp, Ollama, OpenAiChat,
     OpenAiResponses,
 };
 pub use output::{OutputError, OutputErrorKind, StructuredOutput};

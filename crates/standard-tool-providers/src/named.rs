@@ -92,6 +92,9 @@ providers! {
     GeminiInteractions = apis::interactions::INTERACTIONS;
     /// Amazon Bedrock's Converse API. The declarations go in `toolConfig.tools`, and the results in `messages`.
     Bedrock = apis::bedrock::CONVERSE, strict;
-    /// Local servers: Ollama, llama.cpp and vLLM. It reads both native and OpenAI-compatible responses.
+    /// Local servers: Ollama and vLLM. It reads both native and OpenAI-compatible responses.
     Ollama = apis::ollama::OLLAMA;
+    /// llama.cpp's server, whose grammar holds the model to each schema. The declarations go in
+    /// `tools`, and the results in `messages`.
+    LlamaCpp = apis::llama_cpp::LLAMA_CPP, strict;
 }

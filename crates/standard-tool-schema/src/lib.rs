@@ -26,6 +26,7 @@ pub mod keywords;
 pub mod node;
 pub mod ops;
 pub mod pattern;
+pub mod plain_pattern;
 pub mod shape;
 mod types;
 pub mod validate;

@@ -47,3 +47,14 @@ pub fn part<'a>(value: &'a Value, step: &PathSegment) -> Option<&'a Value> {
         _ => None,
     }
 }
+
+/// Whether some object within a value has this key.
+pub fn has_key(value: &Value, key: &str) -> bool {
+    match value {
+        Value::Object(fields) => {
+            fields.contains_key(key) || fields.values().any(|field| has_key(field, key))
+        }
+        Value::Array(items) => items.iter().any(|item| has_key(item, key)),
+        _ => false,
+    }
+}

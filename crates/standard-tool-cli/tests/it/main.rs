@@ -315,6 +315,7 @@ fn real_tools_are_all_exported_with_their_property_names() {
         "anthropic --strict",
         "gemini-openapi",
         "ollama",
+        "llama-cpp",
     ] {
         let (mut kept, mut all) = (0, 0);
         for file in std::path::Path::new(&corpus)

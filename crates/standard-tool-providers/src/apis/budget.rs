@@ -20,6 +20,7 @@ const LEVELS: usize = 10;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Budget {
+    Unlimited,
     PerSchema,
     PerRequest(Room),
 }
@@ -46,6 +47,7 @@ impl Budget {
         rules: &'static Rules,
     ) -> Result<Rewritten, String> {
         match self {
+            Self::Unlimited => rewrite_with(written, rules, 0),
             Self::PerRequest(room) => room.take(written, rules),
             Self::PerSchema => {
                 let rewritten = rewrite_with(written, rules, 0)?;

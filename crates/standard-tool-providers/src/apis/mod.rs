@@ -10,6 +10,7 @@ mod content;
 pub(crate) mod gemini;
 mod history;
 pub(crate) mod interactions;
+pub(crate) mod llama_cpp;
 mod media;
 pub(crate) mod ollama;
 pub(crate) mod openai;
@@ -22,7 +23,7 @@ pub(crate) use choice::Wanted;
 pub(crate) use stop::Meaning;
 pub(crate) use turn::{Request, Turn};
 
-pub(crate) static ALL: [&Api; 8] = [
+pub(crate) static ALL: [&Api; 9] = [
     &openai::RESPONSES,
     &openai::CHAT,
     &anthropic::MESSAGES,
@@ -31,4 +32,5 @@ pub(crate) static ALL: [&Api; 8] = [
     &interactions::INTERACTIONS,
     &bedrock::CONVERSE,
     &ollama::OLLAMA,
+    &llama_cpp::LLAMA_CPP,
 ];

@@ -1,7 +1,7 @@
 //! What a provider accepts in a schema. Each provider fills in one table for each of its modes.
 
 use serde_json::Value;
-use standard_tool_schema::{ops::names::NameRule, pattern::Features};
+use standard_tool_schema::{Node, ops::names::NameRule, pattern::Features};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Rules {
@@ -27,6 +27,20 @@ pub(crate) struct Rules {
     pub(crate) keyword: fn(&str, &Value) -> Support,
     /// Whether the schema is finally spelled as Gemini's subset of OpenAPI.
     pub(crate) openapi: bool,
+    /// For a server that compiles the schema to a grammar, and gets some of it wrong.
+    pub(crate) grammar: Option<Grammar>,
+    /// The rules for a schema of which these would lose some valid value.
+    pub(crate) if_narrowed: Option<&'static Rules>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Grammar {
+    /// Whether a keyword that is kept by itself also works beside the others of its node.
+    pub(crate) holds: fn(&Node, &str) -> bool,
+    /// The most rules that one pattern may take.
+    pub(crate) pattern_rules: u32,
+    /// The most that one object may have.
+    pub(crate) optional_properties: usize,
 }
 
 impl Rules {
@@ -47,6 +61,8 @@ impl Rules {
         keys: None,
         keyword: |_, _| Support::Kept,
         openapi: false,
+        grammar: None,
+        if_narrowed: None,
     };
 
     /// What grammar-constrained decoding needs everywhere.
@@ -77,6 +93,9 @@ pub(crate) enum References {
     Acyclic,
     /// Only what is under `items` reaches the model whole, so only there may a cycle stay a reference.
     CyclesUnderItems,
+    /// A definition's name holds for every tool of the request, and `#` is not understood. A cycle
+    /// must pass through an object or an array.
+    SharedByRequest,
     None,
 }
 
@@ -89,6 +108,19 @@ pub(crate) enum Objects {
     Declared,
     /// Only declared properties, with `additionalProperties: false`.
     Closed,
+    /// Declared properties or keys of the caller's choice, but not both. Silence means closed.
+    FieldsOrMap(Maps),
+}
+
+/// How far a map is reshaped, so that a grammar can hold it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Maps {
+    /// Only at the root is it gathered under a property.
+    AsWritten,
+    /// Also beside declared fields.
+    Gathered,
+    /// It is also sent as pairs if its keys or their number are constrained.
+    PairsIfKeyed,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,6 +134,8 @@ pub(crate) enum Optional {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Literals {
     Any,
+    /// Any that has no `$ref` key.
+    WithoutReferences,
     Scalars,
     /// Strings that are not empty.
     Strings,

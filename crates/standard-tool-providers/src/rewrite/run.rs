@@ -19,6 +19,17 @@ use crate::FindingKind;
 
 /// Fits a schema to a recipe's rules. The same schema and recipe always give the same result.
 pub(crate) fn rewrite(document: &Document, recipe: Recipe) -> Result<Rewritten, TooLarge> {
+    let rewritten = run_passes(document, recipe)?;
+    let is_narrowing = |change: &Change| change.kind == FindingKind::Narrowed;
+    match recipe.rules.if_narrowed {
+        Some(rules) if rewritten.changes.iter().any(is_narrowing) => {
+            run_passes(document, Recipe { rules, ..recipe })
+        }
+        _ => Ok(rewritten),
+    }
+}
+
+fn run_passes(document: &Document, recipe: Recipe) -> Result<Rewritten, TooLarge> {
     let mut source = Source::new(document, recipe);
     for reason in &document.unresolved {
         let message = format!("{reason}, so any value is declared there");

@@ -170,7 +170,7 @@ fn response(provider: &str, calls: &[(&str, Value)]) -> Value {
             );
             json!({"output": after(json!({"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": "sealed"}), calls)})
         }
-        "openai-chat" => {
+        "openai-chat" | "llama-cpp" => {
             let calls = each(
                 |id, n, a| json!({"id": id, "type": "function", "function": {"name": n, "arguments": a.to_string()}}),
             );

@@ -52,6 +52,8 @@ fn what_each_provider_gets() {
         "gemini-interactions",
         "bedrock",
         "ollama",
+        "llama-cpp",
+        "llama-cpp:strict",
     ] {
         let bound = provider(target)
             .bind(&tool_set![plan_tool()].unwrap())

@@ -9,3 +9,4 @@ pub mod merge;
 pub mod names;
 pub mod nullable;
 pub mod object_root;
+pub mod rule_names;

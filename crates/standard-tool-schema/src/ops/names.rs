@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use super::rule_names;
+
 /// An underscore and six hexadecimal digits.
 const HASH_LENGTH: usize = 7;
 
@@ -12,6 +14,8 @@ pub struct NameRule {
     /// Whether the first character must be a letter or `_`.
     starts_with_letter: bool,
     longest: usize,
+    /// Where a grammar's rules are named after these names, those that it has taken itself.
+    reserved_rules: Option<&'static [&'static str]>,
 }
 
 impl NameRule {
@@ -21,6 +25,7 @@ impl NameRule {
             punctuation,
             starts_with_letter: false,
             longest,
+            reserved_rules: None,
         }
     }
 
@@ -29,6 +34,15 @@ impl NameRule {
     pub const fn starting_with_letter(self) -> Self {
         Self {
             starts_with_letter: true,
+            ..self
+        }
+    }
+
+    /// The same, where no two names may give [a grammar's rules](rule_names) one name.
+    #[must_use]
+    pub const fn naming_rules(self, reserved: &'static [&'static str]) -> Self {
+        Self {
+            reserved_rules: Some(reserved),
             ..self
         }
     }
@@ -61,24 +75,42 @@ impl NameRule {
     /// New names for the tools that need one. Each ends in a hash of the old one, so it is the
     /// same in any set that holds the tool.
     pub fn rename_tools<'a>(self, names: impl Iterator<Item = &'a str>) -> HashMap<String, String> {
-        self.rename(names, false)
+        let Some(reserved) = self.reserved_rules else {
+            return self.rename(names, false, |name| self.allows(name));
+        };
+        let names: Vec<&str> = names.collect();
+        let allowed = names.iter().copied().filter(|name| self.allows(name));
+        let clashing = rule_names::clashing(&allowed.collect(), reserved);
+        self.rename_unless(names.into_iter(), |name| {
+            self.allows(name) && !clashing.contains(name)
+        })
+    }
+
+    /// New names, each with a hash, for those that can't stay.
+    pub fn rename_unless<'a>(
+        self,
+        names: impl Iterator<Item = &'a str>,
+        can_stay: impl Fn(&str) -> bool,
+    ) -> HashMap<String, String> {
+        self.rename(names, false, can_stay)
     }
 
     /// New names for one tool's keys. A hash is added only where the readable part won't do alone.
     pub fn rename_keys<'a>(self, names: impl Iterator<Item = &'a str>) -> HashMap<String, String> {
-        self.rename(names, true)
+        self.rename(names, true, |name| self.allows(name))
     }
 
     fn rename<'a>(
         self,
         names: impl Iterator<Item = &'a str>,
         prefers_stem: bool,
+        can_stay: impl Fn(&str) -> bool,
     ) -> HashMap<String, String> {
         let mut allowed = HashSet::new();
         // Sorted, so that the result doesn't depend on the order of the names.
         let mut by_stem = BTreeMap::<String, BTreeSet<&str>>::new();
         for name in names {
-            if self.allows(name) {
+            if can_stay(name) {
                 allowed.insert(name);
             } else {
                 by_stem.entry(self.stem(name)).or_default().insert(name);

@@ -90,6 +90,14 @@ impl<'a> Side<'a> {
         })
     }
 
+    /// The values of a map that is sent as one.
+    fn other_fields(self) -> Option<Self> {
+        Some(Self {
+            schema: self.schema.get("additionalProperties")?,
+            plan: self.plan.other_fields.as_deref()?,
+        })
+    }
+
     fn encodings(self) -> impl Iterator<Item = &'static str> + use<'a> {
         self.plan.down.iter().map(|inverse| inverse.name())
     }
@@ -179,13 +187,12 @@ impl<'a> Search<'a> {
     }
 
     fn field(&self, side: Side<'a>, name: &str) -> Option<Side<'a>> {
-        Some(Side {
-            schema: side
-                .schema
-                .get("properties")?
-                .get(self.rewritten.sent_key(name))?,
-            plan: side.plan.fields.get(name)?,
-        })
+        let Some(plan) = side.plan.fields.get(name) else {
+            return side.other_fields();
+        };
+        let properties = side.schema.get("properties")?;
+        let schema = properties.get(self.rewritten.sent_key(name))?;
+        Some(Side { schema, plan })
     }
 
     /// Whether one sent value can fit both leaves, and be decoded differently by them.
@@ -205,6 +212,9 @@ impl<'a> Search<'a> {
         }
         let mut names = a.plan.fields.keys().chain(b.plan.fields.keys());
         if names.any(|name| self.fields_clash(a, b, name, depth)) {
+            return true;
+        }
+        if self.maps_clash(a, b, depth) {
             return true;
         }
         match (a.items(), b.items()) {
@@ -230,11 +240,25 @@ impl<'a> Search<'a> {
             };
             return (a.takes_any_key() || b.takes_any_key()) && is_encoded();
         };
+        let is_declared_by_one =
+            a.plan.fields.contains_key(name) != b.plan.fields.contains_key(name);
+        if is_declared_by_one && self.rewritten.keys.contains_key(name) {
+            return true;
+        }
         let null_differs = a.plan.omits_null(name) != b.plan.omits_null(name);
         if null_differs && (self.types(x) & self.types(y)).overlaps(Types::NULL) {
             return true;
         }
         self.parts_clash(x, y, depth)
+    }
+
+    fn maps_clash(&mut self, a: Side<'a>, b: Side<'a>, depth: usize) -> bool {
+        match (a.other_fields(), b.other_fields()) {
+            (Some(x), Some(y)) => self.parts_clash(x, y, depth),
+            (Some(values), None) => b.takes_any_key() && self.encodes(values.plan),
+            (None, Some(values)) => a.takes_any_key() && self.encodes(values.plan),
+            (None, None) => false,
+        }
     }
 
     fn parts_clash(&mut self, x: Side<'a>, y: Side<'a>, depth: usize) -> bool {

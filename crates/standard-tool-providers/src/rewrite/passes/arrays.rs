@@ -24,7 +24,9 @@ pub(super) fn give_items(step: &mut Step<'_, '_>) {
         step.rewritten("the array is given an `items` that allows anything");
     }
     let must_be_empty = step.get("items") == Some(&Value::Bool(false));
-    if must_be_empty && !step.rules.tuples && step.types() == Types::ARRAY {
+    let needs_schema =
+        !step.rules.tuples || (step.rules.grammar.is_some() && !step.has("prefixItems"));
+    if must_be_empty && needs_schema && step.types() == Types::ARRAY {
         step.set("items", json!({"type": "null"}));
         step.set("maxItems", 0);
     }

@@ -35,13 +35,20 @@ pub(super) fn filter(step: &mut Step<'_, '_>) {
         if has_own_pass(keyword) {
             continue;
         }
-        let support = (step.rules.keyword)(keyword, value);
+        let support = support_of(step, keyword, value);
         if support != Support::Kept {
             unsupported.push((keyword.clone(), value.clone(), support));
         }
     }
     for (keyword, value, support) in unsupported {
         put_in_words(step, &keyword, &value, support == Support::Refused);
+    }
+}
+
+fn support_of(step: &Step<'_, '_>, keyword: &str, value: &Value) -> Support {
+    match ((step.rules.keyword)(keyword, value), step.rules.grammar) {
+        (Support::Kept, Some(grammar)) => Support::kept_if((grammar.holds)(&step.node, keyword)),
+        (support, _) => support,
     }
 }
 
@@ -94,7 +101,7 @@ fn put_in_words(step: &mut Step<'_, '_>, keyword: &str, value: &Value, is_refuse
         // "Not empty" may still be sayable.
         if is_refused
             && keyword == "minItems"
-            && (step.rules.keyword)(keyword, &1.into()) == Support::Kept
+            && support_of(step, keyword, &1.into()) == Support::Kept
         {
             step.set(keyword, 1);
         }

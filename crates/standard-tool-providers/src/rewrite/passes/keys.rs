@@ -10,14 +10,14 @@
 //! `rename` need `objects` to have declared each required name. `rename` also needs `optional`
 //! to have run: that pass and the plans of the fields know the names as they were written.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use serde_json::Value;
 use standard_tool::{Issue, PathSegment};
 use standard_tool_schema::{
     keywords::{self, Role},
     node,
-    ops::{annotations::describe, keys},
+    ops::{annotations::describe, keys, names::NameRule, rule_names},
     walk,
 };
 
@@ -28,14 +28,29 @@ use crate::{
 
 /// Chooses one stand-in for each name, wherever in the schema it is used.
 pub(super) fn choose(source: &mut Source<'_>) {
-    let Some(rule) = source.rules.keys else {
-        return;
+    source.keys = match source.rules.keys {
+        Some(rule) => rule.rename_keys(source.property_names().into_iter()),
+        None if source.rules.grammar.is_some() => choose_for_grammar(source),
+        None => return,
     };
-    source.keys = rule.rename_keys(source.property_names().into_iter());
     // A renamed key must be found again in the arguments, which takes one schema for each object.
     if !source.keys.is_empty() {
         source.rules.composition = false;
     }
+}
+
+/// A property named `$ref` would be followed as a reference. For a model that writes each parameter
+/// in a tag of its own, the grammar also has a rule named after each of the root's.
+fn choose_for_grammar(source: &Source<'_>) -> HashMap<String, String> {
+    let shapes = source.document.shapes(&source.document.root);
+    let mut parameters = BTreeSet::new();
+    for shape in shapes.iter() {
+        parameters.extend(shape.property_names());
+        parameters.extend(shape.required());
+    }
+    let clashing = rule_names::clashing(&parameters, &[]);
+    let can_stay = |name: &str| name != "$ref" && !clashing.contains(name);
+    NameRule::new("-", 64).rename_unless(source.property_names().into_iter(), can_stay)
 }
 
 /// The keywords that the other passes read, and that so keep the written names until the last.

@@ -15,6 +15,7 @@ use standard_tool_schema::{
     Types,
     keywords::is_annotation,
     ops::{annotations::has_only, equality::is_among},
+    value::has_key,
 };
 
 use crate::rewrite::{plan::Inverse, rules::Literals, step::Step};
@@ -52,6 +53,7 @@ pub(super) fn simplify(step: &mut Step<'_, '_>) {
 fn can_list(literals: Literals, value: &Value) -> bool {
     match literals {
         Literals::Any => true,
+        Literals::WithoutReferences => !has_key(value, "$ref"),
         Literals::Scalars => !Types::CONTAINER.allows(value),
         Literals::Strings => value.is_null() || value.as_str().is_some_and(|text| !text.is_empty()),
     }

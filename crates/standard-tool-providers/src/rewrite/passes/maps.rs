@@ -20,7 +20,12 @@ use standard_tool_schema::{
 };
 
 use super::{json_text, objects};
-use crate::rewrite::{plan::Inverse, rules::Objects, step::Step, words::excerpt};
+use crate::rewrite::{
+    plan::Inverse,
+    rules::{Maps, Objects},
+    step::Step,
+    words::excerpt,
+};
 
 pub(super) fn encode(step: &mut Step<'_, '_>) {
     if step.rules.composition || step.types() != Types::OBJECT || step.has_any(&["enum", "const"]) {
@@ -54,11 +59,29 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
     };
     match step.rules.objects {
         Objects::Any => {}
-        // llama.cpp takes an object to be closed unless it is told otherwise.
+        Objects::FieldsOrMap(maps) => keep_apart(step, maps, values),
+        // A grammar takes an object to be closed unless it is told otherwise.
         Objects::UntypedMaps if is_free_form => step.set("additionalProperties", true),
         _ if needs_own_object || step.site.rivals.overlaps(disguise) => gather(step, values),
         _ if is_free_form => json_text::encode_object(step),
         _ => as_pairs(step, values),
+    }
+}
+
+/// For a grammar that holds a map, but not beside fields: there it forbids each key that begins a
+/// field's name. At the root, a model that writes parameters in tags could send none at all.
+fn keep_apart(step: &mut Step<'_, '_>, maps: Maps, values: Value) {
+    step.set("additionalProperties", values.clone());
+    objects::declare_all_required(step);
+    let names_keys = step
+        .get("propertyNames")
+        .is_some_and(|names| !node::allows_any_key(names));
+    let is_keyed = names_keys || step.has_any(&["minProperties", "maxProperties"]);
+    let wants_pairs = maps == Maps::PairsIfKeyed && is_keyed;
+    if step.site.is_root() || (step.has_properties() && maps != Maps::AsWritten) {
+        gather(step, values);
+    } else if wants_pairs && !step.site.rivals.overlaps(Types::ARRAY) {
+        as_pairs(step, values);
     }
 }
 

@@ -5,7 +5,9 @@ mod ambiguity;
 mod arrays;
 mod conditions;
 mod constraints;
+mod definitions;
 mod escapes;
+mod grammar;
 mod json_text;
 mod keys;
 mod literals;
@@ -60,12 +62,15 @@ pub(super) const PASSES: &[Pass] = &[
     Pass::Down(keys::rename_mentions),
     Pass::Down(objects::close),
     Pass::Down(optional::read_nulls),
+    Pass::Down(grammar::respell_pattern),
     Pass::Down(constraints::filter),
     Pass::Up(unions::tidy),
     Pass::Up(optional::encode),
     Pass::Up(keys::rename),
+    Pass::Up(grammar::shield),
     Pass::Up(references::isolate),
     Pass::Finish(escapes::add),
     Pass::Finish(ambiguity::report),
+    Pass::Spell(definitions::name_apart),
     Pass::Spell(openapi::respell),
 ];

@@ -12,14 +12,15 @@ use serde_json::{Value, json};
 use standard_tool_schema::{Types, node};
 
 use crate::rewrite::{
-    rules::Objects,
+    rules::{Maps, Objects},
     step::Step,
     words::{excerpt, quoted},
 };
 
 pub(super) fn declare_required(step: &mut Step<'_, '_>) {
     // A required name may have to be renamed, which only a declared one can be.
-    if step.rules.required_are_declared || !step.job.source.keys.is_empty() {
+    let is_for_grammar = step.rules.grammar.is_some() && step.types() == Types::OBJECT;
+    if step.rules.required_are_declared || is_for_grammar || !step.job.source.keys.is_empty() {
         declare_all_required(step);
     }
 }
@@ -58,7 +59,9 @@ pub(super) fn close(step: &mut Step<'_, '_>) {
     let is_silent = !step.has("additionalProperties");
     let is_an_encoding = !step.plan.down.is_empty();
     match step.rules.objects {
-        Objects::Closed if is_silent => {
+        Objects::Closed | Objects::FieldsOrMap(Maps::PairsIfKeyed)
+            if is_silent && !step.has_any(&["enum", "const"]) =>
+        {
             step.set("additionalProperties", false);
             step.rewritten("the object is closed to undeclared fields");
         }

@@ -12,7 +12,9 @@ use std::collections::{HashSet, VecDeque};
 
 use serde_json::{Value, json};
 use standard_tool_schema::{
-    Document, Node, Shape, Types, node,
+    Document, Node, Shape, Types,
+    keywords::{self, Role},
+    node,
     ops::{
         annotations::{has_only, take_constraints},
         merge::merge,
@@ -140,9 +142,21 @@ fn can_stay(step: &Step<'_, '_>, reference: &str) -> bool {
         References::Any | References::Escapable | References::ThroughOptional => true,
         References::Acyclic => !is_recursive,
         References::CyclesUnderItems => is_recursive && step.site.under_items,
+        References::SharedByRequest => !is_recursive || !is_own_alternative(step, reference),
         References::None => false,
     };
     is_allowed && !step.site.is_root() && (is_recursive || !depends_on_rivals(step, reference))
+}
+
+/// Whether a definition leads to itself for one and the same value. In a grammar, that is left
+/// recursion.
+fn is_own_alternative(step: &Step<'_, '_>, reference: &str) -> bool {
+    let target = step.document.resolve(reference).into_iter().collect();
+    let in_place = |keyword: &str| keywords::lookup(keyword).role == Role::InPlace;
+    let reached = step.document.reach(target, in_place);
+    reached
+        .into_iter()
+        .any(|node| node::get(node, "$ref").is_some_and(|other| other == reference))
 }
 
 /// A definition is rewritten once for all its uses, so one whose encoding must suit this union
@@ -178,6 +192,12 @@ fn keep(step: &mut Step<'_, '_>, reference: String) {
         let target = target_of(step, &reference);
         define(step, reference.clone(), &reference, target);
     }
+    if step.rules.references == References::SharedByRequest {
+        let name = name(&reference);
+        step.rewritten(format!(
+            "`{name}` is defined under a name that no other tool's type has"
+        ));
+    }
     step.set("$ref", reference.as_str());
     step.plan.reference = Some(reference);
 }
@@ -199,7 +219,10 @@ fn cut(step: &mut Step<'_, '_>, written: Node, reference: &str, is_alone: bool) 
     let constraints = Value::Object(take_constraints(&mut step.node));
     if !matches!(
         step.rules.references,
-        References::Any | References::Escapable | References::ThroughOptional
+        References::Any
+            | References::Escapable
+            | References::ThroughOptional
+            | References::SharedByRequest
     ) {
         let schema = match step.document.resolve(reference) {
             Some(target) if is_alone => target,

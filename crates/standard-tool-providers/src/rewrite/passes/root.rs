@@ -119,7 +119,13 @@ fn declare_as_object(step: &mut Step<'_, '_>) {
         && !step.has("required")
         && !step.is_impossible
     {
-        step.narrowed("the schema allows any value, and the tool is declared without parameters");
+        if matches!(step.rules.objects, Objects::FieldsOrMap(_)) {
+            step.set("additionalProperties", true);
+        } else {
+            step.narrowed(
+                "the schema allows any value, and the tool is declared without parameters",
+            );
+        }
     }
     if is_refused(step, "not")
         && let Some(forbidden) = step.take("not")

@@ -24,7 +24,7 @@ use self::{
 use crate::{Case, case, output::schema_in, provider, saying};
 
 /// One for each table of rules that rewrites differently.
-const TARGETS: [&str; 7] = [
+const TARGETS: [&str; 9] = [
     "openai-responses",
     "openai-responses:strict",
     "anthropic",
@@ -32,6 +32,8 @@ const TARGETS: [&str; 7] = [
     "gemini",
     "gemini-openapi",
     "ollama",
+    "llama-cpp",
+    "llama-cpp:strict",
 ];
 
 #[derive(Debug, Default)]
@@ -99,7 +101,8 @@ fn try_calls(seed: u64, target: &str, tally: &mut Tally) {
         _ => case.schema().clone(),
     };
     let validator = RawSchema::new(declared.clone()).unwrap();
-    let is_strict = case.entry()["strict"] == true;
+    // llama.cpp's strict mode leaves an optional tag optional, as its plain mode does.
+    let is_strict = case.entry()["strict"] == true && !target.starts_with("llama-cpp");
     let mut rng = Rng::with_seed(seed);
     for _ in 0..5 {
         let mut model = Model::new(&mut rng, &declared);
