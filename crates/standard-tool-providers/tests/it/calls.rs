@@ -116,18 +116,16 @@ fn blank_arguments_are_empty_and_malformed_ones_are_an_error() {
 
 #[test]
 fn another_providers_response_is_an_error_and_no_call_is_none() {
-    let family = |name: &str| {
-        if name == "gemini-openapi" {
-            "gemini".to_owned()
-        } else {
-            name.to_owned()
-        }
+    let family = |name| match name {
+        "gemini-openapi" => "gemini",
+        "llama-cpp" => "openai-chat",
+        name => name,
     };
     for reader in Provider::all().map(|provider| provider.name()) {
         let bound = case(reader, json!({})).0;
         for writer in Provider::all().map(|provider| provider.name()) {
-            let is_own =
-                family(reader) == family(writer) || (reader, writer) == ("ollama", "openai-chat");
+            let is_own = family(reader) == family(writer)
+                || (reader, family(writer)) == ("ollama", "openai-chat");
             assert_eq!(
                 bound
                     .calls(&response(writer, &[("t", json!({}))]))

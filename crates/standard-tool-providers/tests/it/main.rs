@@ -9,6 +9,7 @@ mod decoding;
 mod endings;
 mod fitting;
 mod limits;
+mod llama_cpp;
 mod media;
 mod output;
 mod recorded;

@@ -40,13 +40,21 @@ pub(super) fn simplify(step: &mut Step<'_, '_>) {
         .all(|value| can_list(step.rules.literals, value))
     {
         drop_encoded_structure(step);
-    } else if step.site.rivals.overlaps(Types::STRING) && !types.overlaps(Types::CONTAINER) {
-        // As strings they could be taken for a neighbour's.
+    } else if !can_list_as_strings(step, types) {
         let values = step.take("enum").unwrap_or_default();
         step.set("type", types.spell());
         step.restate("`enum`", format!("One of {values}."));
     } else {
         list_as_strings(step, types);
+    }
+}
+
+fn can_list_as_strings(step: &Step<'_, '_>, types: Types) -> bool {
+    let could_be_a_neighbours = step.site.rivals.overlaps(Types::STRING);
+    match step.rules.literals {
+        // Any object can be sent as it is there, so nothing calls for a form that may be ambiguous.
+        Literals::WithoutReferences => false,
+        _ => !could_be_a_neighbours || types.overlaps(Types::CONTAINER),
     }
 }
 

@@ -142,6 +142,7 @@ fn gather(step: &mut Step<'_, '_>, values: Value) {
     } else {
         "entries"
     });
+    let needs_entries = map.get("minProperties").and_then(Value::as_u64) > Some(0);
     if has_fields {
         map.insert(
             "description".to_owned(),
@@ -149,6 +150,8 @@ fn gather(step: &mut Step<'_, '_>, values: Value) {
         );
     } else if step.rules.objects == Objects::Closed {
         // Without it the map is simply empty, but an optional property costs more in strict mode.
+        step.set("required", json!([key]));
+    } else if needs_entries && step.rules.grammar.is_some() {
         step.set("required", json!([key]));
     }
     let declared = step.property_names().cloned().collect();

@@ -119,12 +119,12 @@ fn declare_as_object(step: &mut Step<'_, '_>) {
         && !step.has("required")
         && !step.is_impossible
     {
-        if matches!(step.rules.objects, Objects::FieldsOrMap(_)) {
-            step.set("additionalProperties", true);
-        } else {
+        if !matches!(step.rules.objects, Objects::FieldsOrMap(_)) {
             step.narrowed(
                 "the schema allows any value, and the tool is declared without parameters",
             );
+        } else if !step.has("unevaluatedProperties") {
+            step.set("additionalProperties", true);
         }
     }
     if is_refused(step, "not")
