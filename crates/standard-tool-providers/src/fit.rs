@@ -13,6 +13,7 @@ use crate::{
     BindError, BindErrorKind, Provider,
     binder::{Declared, declare_each},
     bound_tool::BoundTool,
+    rewrite::json_schema,
 };
 
 impl Provider {
@@ -65,7 +66,7 @@ impl Fitted {
             .with_description(tool.description)
             .with_meta(original.meta().clone().with("strict", tool.is_strict))
             .with_input_schema(FittedSchema {
-                declared: tool.rewritten.declared.into_schema(),
+                declared: json_schema(tool.rewritten),
                 bound: Arc::clone(&bound),
             });
         Self { definition, bound }

@@ -14,6 +14,7 @@ use standard_tool_schema::{
 use super::{
     api::{Api, Strict},
     budget::Budget,
+    choice::Wanted,
     openai,
 };
 use crate::rewrite::rules::{Grammar, Literals, Maps, Objects, References, Rules, Support};
@@ -62,6 +63,11 @@ pub(crate) static LLAMA_CPP: Api = Api {
         rules: STRICT,
         budget: Budget::Unlimited,
     }),
+    // It reads a word there, and takes anything else for `auto` in silence.
+    choose: |wanted| match wanted {
+        Wanted::Tool(_) | Wanted::Subset { .. } => None,
+        word => (openai::CHAT.choose)(word),
+    },
     ..openai::CHAT
 };
 

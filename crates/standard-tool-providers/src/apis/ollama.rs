@@ -1,4 +1,4 @@
-//! Local servers. Ollama reads a schema into a small struct and drops the rest without a word, and llama.cpp compiles
+//! Local servers. Ollama reads a schema into a small struct and drops the rest without a word, and others compile
 //! it to a grammar, so a constraint is both kept and restated unless it would break that grammar.
 
 use serde_json::{Value, json};

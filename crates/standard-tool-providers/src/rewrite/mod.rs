@@ -20,4 +20,4 @@ mod words;
 
 pub(crate) use limits::TooLarge;
 pub(crate) use rewritten::{Change, Recipe, Rewritten};
-pub(crate) use run::{rewrite, spell};
+pub(crate) use run::{json_schema, rewrite, spell};

@@ -58,12 +58,24 @@ fn run_passes(document: &Document, recipe: Recipe) -> Result<Rewritten, TooLarge
     Ok(rewritten)
 }
 
-/// The schema as it is sent.
-pub(crate) fn spell(rewritten: Rewritten) -> Value {
+/// The schema as it is sent, but in JSON Schema whatever the provider's spelling.
+pub(crate) fn json_schema(rewritten: Rewritten) -> Value {
     let mut schema = rewritten.declared.into_schema();
     for pass in PASSES {
+        if let Pass::Name(name) = pass {
+            name(&mut schema, rewritten.recipe.rules);
+        }
+    }
+    schema
+}
+
+/// The schema as it is sent.
+pub(crate) fn spell(rewritten: Rewritten) -> Value {
+    let rules = rewritten.recipe.rules;
+    let mut schema = json_schema(rewritten);
+    for pass in PASSES {
         if let Pass::Spell(spell) = pass {
-            spell(&mut schema, rewritten.recipe.rules);
+            spell(&mut schema, rules);
         }
     }
     schema

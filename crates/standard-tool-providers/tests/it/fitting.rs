@@ -18,9 +18,10 @@ fn awkward() -> Value {
         "description": "Of the root.",
         "properties": {
             "tags": {"type": "object", "additionalProperties": {"type": "integer", "minimum": 1}},
-            "filter[name]": {"type": "string"},
+            "filter[name]": {"$ref": "#/$defs/Name"},
         },
         "required": ["tags"],
+        "$defs": {"Name": {"type": "string"}},
     })
 }
 

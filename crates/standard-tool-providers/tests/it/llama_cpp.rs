@@ -108,10 +108,8 @@ fn a_string_keeps_the_one_constraint_that_is_compiled() {
         schema["type"] = "string".into();
         assert_eq!(held(schema.clone()), expected, "{schema}");
     }
-    assert_eq!(
-        held(json!({"type": "array", "minItems": 5, "maxItems": 3})),
-        ""
-    );
+    let crossed = field(json!({"type": "array", "minItems": 5, "maxItems": 3}));
+    assert_eq!(crossed.field("x").get("maxItems"), None);
     // The converter would take this to be a string.
     assert_eq!(held(json!({"pattern": "^a$"})), "");
 }

@@ -76,7 +76,8 @@ fn a_map_and_a_tuple_come_back_from_every_api() {
         if fields["lines"].get("items").is_some() {
             sent["lines"] = json!([{"key": "tea", "value": 2}]);
         } else {
-            assert!(!target.ends_with(":strict") && target != "anthropic");
+            let has_no_maps = target.ends_with(":strict") && target != "llama-cpp:strict";
+            assert!(!has_no_maps && target != "anthropic");
         }
         if fields["due"].get("properties").is_some() {
             sent["due"] = json!({"item1": 1, "item2": "May"});

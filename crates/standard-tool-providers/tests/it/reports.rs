@@ -77,6 +77,11 @@ fn object_without_properties() {
             json!(true),
             json!({"type": "null"}),
         ] {
+            // A grammar would forbid every key that these allow.
+            if target.starts_with("llama-cpp") && schema.get("type").is_none() {
+                assert_eq!(case(target, schema).field("entries")["type"], "object");
+                continue;
+            }
             assert_eq!(
                 case(target, schema).schema()["properties"],
                 json!({}),

@@ -39,6 +39,8 @@ pub(super) enum Pass {
     Up(fn(&mut Step<'_, '_>)),
     /// Once, on the declared schema and its plans.
     Finish(fn(&mut Rewritten)),
+    /// Once, on what is sent, which stays JSON Schema. The decoder never sees these names.
+    Name(fn(&mut Value, &Rules)),
     /// Once, on what is sent. The decoder never sees this spelling.
     Spell(fn(&mut Value, &Rules)),
 }
@@ -71,6 +73,6 @@ pub(super) const PASSES: &[Pass] = &[
     Pass::Up(references::isolate),
     Pass::Finish(escapes::add),
     Pass::Finish(ambiguity::report),
-    Pass::Spell(definitions::name_apart),
+    Pass::Name(definitions::name_apart),
     Pass::Spell(openapi::respell),
 ];
