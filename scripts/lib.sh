@@ -45,6 +45,15 @@ need_node() {
     export PATH=$TARGET/node/bin:$PATH
 }
 
+# Sets LLAMA_SERVER to llama.cpp's server, from conda-forge. The rules of `llama-cpp` were tried on this build.
+need_llama() {
+    export LLAMA_SERVER=$TARGET/llama/bin/llama-server
+    if [ ! -x "$LLAMA_SERVER" ]; then
+        command -v micromamba >/dev/null || missing "micromamba, to install llama.cpp"
+        micromamba create --quiet --yes --prefix "$TARGET/llama" --channel conda-forge 'llama.cpp=9222=cpu*' >&2
+    fi
+}
+
 # npm_install DIR: installs DIR's lock file, unless that is already done.
 npm_install() {
     need_node
