@@ -3,7 +3,8 @@ use serde_json::{Map, Value};
 /// Static facts about a tool, for its consumers. A running tool never sees them.
 ///
 /// Any key is allowed. Consumers understand four boolean hints, which have constants and getters here. A hint is a
-/// claim by the tool's author, and nothing enforces it.
+/// claim by the tool's author, and nothing enforces it. A hint that is given as `"true"`, `"no"`, `1`
+/// or the like is kept as the boolean that it means.
 ///
 /// ```
 /// use standard_tool_core::Meta;
@@ -33,7 +34,9 @@ impl Meta {
     /// Sets one key.
     #[must_use]
     pub fn with(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
-        self.0.insert(key.into(), value.into());
+        let (key, mut value) = (key.into(), value.into());
+        spell_hint(&key, &mut value);
+        self.0.insert(key, value);
         self
     }
 
@@ -69,7 +72,33 @@ impl Meta {
 }
 
 impl From<Map<String, Value>> for Meta {
-    fn from(map: Map<String, Value>) -> Self {
+    fn from(mut map: Map<String, Value>) -> Self {
+        for (key, value) in &mut map {
+            spell_hint(key, value);
+        }
         Self(map)
+    }
+}
+
+/// Consumers look for a boolean, and would take `"true"` for a tool that is not destructive.
+fn spell_hint(key: &str, value: &mut Value) {
+    let hints = [
+        Meta::READ_ONLY,
+        Meta::DESTRUCTIVE,
+        Meta::IDEMPOTENT,
+        Meta::OPEN_WORLD,
+    ];
+    if !hints.contains(&key) {
+        return;
+    }
+    let word = match &*value {
+        Value::String(text) => text.trim().to_ascii_lowercase(),
+        Value::Number(number) => number.to_string(),
+        _ => return,
+    };
+    match word.as_str() {
+        "true" | "yes" | "on" | "1" => *value = true.into(),
+        "false" | "no" | "off" | "0" => *value = false.into(),
+        _ => {}
     }
 }
