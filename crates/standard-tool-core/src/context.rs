@@ -72,7 +72,8 @@ impl Context {
             .downcast_ref()
     }
 
-    /// The value of this type, or an internal error that names the type.
+    /// The value of this type, or an internal error that names the type. Its source is a
+    /// [`MissingContext`], so it stays internal when a handler passes it on with `?`.
     pub fn require<T: Send + Sync + 'static>(&self) -> Result<&T, Error> {
         self.get().ok_or_else(|| {
             let name = type_name::<T>();
@@ -80,6 +81,7 @@ impl Context {
                 ErrorKind::Internal,
                 format!("the call's context has no `{name}`; the host must supply one"),
             )
+            .with_source(MissingContext)
         })
     }
 
@@ -110,6 +112,19 @@ impl fmt::Debug for Context {
             .finish()
     }
 }
+
+/// The cause of an error from [`Context::require`]: the host's fault, and not the tool's.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MissingContext;
+
+impl fmt::Display for MissingContext {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value is added with `Context::with`, and found by its exact type")
+    }
+}
+
+impl std::error::Error for MissingContext {}
 
 /// How far a call has come.
 #[derive(Clone, Debug, PartialEq)]

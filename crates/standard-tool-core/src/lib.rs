@@ -37,7 +37,7 @@ mod tool;
 
 pub use attachment::{Attachment, AttachmentKind};
 pub use boxed::{BoxError, BoxFuture};
-pub use context::{Context, Progress};
+pub use context::{Context, MissingContext, Progress};
 pub use definition::Definition;
 pub use error::{Error, ErrorKind};
 pub use issue::{Issue, PathSegment};

@@ -1,8 +1,11 @@
 use std::{error::Error as StdError, fmt, iter::successors};
 
-use crate::{BoxError, Error, ErrorKind, Issue};
+use serde_json::Value;
 
-/// A handler's way to blame the caller. Any other error from a handler means that the tool failed.
+use crate::{BoxError, Error, ErrorKind, Issue, MissingContext};
+
+/// A handler's way to turn a call down: its input is wrong, it is not allowed, or it can't be served
+/// now. Any other error from a handler means that the tool failed.
 ///
 /// It is found anywhere in an error's source chain, so it may travel inside anyhow's or your own error type.
 ///
@@ -20,12 +23,23 @@ pub struct Rejection(Reason);
 
 /// It stands one step down the chain because anyhow and `#[error(transparent)]` hide the type of their top error.
 #[derive(Clone, Debug)]
-enum Reason {
+struct Reason {
+    fault: Fault,
+    data: Option<Box<Value>>,
+}
+
+#[derive(Clone, Debug)]
+enum Fault {
     InvalidInput(Vec<Issue>),
     Denied(String),
+    Unavailable(String),
 }
 
 impl Rejection {
+    fn new(fault: Fault) -> Self {
+        Self(Reason { fault, data: None })
+    }
+
     /// The input breaks a rule that the schema can't state. It fits `map_err`, for garde's or validator's report.
     pub fn invalid_input(message: impl fmt::Display) -> Self {
         Self::from_issues([Issue::new(message.to_string().trim_end())])
@@ -33,34 +47,53 @@ impl Rejection {
 
     /// The input has these issues.
     pub fn from_issues(issues: impl IntoIterator<Item = Issue>) -> Self {
-        Self(Reason::InvalidInput(issues.into_iter().collect()))
+        Self::new(Fault::InvalidInput(issues.into_iter().collect()))
     }
 
     /// The caller may not make this call.
     pub fn denied(message: impl fmt::Display) -> Self {
-        Self(Reason::Denied(message.to_string()))
+        Self::new(Fault::Denied(message.to_string()))
     }
 
-    /// Says which field of the input is invalid. A denial has no path.
+    /// Something that the tool needs is down or busy, so the same call may work later.
+    pub fn unavailable(message: impl fmt::Display) -> Self {
+        Self::new(Fault::Unavailable(message.to_string()))
+    }
+
+    /// Says which field of the input is invalid. Other rejections have no path.
     #[must_use]
-    pub fn with_path(self, path: impl IntoIterator<Item = impl Into<crate::PathSegment>>) -> Self {
-        let Reason::InvalidInput(issues) = &self.0 else {
-            return self;
-        };
-        let path: Vec<_> = path.into_iter().map(Into::into).collect();
-        Self::from_issues(issues.iter().map(|issue| {
-            issue
-                .clone()
-                .with_path(path.iter().chain(issue.path()).cloned())
-        }))
+    pub fn with_path(
+        mut self,
+        path: impl IntoIterator<Item = impl Into<crate::PathSegment>>,
+    ) -> Self {
+        if let Fault::InvalidInput(issues) = &mut self.0.fault {
+            let path: Vec<_> = path.into_iter().map(Into::into).collect();
+            for issue in issues {
+                *issue = issue.clone().with_path([&path, issue.path()].concat());
+            }
+        }
+        self
+    }
+
+    /// Sets structured detail for the calling program, which reads it from [`Error::data`]. What a
+    /// model must know belongs in the message.
+    #[must_use]
+    pub fn with_data(mut self, data: Value) -> Self {
+        self.0.data = Some(Box::new(data));
+        self
     }
 }
 
 impl Reason {
     fn to_error(&self) -> Error {
-        match self {
-            Self::InvalidInput(issues) => Error::invalid_input(issues.clone()),
-            Self::Denied(message) => Error::new(ErrorKind::Denied, message),
+        let error = match &self.fault {
+            Fault::InvalidInput(issues) => Error::invalid_input(issues.clone()),
+            Fault::Denied(message) => Error::new(ErrorKind::Denied, message),
+            Fault::Unavailable(message) => Error::new(ErrorKind::Unavailable, message),
+        };
+        match &self.data {
+            Some(data) => error.with_data(Value::clone(data)),
+            None => error,
         }
     }
 }
@@ -85,7 +118,7 @@ impl fmt::Display for Reason {
 
 impl StdError for Reason {}
 
-/// An error of the macros' own, such as a missing context value, which keeps its kind.
+/// An error of the macros' own, such as the want of a thread, which keeps its kind.
 #[derive(Debug)]
 pub(crate) struct Verbatim(pub(crate) Error);
 
@@ -103,12 +136,19 @@ pub(crate) fn classify(error: BoxError) -> Error {
         Ok(verbatim) => return verbatim.0,
         Err(error) => error,
     };
-    let mut chain = successors(Some(&*error as &(dyn StdError + 'static)), |&error| {
-        error.source()
-    });
-    match chain.find_map(|error| error.downcast_ref::<Reason>()) {
+    let chain = || {
+        successors(Some(&*error as &(dyn StdError + 'static)), |&error| {
+            error.source()
+        })
+    };
+    if let Some(reason) = chain().find_map(|error| error.downcast_ref::<Reason>()) {
         // The rejection is not kept as a source: a tool that calls this one would pass the blame to its own caller.
-        Some(reason) => reason.to_error(),
-        None => Error::new(ErrorKind::Failed, error.to_string()).with_source(error),
+        return reason.to_error();
     }
+    let kind = if chain().any(|error| error.is::<MissingContext>()) {
+        ErrorKind::Internal
+    } else {
+        ErrorKind::Failed
+    };
+    Error::new(kind, error.to_string()).with_source(error)
 }
