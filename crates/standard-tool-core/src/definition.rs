@@ -11,6 +11,7 @@ pub struct Definition {
     input_schema: Option<Arc<dyn Schema>>,
     output_schema: Option<Arc<dyn Schema>>,
     meta: Meta,
+    input_limit: Option<usize>,
 }
 
 impl Definition {
@@ -23,6 +24,7 @@ impl Definition {
             input_schema: None,
             output_schema: None,
             meta: Meta::new(),
+            input_limit: None,
         }
     }
 
@@ -75,6 +77,14 @@ impl Definition {
         self
     }
 
+    /// Says how many bytes of arguments the tool takes. As with a schema, to enforce that is the
+    /// tool's own job.
+    #[must_use]
+    pub fn with_input_limit(mut self, bytes: usize) -> Self {
+        self.input_limit = Some(bytes);
+        self
+    }
+
     /// The name that calls use.
     pub fn name(&self) -> &str {
         &self.name
@@ -103,6 +113,12 @@ impl Definition {
     /// Static facts for consumers.
     pub fn meta(&self) -> &Meta {
         &self.meta
+    }
+
+    /// The tool's own limit on the bytes of its arguments, if it has one. Whatever wraps or serves
+    /// the tool should let that much through.
+    pub fn input_limit(&self) -> Option<usize> {
+        self.input_limit
     }
 }
 

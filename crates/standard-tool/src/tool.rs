@@ -32,7 +32,14 @@ impl Tool {
     pub fn new(tool: impl StandardTool + 'static) -> Self {
         match (&tool as &dyn Any).downcast_ref::<Self>() {
             Some(tool) => tool.clone(),
-            None => Self::wrap(Foreign(tool)),
+            None => {
+                let mut outer = Self::wrap(Foreign(tool));
+                // A lower limit is left to the tool, which may answer a refusal in its own way.
+                outer.limit = outer
+                    .limit
+                    .filter(|limit| limit.bytes() > InputLimit::DEFAULT.bytes());
+                outer
+            }
         }
     }
 
@@ -60,8 +67,8 @@ impl Tool {
 impl<I, O> Tool<I, O> {
     pub(crate) fn wrap(tool: impl StandardTool + 'static) -> Self {
         Self {
+            limit: tool.definition().input_limit().map(InputLimit::new),
             inner: Arc::new(tool),
-            limit: None,
             types: PhantomData,
         }
     }
@@ -124,12 +131,15 @@ impl<I, O> Tool<I, O> {
         self.wrapped_in(|inner| Timeout::new(inner, limit))
     }
 
-    /// The same tool, taking arguments of up to this many bytes in place of 16 MiB.
+    /// The same tool, taking arguments of up to this many bytes in place of 16 MiB. The limit goes
+    /// with it into any set or wrapper.
     #[must_use]
     pub fn input_limit(&self, bytes: usize) -> Self {
+        // The definition carries it out through wrappers that hide this type, such as an `Arc`.
+        let definition = self.definition().clone().with_input_limit(bytes);
         Self {
             limit: Some(InputLimit::new(bytes)),
-            ..self.clone()
+            ..self.redefined(definition)
         }
     }
 

@@ -1,6 +1,6 @@
 //! Tools that change one thing about another.
 
-use std::{sync::Arc, time::Duration};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use futures_timer::Delay;
 use futures_util::future::{Either, select};
@@ -29,14 +29,8 @@ pub(crate) struct Timeout {
 }
 
 impl Timeout {
-    /// Longer than any call, and short enough to add to the clock.
-    const LONGEST: Duration = Duration::from_secs(u32::MAX as u64);
-
     pub(crate) fn new(inner: Arc<dyn StandardTool>, limit: Duration) -> Self {
-        Self {
-            inner,
-            limit: limit.min(Self::LONGEST),
-        }
+        Self { inner, limit }
     }
 }
 
@@ -47,7 +41,8 @@ impl StandardTool for Timeout {
 
     fn execute(&self, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>> {
         Box::pin(async move {
-            match select(self.inner.execute(input, context), Delay::new(self.limit)).await {
+            let call = self.inner.execute(input, context);
+            match select(call, pin!(sleep(self.limit))).await {
                 Either::Left((result, _)) => result,
                 Either::Right(_) => Err(Error::new(
                     ErrorKind::TimedOut,
@@ -58,5 +53,21 @@ impl StandardTool for Timeout {
                 )),
             }
         })
+    }
+}
+
+/// Waits from now, and not from the first poll, which comes after the call's own first step.
+fn sleep(time: Duration) -> impl Future<Output = ()> {
+    // JavaScript's `setTimeout` takes any longer wait for none at all.
+    const LONGEST_STEP: Duration = Duration::from_millis(i32::MAX as u64);
+
+    let first = Delay::new(time.min(LONGEST_STEP));
+    let mut left = time.saturating_sub(LONGEST_STEP);
+    async move {
+        first.await;
+        while !left.is_zero() {
+            Delay::new(left.min(LONGEST_STEP)).await;
+            left = left.saturating_sub(LONGEST_STEP);
+        }
     }
 }

@@ -123,7 +123,8 @@ async fn call(
         ));
     }
     let tool = site.tool(&parameters)?;
-    let limit = site.context.get().unwrap_or(&InputLimit::DEFAULT).bytes();
+    let usual = site.context.get().unwrap_or(&InputLimit::DEFAULT).bytes();
+    let limit = usual.max(tool.definition().input_limit().unwrap_or(0));
     let too_large = |_| {
         (
             StatusCode::PAYLOAD_TOO_LARGE,
