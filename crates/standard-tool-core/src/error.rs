@@ -7,6 +7,9 @@ use crate::{BoxError, Issue};
 /// How many issues the message lists. [`Error::issues`] has them all.
 const LISTED_ISSUES: usize = 20;
 
+/// Ends the message of an invalid output, lest the caller repeat a call that it takes for undone.
+const CALL_RAN: &str = "; the call ran, and may have taken effect";
+
 /// Why a call gave no result.
 ///
 /// Its `Display` is written for the caller, who may be a model. What only the operator should read, such as the text
@@ -78,7 +81,7 @@ impl Error {
         Self::new(ErrorKind::InvalidInput, "input validation failed").with_issues(issues)
     }
 
-    /// The result broke the output schema: `output validation failed: total: …`.
+    /// The result broke the output schema: `output validation failed: total: …; the call ran, …`.
     pub fn invalid_output(issues: impl IntoIterator<Item = Issue>) -> Self {
         Self::new(ErrorKind::InvalidOutput, "output validation failed").with_issues(issues)
     }
@@ -126,10 +129,14 @@ impl fmt::Display for Error {
         for (index, issue) in self.0.issues.iter().take(LISTED_ISSUES).enumerate() {
             write!(f, "{} {issue}", if index == 0 { ":" } else { ";" })?;
         }
-        match self.0.issues.len().saturating_sub(LISTED_ISSUES) {
-            0 => Ok(()),
-            more => write!(f, "; and {more} more"),
+        if let more @ 1.. = self.0.issues.len().saturating_sub(LISTED_ISSUES) {
+            write!(f, "; and {more} more")?;
         }
+        // An error that has crossed a wire as text says so already.
+        if self.0.kind == ErrorKind::InvalidOutput && !self.0.message.contains(CALL_RAN) {
+            f.write_str(CALL_RAN)?;
+        }
+        Ok(())
     }
 }
 

@@ -179,8 +179,12 @@ fn failure(blocks: Vec<Value>, structured: Option<Value>, mut detail: Object) ->
         .flatten()
         .map(issue)
         .collect();
-    let listed = Error::new(kind, "").with_issues(issues.clone()).to_string();
-    let error = match text.strip_suffix(&listed) {
+    let listed = |kind| Error::new(kind, "").with_issues(issues.clone()).to_string();
+    // An older server adds nothing after the issues of an invalid output.
+    let message = text
+        .strip_suffix(&listed(kind))
+        .or_else(|| text.strip_suffix(&listed(ErrorKind::Failed)));
+    let error = match message {
         Some(message) => Error::new(kind, message).with_issues(issues),
         None => Error::new(kind, text),
     };

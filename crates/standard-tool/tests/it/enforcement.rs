@@ -204,7 +204,7 @@ fn output_that_breaks_its_schema_is_an_error() {
     let expected = |issue: &str| {
         (
             ErrorKind::InvalidOutput,
-            format!("output validation failed: {issue}"),
+            format!("output validation failed: {issue}; the call ran, and may have taken effect"),
         )
     };
     assert_eq!(

@@ -69,7 +69,7 @@ fn the_handler_and_the_caller_get_transformed_values() {
     );
     assert_eq!(
         run(&tool, r#""0""#).unwrap_err().to_string(),
-        "output validation failed: must be digits"
+        "output validation failed: must be digits; the call ran, and may have taken effect"
     );
     let modern = "https://json-schema.org/draft/2020-12/schema";
     assert_eq!(
