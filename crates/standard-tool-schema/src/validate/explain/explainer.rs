@@ -7,7 +7,7 @@
 
 use std::sync::OnceLock;
 
-use jsonschema::{ValidationError, Validator};
+use jsonschema::{ValidationError, Validator, error::ValidationErrorKind as Kind};
 use serde_json::{Value, json};
 use standard_tool_core::Issue;
 
@@ -15,6 +15,7 @@ use super::{
     issues::{MAX_ISSUES, finish_issues},
     keywords,
     place::Place,
+    unevaluated,
     unions::Alternatives,
 };
 use crate::{
@@ -102,16 +103,28 @@ impl Explainer {
         let Some((schema, validator)) = self.compiled(part) else {
             return;
         };
+        let before = issues.len();
+        let mut misplaced = Vec::new();
         for error in validator.iter_errors(whole.value) {
             if issues.len() > MAX_ISSUES {
                 return;
             }
             let place = whole.descend(error.instance_path().as_str());
             let node = failed_node(schema, &error).unwrap_or(&Value::Null);
-            match self.hidden_in(node) {
-                Some(union) => self.explain_union(union, &place, issues),
-                None => issues.extend(keywords::describe(&error, node, &place)),
+            match (self.hidden_in(node), error.kind()) {
+                (Some(union), _) => self.explain_union(union, &place, issues),
+                (None, Kind::UnevaluatedProperties { unexpected }) => {
+                    let fields = unevaluated::sort(unexpected, node, &self.guarded, &place);
+                    issues.extend(fields.unknown);
+                    if misplaced.len() <= MAX_ISSUES {
+                        misplaced.extend(fields.misplaced);
+                    }
+                }
+                (None, _) => issues.extend(keywords::describe(&error, node, &place)),
             }
+        }
+        if issues.len() == before {
+            issues.append(&mut misplaced);
         }
     }
 

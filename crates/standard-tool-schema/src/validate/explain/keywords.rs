@@ -172,12 +172,14 @@ fn unknown_fields<'a>(
 ) -> Vec<Issue> {
     let properties = node["properties"].as_object().into_iter().flatten();
     let declared: Vec<&str> = properties.map(|(name, _)| name.as_str()).collect();
-    let mut issues = Vec::new();
-    for key in keys.take(MAX_ISSUES + 1) {
-        let message = phrases::unknown_field(key, declared.iter().copied());
-        issues.push(place.field(key).issue(message));
-    }
-    issues
+    keys.take(MAX_ISSUES + 1)
+        .map(|key| unknown_field(key, &declared, place))
+        .collect()
+}
+
+pub(super) fn unknown_field(key: &str, declared: &[&str], place: &Place<'_>) -> Issue {
+    let message = phrases::unknown_field(key, declared.iter().copied());
+    place.field(key).issue(message)
 }
 
 /// `error` is that of the key itself, as a string.

@@ -4,6 +4,7 @@ mod explainer;
 mod issues;
 mod keywords;
 mod place;
+mod unevaluated;
 mod unions;
 
 pub(super) use explainer::Explainer;
