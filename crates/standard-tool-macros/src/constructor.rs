@@ -26,15 +26,23 @@ pub(crate) fn generate(
         ["input", "context", "this", "returned"].map(|n| Ident::new(n, Span::mixed_site()));
     let parameters::Parameters {
         fields,
+        checks,
+        has_flattened,
         whole,
         arguments,
     } = parameters::read(signature, &input, &context)?;
 
+    let closed = if has_flattened {
+        quote!(#[schemars(transform = ::standard_tool::__private::close)])
+    } else {
+        quote!(#[serde(deny_unknown_fields)])
+    };
     let input_struct = whole.is_none().then(|| {
         quote! {
             #[derive(::standard_tool::serde::Deserialize, ::standard_tool::schemars::JsonSchema)]
-            #[serde(crate = "::standard_tool::serde", deny_unknown_fields)]
+            #[serde(crate = "::standard_tool::serde")]
             #[schemars(crate = "::standard_tool::schemars")]
+            #closed
             struct __ToolInput { #(#fields),* }
         }
     });
@@ -86,6 +94,7 @@ pub(crate) fn generate(
         #[doc = #doc]
         #[must_use]
         #visibility fn #constructor(#receiver) -> ::standard_tool::Tool {
+            #(#checks)*
             #input_struct
             #capture
             ::standard_tool::Tool::builder(#tool_name, #description)

@@ -2,9 +2,12 @@
 //! crate, which also has their documentation, examples and tests.
 
 mod constructor;
+mod context;
+mod field;
 mod methods;
 mod options;
 mod parameters;
+mod types;
 
 use proc_macro::TokenStream;
 use quote::quote;
@@ -39,7 +42,7 @@ pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn tools(options: TokenStream, item: TokenStream) -> TokenStream {
     match syn::parse::<ItemImpl>(item.clone()) {
-        Ok(block) => methods::expand(&options.into(), block).into(),
+        Ok(block) => methods::expand(options.into(), block).into(),
         Err(_) => misplaced(
             item,
             "`#[tools]` goes on an impl block; for a function, write `#[tool]`",

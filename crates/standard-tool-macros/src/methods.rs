@@ -2,11 +2,15 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::{Attribute, Error, ImplItem, ImplItemFn, ItemImpl, Meta, Result};
+use syn::{Attribute, Error, Ident, ImplItem, ImplItemFn, ItemImpl, Meta, Result};
 
-use crate::{constructor, options::Options, parameters};
+use crate::{
+    constructor,
+    options::{BlockOptions, Options},
+    parameters,
+};
 
-pub(crate) fn expand(options: &TokenStream, mut block: ItemImpl) -> TokenStream {
+pub(crate) fn expand(options: TokenStream, mut block: ItemImpl) -> TokenStream {
     let (mut constructors, mut pushes, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
@@ -18,6 +22,15 @@ pub(crate) fn expand(options: &TokenStream, mut block: ItemImpl) -> TokenStream 
                 .is_some_and(|last| last.ident == "tool")
         };
         let Some(position) = method.attrs.iter().position(is_tool) else {
+            // Another attribute may be a macro that gives these marks a meaning of its own.
+            let mut others = method.attrs.iter().chain(&block.attrs);
+            if others.all(|attribute| attribute.path().is_ident("doc"))
+                && let Some(mark) = parameters::first_mark(&method.sig)
+            {
+                let message = "only a tool's parameter takes this; add `#[tool]` to the method";
+                errors.push(Error::new_spanned(mark, message));
+                parameters::strip(&mut method.sig);
+            }
             continue;
         };
         let attribute = method.attrs.remove(position);
@@ -30,12 +43,10 @@ pub(crate) fn expand(options: &TokenStream, mut block: ItemImpl) -> TokenStream 
         }
         parameters::strip(&mut method.sig);
     }
-    if !options.is_empty() {
-        errors.push(Error::new_spanned(
-            options,
-            "`#[tools]` takes no options; put them in each method's `#[tool(..)]`",
-        ));
-    }
+    let BlockOptions { name } = syn::parse2(options).unwrap_or_else(|error| {
+        errors.push(error);
+        BlockOptions::default()
+    });
     if let Some((name, _)) = &block.trait_ {
         errors.push(Error::new_spanned(
             name,
@@ -49,6 +60,13 @@ pub(crate) fn expand(options: &TokenStream, mut block: ItemImpl) -> TokenStream 
         ));
     }
     let errors = errors.into_iter().map(Error::into_compile_error);
+    // A macro can't see another block. When two clash, this name is how rustc's error gives advice.
+    let advice = name.is_none().then(|| {
+        quote!(
+            const _GIVE_EACH_FURTHER_TOOLS_BLOCK_THE_OPTION_NAME: () = ();
+        )
+    });
+    let name = name.unwrap_or_else(|| Ident::new("tools", Span::call_site()));
     let (generics, _, bounds) = block.generics.split_for_impl();
     let ty = &block.self_ty;
     quote! {
@@ -56,6 +74,7 @@ pub(crate) fn expand(options: &TokenStream, mut block: ItemImpl) -> TokenStream 
         #(#errors)*
 
         impl #generics #ty #bounds {
+            #advice
             #(#constructors)*
 
             /// This value's tools, in the order they are written.
@@ -63,7 +82,7 @@ pub(crate) fn expand(options: &TokenStream, mut block: ItemImpl) -> TokenStream 
             /// # Errors
             ///
             /// If two of them have one name.
-            pub fn tools(
+            pub fn #name(
                 self: &::std::sync::Arc<Self>,
             ) -> ::std::result::Result<::standard_tool::ToolSet, ::standard_tool::ToolSetError> {
                 #[allow(unused_mut)]

@@ -1,4 +1,4 @@
-//! What stands inside `#[tool(..)]`.
+//! What stands inside `#[tool(..)]` and `#[tools(..)]`.
 
 use proc_macro2::Span;
 use syn::{
@@ -67,6 +67,36 @@ impl Parse for Options {
             _ => Ok(options),
         }
     }
+}
+
+#[derive(Default)]
+pub(crate) struct BlockOptions {
+    /// The method that gives the set, in place of `tools`.
+    pub(crate) name: Option<Ident>,
+}
+
+impl Parse for BlockOptions {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        if input.is_empty() {
+            return Ok(Self::default());
+        }
+        let message = "the one option of `#[tools]` is `name = \"more_tools\"`, for the method that gives the set; \
+                       the others go in each method's `#[tool(..)]`";
+        let span = input.span();
+        block_name(input)
+            .map(|name| Self { name: Some(name) })
+            .map_err(|_| Error::new(span, message))
+    }
+}
+
+fn block_name(input: ParseStream<'_>) -> Result<Ident> {
+    let key: Ident = input.parse()?;
+    let name: LitStr = value(input, &key)?;
+    input.parse::<Option<Token![,]>>()?;
+    if key != "name" || !input.is_empty() {
+        return Err(input.error("unknown option"));
+    }
+    name.parse()
 }
 
 fn unknown(span: Span) -> Error {

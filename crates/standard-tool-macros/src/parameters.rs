@@ -1,19 +1,28 @@
 //! Where each parameter of a tool function gets its value.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
-use syn::{
-    Attribute, Error, FnArg, GenericArgument, Ident, Pat, PatType, PathArguments, Result,
-    Signature, Type, spanned::Spanned,
+use quote::{ToTokens, quote};
+use syn::{Attribute, Error, FnArg, Ident, Pat, PatType, Result, Signature, Type};
+
+use crate::{
+    context,
+    field::Field,
+    types::{is_named, option_of, plain},
 };
 
 /// The attributes that pass to a field of the input.
 const FIELD_ATTRIBUTES: [&str; 3] = ["doc", "schemars", "serde"];
 
+/// The attributes that say where a value comes from.
+const MARKS: [&str; 2] = ["input", "context"];
+
 #[derive(Default)]
 pub(crate) struct Parameters {
     /// The fields of the generated input struct.
     pub(crate) fields: Vec<TokenStream>,
+    /// Statements that compile if a model can send each field, and else say what to write.
+    pub(crate) checks: Vec<TokenStream>,
+    pub(crate) has_flattened: bool,
     /// The type of the `#[input]` parameter.
     pub(crate) whole: Option<TokenStream>,
     /// An expression for each parameter, in order.
@@ -23,13 +32,27 @@ pub(crate) struct Parameters {
 /// Removes the attributes that Rust doesn't allow on a parameter.
 pub(crate) fn strip(signature: &mut Signature) {
     for parameter in &mut signature.inputs {
-        if let FnArg::Typed(parameter) = parameter {
-            let ours = ["input", "context", "garde", "validate"];
-            parameter.attrs.retain(|attribute| {
-                !is_any(attribute, &FIELD_ATTRIBUTES) && !is_any(attribute, &ours)
-            });
+        match parameter {
+            FnArg::Typed(parameter) => parameter.attrs.retain(|attribute| {
+                !is_any(attribute, &FIELD_ATTRIBUTES)
+                    && !is_any(attribute, &MARKS)
+                    && !is_any(attribute, &["garde", "validate"])
+            }),
+            FnArg::Receiver(this) => this.attrs.retain(|attribute| !is_any(attribute, &MARKS)),
         }
     }
+}
+
+/// The first `#[input]` or `#[context]` among the parameters.
+pub(crate) fn first_mark(signature: &Signature) -> Option<&Attribute> {
+    let mut attributes = signature
+        .inputs
+        .iter()
+        .flat_map(|parameter| match parameter {
+            FnArg::Typed(parameter) => &parameter.attrs,
+            FnArg::Receiver(this) => &this.attrs,
+        });
+    attributes.find(|attribute| is_any(attribute, &MARKS))
 }
 
 fn is_any(attribute: &Attribute, names: &[&str]) -> bool {
@@ -37,6 +60,15 @@ fn is_any(attribute: &Attribute, names: &[&str]) -> bool {
 }
 
 pub(crate) fn read(signature: &Signature, input: &Ident, context: &Ident) -> Result<Parameters> {
+    if let Some(this) = signature.receiver()
+        && let Some(mark) = this
+            .attrs
+            .iter()
+            .find(|attribute| is_any(attribute, &MARKS))
+    {
+        let message = "`self` is the value that `tools()` was called on; remove this";
+        return Err(Error::new_spanned(mark, message));
+    }
     let mut parameters = Parameters::default();
     for parameter in &signature.inputs {
         let FnArg::Typed(parameter) = parameter else {
@@ -53,10 +85,7 @@ pub(crate) fn read(signature: &Signature, input: &Ident, context: &Ident) -> Res
                 "this rule would not be checked; write `#[schemars(..)]`, which is enforced";
             return Err(Error::new_spanned(rule, message));
         }
-        if let (Some(_), Some(rule)) = (
-            marked(&["input", "context"]),
-            marked(&["schemars", "serde"]),
-        ) {
+        if let (Some(_), Some(rule)) = (marked(&MARKS), marked(&["schemars", "serde"])) {
             return Err(Error::new_spanned(
                 rule,
                 "this has no effect here; put it on the type or on one of its fields",
@@ -69,7 +98,7 @@ pub(crate) fn read(signature: &Signature, input: &Ident, context: &Ident) -> Res
                     "keep either `#[input]` or `#[context]`",
                 ));
             }
-            (None, Some(_)) => from_context(&parameter.ty, context)?,
+            (None, Some(_)) => context::argument(&parameter.ty, &signature.generics, context)?,
             (Some(_), None) if parameters.whole.is_none() && parameters.fields.is_empty() => {
                 let (owned, argument) = owned(&parameter.ty, quote!(#input))?;
                 parameters.whole = Some(owned);
@@ -82,9 +111,10 @@ pub(crate) fn read(signature: &Signature, input: &Ident, context: &Ident) -> Res
                     .attrs
                     .iter()
                     .filter(|attribute| is_any(attribute, &FIELD_ATTRIBUTES));
-                parameters
-                    .fields
-                    .push(quote!(#(#attributes)* #name: #owned));
+                let field = Field::new(name, &parameter.ty, owned, attributes.collect());
+                parameters.fields.push(field.declaration());
+                parameters.checks.extend(field.check());
+                parameters.has_flattened |= field.is_flattened();
                 argument
             }
             _ => {
@@ -144,58 +174,5 @@ fn owned(ty: &Type, place: TokenStream) -> Result<(TokenStream, TokenStream)> {
             })
         }
         _ => Ok((ty.to_token_stream(), place)),
-    }
-}
-
-fn from_context(ty: &Type, context: &Ident) -> Result<TokenStream> {
-    // The span of the type puts a failed bound, such as `Send`, on the parameter.
-    let span = ty.span();
-    match (plain(ty), option_of(ty)) {
-        (ty, _) if is_named(ty, "Context") => Ok(quote!(::std::clone::Clone::clone(&#context))),
-        (Type::Reference(shared), _) if shared.mutability.is_none() => {
-            Ok(match plain(&shared.elem) {
-                ty if is_named(ty, "Context") => quote!(&#context),
-                ty => quote_spanned!(span=> ::standard_tool::__private::require::<#ty>(&#context)?),
-            })
-        }
-        (_, Some(Type::Reference(shared))) if shared.mutability.is_none() => {
-            let ty = &shared.elem;
-            Ok(quote_spanned!(span=> #context.get::<#ty>()))
-        }
-        _ => Err(Error::new_spanned(
-            ty,
-            "context values are shared; write `&T`, or `Option<&T>` if it may be missing",
-        )),
-    }
-}
-
-/// Looks through the invisible group that `macro_rules!` puts around a type.
-fn plain(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(group) => plain(&group.elem),
-        Type::Paren(inner) => plain(&inner.elem),
-        _ => ty,
-    }
-}
-
-fn is_named(ty: &Type, name: &str) -> bool {
-    matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == name))
-}
-
-fn option_of(ty: &Type) -> Option<&Type> {
-    let Type::Path(path) = plain(ty) else {
-        return None;
-    };
-    let last = path
-        .path
-        .segments
-        .last()
-        .filter(|last| last.ident == "Option")?;
-    let PathArguments::AngleBracketed(arguments) = &last.arguments else {
-        return None;
-    };
-    match arguments.args.first()? {
-        GenericArgument::Type(inner) => Some(plain(inner)),
-        _ => None,
     }
 }

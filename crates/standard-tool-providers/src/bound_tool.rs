@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use futures_util::FutureExt;
 use serde_json::{Value, json};
 use standard_tool::{Context, ConversionError, Error, ErrorKind, Json, Output, StandardTool, Tool};
 
@@ -39,12 +40,23 @@ impl BoundTool {
     }
 
     pub(crate) fn decode(&self, sent: Json) -> Result<Decoded, Error> {
-        self.decoder()?.decode(sent)
+        self.settle_hints(self.decoder()?.decode(sent)?)
     }
 
     /// Takes arguments that are in the tool's own form already.
     pub(crate) fn accept(&self, arguments: Value) -> Result<Decoded, Error> {
-        self.decoder()?.accept(arguments)
+        self.settle_hints(self.decoder()?.accept(arguments)?)
+    }
+
+    /// Where a string breaks a format that is only a hint, the Rust type decides. Its schema
+    /// answers at once, and one that waits has its say when the call is run.
+    fn settle_hints(&self, arguments: Decoded) -> Result<Decoded, Error> {
+        if self.decoder()?.breaks_a_hint(&arguments.value)
+            && let Some(verdict) = self.validate(&arguments).now_or_never()
+        {
+            verdict?;
+        }
+        Ok(arguments)
     }
 
     /// Asks the tool's own schema, which may check more than its JSON Schema says.

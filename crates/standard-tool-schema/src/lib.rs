@@ -22,6 +22,7 @@
 
 pub mod dialect;
 pub mod document;
+pub mod hints;
 pub mod keywords;
 pub mod node;
 pub mod ops;

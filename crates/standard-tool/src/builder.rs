@@ -108,31 +108,30 @@ impl<A, B> Builder<A, B> {
         Fut: Future<Output = Result<O, BoxError>> + Send + 'static,
     {
         let mut definition = self.definition;
-        let (mut input, mut output) = (
-            Check::of(definition.input_schema()),
-            Check::of(definition.output_schema()),
-        );
-        if let Some(schema) = A::derive() {
+        let mut input = Check::of(definition.input_schema());
+        let output = Check::of(definition.output_schema());
+        let supplied_input = definition.input_schema().cloned();
+        let (derived_input, derived_output) = (A::derive(), B::derive());
+        if let Some(schema) = &derived_input {
             input = Check::InPlace(schema.raw());
-            definition = definition.with_input_schema(schema);
+            definition = definition.with_input_schema(schema.clone());
         }
-        if let Some(schema) = B::derive() {
-            output = Check::InPlace(schema.raw());
-            definition = definition.with_output_schema(schema);
+        if let Some(schema) = &derived_output {
+            definition = definition.with_output_schema(schema.clone());
         }
-        let input_schema = definition.input_schema().cloned();
-        let run = move |input: Json, context: Context| match typed::read(&input) {
-            Ok(input) => Either::Left(handler(input, for_handler(context)).map(
-                |result| match result {
-                    Ok(value) => media::output(value),
-                    Err(error) => Err(rejection::classify(error)),
-                },
-            )),
-            Err(issue) => Either::Right(ready(Err(typed::unreadable_input(
-                issue,
-                input_schema.as_deref(),
-            )))),
-        };
+        let run =
+            move |input: Json, context: Context| match typed::read(&input) {
+                Ok(input) => Either::Left(handler(input, for_handler(context)).map(
+                    move |result| match result {
+                        Ok(value) => media::output(value, derived_output.as_ref()),
+                        Err(error) => Err(rejection::classify(error)),
+                    },
+                )),
+                Err(issue) => Either::Right(ready(Err(match derived_input {
+                    Some(schema) => schema.unreadable(issue, &input),
+                    None => typed::unreadable_input(issue, supplied_input.as_deref()),
+                }))),
+            };
         Tool::wrap(Pipeline {
             definition,
             input,

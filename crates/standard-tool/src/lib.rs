@@ -33,9 +33,11 @@
 //! | `tracing` | Runs each call in an `execute_tool` span, and adds `trace_arguments` |
 
 pub mod builder;
+mod bytes;
 pub mod docs;
 mod format;
 mod input;
+pub mod keep_null;
 mod layer;
 mod macro_support;
 mod media;
@@ -48,6 +50,7 @@ mod tool;
 mod typed;
 mod wrappers;
 
+pub use bytes::Base64;
 pub use format::Formatted;
 pub use input::InputLimit;
 pub use layer::{CallId, Invocation, Next};
@@ -66,6 +69,7 @@ pub use standard_tool_core::*;
 /// | Parameter | Meaning |
 /// |---|---|
 /// | `city: String` | A field of the input. It takes a doc comment, `#[schemars(..)]` and `#[serde(..)]`. `&str`, `&[T]` and `&T` work too. Unknown fields are refused |
+/// | `note: Option<Option<String>>` | An optional field in which null is `Some(None)`, and absence is `None` |
 /// | `#[input] query: Query` | The whole input, in place of fields |
 /// | `#[context] user: &User` | A value from the call's `Context`. With `Option<&User>` it may be missing |
 /// | `#[context] context: &Context` | The call's `Context` itself |
@@ -76,7 +80,7 @@ pub use standard_tool_core::*;
 /// | `title = ".."` | A name for people |
 /// | `description = ".."` | The description, in place of the doc comment |
 /// | `meta(read_only, open_world = false, team = "billing")` | Static facts. The hints are `read_only`, `destructive`, `idempotent` and `open_world`; any other key needs a value |
-/// | `blocking` | Runs a sync function on a thread of its own, not inline |
+/// | `blocking` | Runs a sync function on a thread of its own, not inline, where the target has threads |
 ///
 /// ```
 /// use standard_tool::tool;
@@ -105,6 +109,8 @@ pub use standard_tool_macros::tool;
 ///
 /// It adds `fn tools(self: &Arc<Self>) -> Result<ToolSet, ToolSetError>`, and a `name_tool` for each method. The
 /// fields of `self` never appear in a schema, so that is the place for clients and secrets.
+///
+/// A second block on one type needs another name for that method: `#[tools(name = "admin_tools")]`.
 ///
 /// ```
 /// use std::sync::{Arc, atomic::{AtomicU32, Ordering}};

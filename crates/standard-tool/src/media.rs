@@ -1,7 +1,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Attachment, Error, Output, typed};
+use crate::{Attachment, DerivedSchema, Error, Output, pipeline::blame_output, typed};
 
 /// A handler's result with text, media or metadata beside its value. The output schema describes the value alone.
 ///
@@ -93,7 +93,16 @@ impl<T: Serialize> IntoOutput for Media<T> {
     }
 }
 
-pub(crate) fn output(result: impl IntoOutput) -> Result<Output, Error> {
+/// A derived schema is checked here, while the Rust value can still say who wrote each string.
+pub(crate) fn output(
+    result: impl IntoOutput,
+    schema: Option<&DerivedSchema>,
+) -> Result<Output, Error> {
     let Media { value, extras } = result.into_media();
-    Ok(extras.with_json(typed::write(&value).map_err(|issue| Error::invalid_output([issue]))?))
+    let json = typed::write(&value).map_err(|issue| Error::invalid_output([issue]))?;
+    if let Some(schema) = schema {
+        let verdict = schema.check_written(&json, |_| typed::spelt_by_types(&value));
+        verdict.map_err(blame_output)?;
+    }
+    Ok(extras.with_json(json))
 }

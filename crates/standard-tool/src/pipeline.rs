@@ -59,7 +59,7 @@ where
     }
 }
 
-fn blame_output(error: Error) -> Error {
+pub(crate) fn blame_output(error: Error) -> Error {
     match (error.kind(), error.issues()) {
         (ErrorKind::InvalidInput, []) => {
             Error::invalid_output([crate::Issue::new(error.to_string())])

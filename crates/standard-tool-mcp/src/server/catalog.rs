@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use standard_tool::{StandardTool, Tool, ToolSet};
 use standard_tool_schema::{
+    hints,
     ops::object_root::ObjectRoot,
     walk::{any_keyword, subschemas_mut},
 };
@@ -76,7 +77,11 @@ impl Listing {
         let mut entry = entry::write(tool).map_err(|error| invalid(&error))?;
         let input = ObjectRoot::for_input(take(&mut entry, "inputSchema").unwrap_or_default());
         // Clients take a null `structuredContent` for a missing one, so a tool that gives nothing promises nothing.
-        let output = take(&mut entry, "outputSchema").filter(|schema| schema["type"] != "null");
+        let mut output = take(&mut entry, "outputSchema").filter(|schema| schema["type"] != "null");
+        if let Some(schema) = &mut output {
+            // Clients enforce formats on a result, and everyday URLs and durations break these two.
+            hints::remove_formats(schema, &|format| matches!(format, "uri" | "duration"));
+        }
         // Icons come from a tool's free-form metadata, and are not worth the tool.
         let icons = take(&mut entry, "icons").and_then(|icons| serde_json::from_value(icons).ok());
         if let Some(Value::Object(annotations)) = entry.get_mut("annotations") {

@@ -11,6 +11,7 @@ mod guard;
 mod import;
 mod list;
 mod reshaped;
+mod rust_types;
 mod serve;
 mod shapes;
 #[cfg(unix)]

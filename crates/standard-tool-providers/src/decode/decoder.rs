@@ -76,6 +76,12 @@ impl Decoder {
         }
     }
 
+    /// Whether a decoded value passed only because a format is a hint.
+    pub(crate) fn breaks_a_hint(&self, value: &Value) -> bool {
+        let stricter = self.checker.as_ref().and_then(Checker::with_hints_enforced);
+        stricter.is_some_and(|checker| !checker.is_valid(value))
+    }
+
     /// Gives an error's fields the names and places that they had in `sent`.
     pub(crate) fn as_the_model_saw(&self, error: Error, sent: Option<&Value>) -> Error {
         let (Some(sent), ErrorKind::InvalidInput) = (sent, error.kind()) else {

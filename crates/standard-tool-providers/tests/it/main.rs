@@ -18,6 +18,7 @@ mod reports;
 mod reshaped;
 mod results;
 mod rewriting;
+mod rust_types;
 mod streams;
 
 use serde_json::{Value, json};

@@ -8,7 +8,7 @@ use standard_tool::{
     __private::from_framework, Attachment, AttachmentKind, Context, Error, ErrorKind, Output,
     StandardTool, Tool, ToolSet,
 };
-use standard_tool_schema::ops::object_root::ObjectRoot;
+use standard_tool_schema::{hints, ops::object_root::ObjectRoot};
 
 use crate::AdapterError;
 
@@ -29,6 +29,7 @@ fn convert(tool: &Tool) -> Result<DynamicTool, AdapterError> {
         mut schema,
         is_wrapped,
     } = ObjectRoot::for_input(schema.unwrap_or(Value::Bool(true)));
+    hints::remove_marks(&mut schema);
     if let Some(keywords) = schema.as_object_mut() {
         // rig sends the schema on as it is, and providers refuse the first or insist on the second.
         keywords.retain(|keyword, _| keyword != "$schema");

@@ -110,6 +110,21 @@ async fn the_context_reaches_the_tool_and_failures_reach_the_model() {
 }
 
 #[tokio::test]
+async fn a_format_that_is_a_hint_is_offered_without_its_mark() {
+    let link = json!({"type": "string", "format": "uri", "x-format-is-hint": true});
+    let schema = RawSchema::new(json!({"properties": {"link": link}})).unwrap();
+    let definition = Definition::new("open", "").with_input_schema(schema);
+    let open = Tool::from_definition(definition, |_, _| async { Ok(Output::new(json!("open"))) });
+    let calls = [json!({"link": "https://example.com/?a|b"})];
+    let (offered, results) = converse(open, &calls, ToolContext::new()).await;
+    assert_eq!(
+        offered.parameters["properties"]["link"],
+        json!({"type": "string", "format": "uri"})
+    );
+    assert_eq!(text(&results[0]), "open");
+}
+
+#[tokio::test]
 async fn other_input_is_wrapped_and_media_reaches_the_model() {
     let definition = Definition::new("draw", "")
         .with_input_schema(RawSchema::new(json!({"type": "array"})).unwrap());

@@ -17,6 +17,7 @@ use super::{
 use crate::{
     dialect,
     document::plain::is_plain,
+    hints,
     value::{MAX_DEPTH, size},
     words::phrases::cut_at,
 };
@@ -34,6 +35,7 @@ pub struct Checker {
     for_trees: OnceLock<Result<Validator, String>>,
     for_text: OnceLock<Result<Validator<JsonText>, String>>,
     explainer: OnceLock<Explainer>,
+    with_hints_enforced: OnceLock<Option<Box<Self>>>,
 }
 
 impl Checker {
@@ -58,6 +60,7 @@ impl Checker {
             for_trees: OnceLock::new(),
             for_text: OnceLock::new(),
             explainer: OnceLock::new(),
+            with_hints_enforced: OnceLock::new(),
         }
     }
 
@@ -96,6 +99,19 @@ impl Checker {
             return Ok(());
         }
         self.check(&json.clone().into_value()?)
+    }
+
+    /// The same schema, but a format that is a [hint](crate::hints) refuses values as others do.
+    /// `None` if it has no hint.
+    pub fn with_hints_enforced(&self) -> Option<&Self> {
+        let stricter = self.with_hints_enforced.get_or_init(|| {
+            hints::any(&self.written).then(|| {
+                let mut schema = self.written.clone();
+                hints::remove_marks(&mut schema);
+                Box::new(Self::trusted(schema, self.origin))
+            })
+        });
+        stricter.as_deref()
     }
 
     /// The schema, written for a target.

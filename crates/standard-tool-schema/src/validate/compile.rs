@@ -3,7 +3,7 @@
 use jsonschema::{PatternOptions, ValidationError, Validator, json::Json};
 use serde_json::{Number, Value};
 
-use crate::widths;
+use crate::{hints, widths};
 
 /// Steps that one match of a backtracking pattern may take. Other patterns run in linear time.
 const BACKTRACK_LIMIT: usize = 1_000_000;
@@ -39,6 +39,11 @@ pub(super) fn compile<F: Json>(
             options = options.with_number_format(format, fits);
         }
         options = options.with_number_format("float", fits_f32);
+    }
+    if hints::any(schema) {
+        let mut rules = schema.clone();
+        hints::remove_formats(&mut rules, &|_| true);
+        return options.build(&rules);
     }
     options.build(schema)
 }

@@ -1,11 +1,11 @@
-use std::{collections::HashSet, future::ready};
+use std::{collections::HashMap, future::ready, panic};
 
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use standard_tool_schema::{node, ops::nullable::names_null, validate::Origin, walk};
+use standard_tool_schema::{hints, validate::Origin, value::part};
 
-use super::RawSchema;
+use super::{RawSchema, generate::generate};
 use crate::{
     BoxFuture, ConversionError, Error, Issue, Json, StandardJsonSchema, StandardSchema, Target,
     typed,
@@ -22,18 +22,28 @@ pub struct DerivedSchema {
 
 impl DerivedSchema {
     /// The values that a `T` can be read from.
+    ///
+    /// Where a string has a `format`, a few sample values are read as a `T`, to learn whether the
+    /// type parses that string by itself. If so, the type has the last word on it.
     pub fn for_input<T: JsonSchema + DeserializeOwned>() -> Self {
+        let read: Read = |json| typed::read::<T>(json).map(drop);
         let mut schema = generate::<T>(SchemaSettings::draft2020_12().for_deserialize());
-        mark_options(&mut schema);
+        hints::mark_parsed(&mut schema, &|sample| {
+            // A type that panics on a bad string counts on the format, as one that takes it does.
+            let answer = panic::catch_unwind(|| read(&sample.into())).unwrap_or(Ok(()));
+            answer.map_err(|issue| issue.to_string())
+        });
         Self {
             raw: RawSchema::trusted(schema, Origin::Derived),
-            read: Some(|json| typed::read::<T>(json).map(drop)),
+            read: Some(read),
         }
     }
 
     /// The values that a `T` is written as.
     pub fn for_output<T: JsonSchema + ?Sized>() -> Self {
-        let schema = generate::<T>(SchemaSettings::draft2020_12().for_serialize());
+        let mut schema = generate::<T>(SchemaSettings::draft2020_12().for_serialize());
+        // Only a value can show which type wrote a string, so others must leave that check to us.
+        hints::mark_all(&mut schema);
         // A number that comes from a Rust type fits it, so its width needs no check.
         Self {
             raw: RawSchema::trusted(schema, Origin::Written),
@@ -41,42 +51,55 @@ impl DerivedSchema {
         }
     }
 
-    /// The JSON Schema alone, for a caller that reads or wrote the value itself.
+    /// The JSON Schema alone, for a caller that reads the value itself.
     pub(crate) fn raw(&self) -> RawSchema {
         self.raw.clone()
     }
-}
 
-fn generate<T: JsonSchema + ?Sized>(settings: SchemaSettings) -> Value {
-    let mut schema = settings
-        .into_generator()
-        .into_root_schema_for::<T>()
-        .to_value();
-    // A title that nobody wrote is only the type's name.
-    if schema["title"] == *T::schema_name()
-        && let Value::Object(root) = &mut schema
-    {
-        node::remove(root, "title");
+    /// The refusal of input that has passed the JSON Schema, and that the type can't be read from.
+    ///
+    /// A parser says "premature end of input", so the format speaks instead where it objects too.
+    pub(crate) fn unreadable(&self, issue: Issue, input: &Json) -> Error {
+        let mut issues = Vec::new();
+        if let Err(error) = self.raw.check_with_hints(input) {
+            let is_within = |other: &&Issue| other.path().starts_with(issue.path());
+            issues.extend(error.issues().iter().filter(is_within).cloned());
+        }
+        // Within a tagged or flattened type serde loses the path, so the fault may be another.
+        if !issues.iter().any(|other| other.path() == issue.path()) {
+            issues.extend_from_slice(typed::unreadable_input(issue, Some(self)).issues());
+        }
+        Error::invalid_input(issues)
     }
-    schema
-}
 
-/// Gives each `Option` field `"default": null`, which tells consumers that null and absence mean
-/// the same there.
-fn mark_options(schema: &mut Value) {
-    let Value::Object(object) = schema else {
-        return;
-    };
-    let required: HashSet<String> = node::required(object).map(str::to_owned).collect();
-    if let Some(Value::Object(properties)) = object.get_mut("properties") {
-        for (name, field) in properties {
-            if !required.contains(name) && names_null(field) && field.get("default").is_none() {
-                field["default"] = Value::Null;
+    /// Validates a result. A string may break its format only if a type spelt it that way.
+    ///
+    /// `spelt` counts such strings, and is asked only once a format is broken.
+    pub(crate) fn check_written(
+        &self,
+        output: &Json,
+        spelt: impl FnOnce(&Value) -> HashMap<String, usize>,
+    ) -> Result<(), Error> {
+        let Err(error) = self.raw.check_with_hints(output) else {
+            return Ok(());
+        };
+        self.raw.check_json(output)?;
+        let tree = output.clone().into_value()?;
+        let mut spelt = spelt(&tree);
+        let mut issues = Vec::new();
+        for issue in error.issues() {
+            if let Some(Value::String(text)) = issue.path().iter().try_fold(&tree, part) {
+                match spelt.get_mut(text) {
+                    Some(count @ 1..) => *count -= 1,
+                    _ => issues.push(issue.clone()),
+                }
             }
         }
-    }
-    for child in walk::subschemas_mut(schema) {
-        mark_options(child);
+        if issues.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::invalid_input(issues))
+        }
     }
 }
 
@@ -86,10 +109,14 @@ impl StandardSchema for DerivedSchema {
     }
 
     fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
-        let mut verdict = self.raw.check_json(&value);
-        if let (Ok(()), Some(read)) = (&verdict, self.read) {
-            verdict = read(&value).map_err(|issue| typed::unreadable_input(issue, Some(self)));
-        }
+        let verdict = match self.read {
+            Some(read) => self
+                .raw
+                .check_json(&value)
+                .and_then(|()| read(&value).map_err(|issue| self.unreadable(issue, &value))),
+            // The Rust value is gone, so its strings are judged by their looks.
+            None => self.check_written(&value, typed::spelt_by_types),
+        };
         Box::pin(ready(verdict.map(|()| value)))
     }
 }

@@ -1,12 +1,14 @@
 //! Between JSON and Rust types, with a path for every failure.
 
-mod finite;
+mod inspect;
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
 use standard_tool_schema::{Document, dialect, value::whole_number, words::phrases::cut_at};
 
+use self::inspect::Inspector;
+pub(crate) use self::inspect::spelt_by_types;
 use crate::{
     Context, ConversionError, Error, Issue, Json, PathSegment, Schema, StandardTool, Target,
 };
@@ -93,8 +95,8 @@ pub(crate) fn write<T: Serialize>(value: &T) -> Result<Json, Issue> {
     let text = serde_json::to_string(value).map_err(|error| Issue::new(error.to_string()))?;
     // serde_json writes NaN and the infinities as null, which a schema may well allow.
     if text.contains("null")
-        && value.serialize(finite::Check).is_err()
-        && let Err(error) = serde_path_to_error::serialize(value, finite::Check)
+        && value.serialize(Inspector::default()).is_err()
+        && let Err(error) = serde_path_to_error::serialize(value, Inspector::default())
     {
         return Err(issue(error.path(), error.inner()));
     }

@@ -9,6 +9,7 @@ mod formatting;
 mod layers;
 mod limits;
 mod messages;
+mod ordinary;
 mod reshape;
 mod schemas;
 mod sets;

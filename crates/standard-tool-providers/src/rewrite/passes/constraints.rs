@@ -10,7 +10,7 @@
 
 use serde_json::Value;
 use standard_tool_schema::{
-    Types, keywords::EXCLUSIVE_BOUNDS, widths::is_integer_width, words::limit,
+    Types, hints, keywords::EXCLUSIVE_BOUNDS, widths::is_integer_width, words::limit,
 };
 
 use crate::rewrite::{rules::Support, step::Step, words::sentence};
@@ -19,6 +19,8 @@ use crate::rewrite::{rules::Support, step::Step, words::sentence};
 const LONGEST_SAMPLE: usize = 200;
 
 pub(super) fn filter(step: &mut Step<'_, '_>) {
+    // The format is still what a model should write, and the mark is only for our own checks.
+    step.take(hints::MARK);
     if step
         .get("format")
         .and_then(Value::as_str)
