@@ -1,0 +1,24 @@
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+import { test } from "node:test";
+
+const { call } = createRequire(import.meta.url)(`${process.env.TARGET}/wasm/node/wasm_fixture.js`);
+
+test("a slow call times out", async () => {
+  assert.equal(await call("wait", '{"millis": 60000}', 0.02), "timed_out");
+});
+
+test("a call within its limit gives its result, and its input is validated", async () => {
+  assert.equal(await call("wait", '{"millis": 5}', 60), "5");
+  assert.equal(await call("wait", '{"millis": -5}', 60), "invalid_input");
+});
+
+test("a limit that is too long for setTimeout still waits", async () => {
+  for (const seconds of [2 ** 31 / 1000 + 1, 2 ** 32 / 1000, 1e15]) {
+    assert.equal(await call("wait", '{"millis": 30}', seconds), "30");
+  }
+});
+
+test("a blocking tool runs without a thread", async () => {
+  assert.equal(await call("double", '{"n": 4}', 60), "8");
+});
