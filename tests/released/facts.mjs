@@ -147,6 +147,7 @@ function* providerFacts(binary, provider, response) {
   for (const size of [2, "large"]) {
     const input = JSON.stringify(response({ size }));
     yield* outputFacts(binary, `${SERVER} answer ${to}`, input);
+    yield* outputFacts(binary, `${SERVER} answer ${to} --no-media`, input);
     yield* outputFacts(binary, `${SAVED} answer ${to} --dry-run --no-repair`, input);
   }
   for (const source of [SAVED, "--from openapi.json"]) {

@@ -191,3 +191,16 @@ fn check_docs_and_completions_cover_every_tool() {
     }
     assert!(orders("completions bash", "").1.contains("--dry-run"));
 }
+
+#[test]
+fn a_refused_turn_cancels_nothing_and_is_named() {
+    let call =
+        json!({"type": "tool_use", "id": "a", "name": "cancel_order", "input": {"id": 1003}});
+    for content in [json!([call]), json!([])] {
+        let reply = json!({"role": "assistant", "stop_reason": "refusal", "content": content});
+        let (status, output, error) = orders("answer --to anthropic", &reply.to_string());
+        assert_eq!(status, 0);
+        assert!(!output.contains("cancelled"), "{output}");
+        assert!(error.contains("the turn was refused (refusal)"), "{error}");
+    }
+}

@@ -14,13 +14,14 @@ use standard_tool_providers::Bound;
 use crate::{echo, provider};
 
 /// Each folder, and a provider that must read it.
-const READERS: [(&str, &str); 8] = [
+const READERS: [(&str, &str); 9] = [
     ("anthropic", "anthropic"),
     ("bedrock", "bedrock"),
     ("gemini", "gemini"),
     ("gemini-interactions", "gemini-interactions"),
     ("ollama", "ollama"),
     ("openai-chat", "openai-chat"),
+    ("openai-chat", "llama-cpp"),
     ("openai-chat", "ollama"),
     ("openai-responses", "openai-responses"),
 ];
