@@ -4,6 +4,8 @@ use serde_json::{Map, Value, json};
 use standard_tool::{ConversionError, Definition, Meta, RawSchema, StandardTool, Tool};
 use standard_tool_schema::node;
 
+use crate::output_schema::OutputSchema;
+
 /// The key of [`Meta`] that keeps the fields of an entry that a definition has no place for, such as `icons`.
 const OTHER_FIELDS: &str = "mcp";
 
@@ -91,7 +93,7 @@ pub(crate) fn read(entry: Value) -> Result<Definition, String> {
     definition = definition.with_input_schema(input);
     // A tool can be called without its output schema, so a broken one is only left out.
     if let Some(Ok(output)) = take(&mut entry, "outputSchema").map(RawSchema::new) {
-        definition = definition.with_output_schema(output);
+        definition = definition.with_output_schema(OutputSchema::new(output));
     }
 
     let mut meta = Object::new();

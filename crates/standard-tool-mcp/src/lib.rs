@@ -39,6 +39,7 @@
 mod client;
 mod entry;
 pub mod list;
+mod output_schema;
 #[cfg(feature = "server")]
 mod server;
 #[cfg(all(feature = "tracing", any(feature = "server", feature = "client")))]

@@ -143,7 +143,7 @@ pub fn is_in_place(name: &str) -> bool {
 }
 
 /// Whether a keyword marks its value as secret.
-pub(crate) fn marks_secret(keyword: &str, value: &Value) -> bool {
+pub fn marks_secret(keyword: &str, value: &Value) -> bool {
     (keyword == "writeOnly" && *value == true) || (keyword == "format" && value == "password")
 }
 

@@ -60,11 +60,15 @@ where
 }
 
 pub(crate) fn blame_output(error: Error) -> Error {
-    match (error.kind(), error.issues()) {
-        (ErrorKind::InvalidInput, []) => {
-            Error::invalid_output([crate::Issue::new(error.to_string())])
-        }
-        (ErrorKind::InvalidInput, issues) => Error::invalid_output(issues.to_vec()),
-        _ => error,
+    if error.kind() != ErrorKind::InvalidInput {
+        return error;
+    }
+    let blamed = match error.issues() {
+        [] => Error::invalid_output([crate::Issue::new(error.to_string())]),
+        issues => Error::invalid_output(issues.to_vec()),
+    };
+    match error.data() {
+        Some(data) => blamed.with_data(data.clone()),
+        None => blamed,
     }
 }

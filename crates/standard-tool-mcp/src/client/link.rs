@@ -108,6 +108,11 @@ impl Link {
         self.peer.peer_info()?.instructions.clone()
     }
 
+    fn is_before_2026(&self) -> bool {
+        let server = self.peer.peer_info();
+        server.is_none_or(|server| server.protocol_version.has_initialize())
+    }
+
     /// Sends a request once, and gives its result as JSON. Dropping the future tells the server to stop.
     pub(super) async fn request(
         &self,
@@ -132,10 +137,11 @@ impl Link {
     /// The entries of every page. They stay JSON, so that one that rmcp can't read doesn't hide the others.
     pub(super) async fn list(&self) -> Result<Vec<Value>, ClientError> {
         let protocol = |message: String| ClientError::new(ClientErrorKind::Protocol, message);
-        let (mut entries, mut seen, mut cursor) = (Vec::new(), HashSet::new(), None);
+        let (mut entries, mut seen) = (Vec::new(), HashSet::new());
+        let mut cursor: Option<String> = None;
         loop {
-            let request =
-                ListToolsRequest::with_param(PaginatedRequestParams::default().with_cursor(cursor));
+            let page = PaginatedRequestParams::default().with_cursor(cursor.clone());
+            let request = ListToolsRequest::with_param(page);
             let mut page = match self
                 .request(ClientRequest::ListToolsRequest(request), None)
                 .await
@@ -149,10 +155,18 @@ impl Link {
             let Some(Value::Array(tools)) = page.get_mut("tools") else {
                 return Err(protocol("its list has no `tools` array".into()));
             };
+            // Such a server answers the empty cursor with its first page again.
+            if cursor.as_deref() == Some("") && !tools.is_empty() && entries.starts_with(tools) {
+                return Ok(entries);
+            }
             entries.append(tools);
-            let Some(next) = page["nextCursor"].as_str().filter(|next| !next.is_empty()) else {
+            let Some(next) = page["nextCursor"].as_str() else {
                 return Ok(entries);
             };
+            // Since 2026-07-28 an empty cursor is one like any other. Servers still write it for "none".
+            if next.is_empty() && (self.is_before_2026() || seen.contains(next)) {
+                return Ok(entries);
+            }
             if !seen.insert(next.to_owned()) {
                 return Err(protocol(format!(
                     "its list never ends: page {} repeats a cursor",

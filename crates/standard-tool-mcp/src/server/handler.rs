@@ -142,7 +142,8 @@ impl ServerHandler for Handler {
         let running = run(context).instrument(span.clone());
         let Some(outcome) = request.ct.run_until_cancelled(running).await else {
             span.record("outcome", "cancelled");
-            return Err(ErrorData::internal_error("the call was cancelled", None));
+            let message = "the call was cancelled; it may have taken effect";
+            return Err(ErrorData::internal_error(message, None));
         };
         log(&span, &outcome);
 

@@ -7,6 +7,7 @@ mod error;
 mod handler;
 #[cfg(feature = "http-server")]
 pub(crate) mod http;
+mod ledger;
 mod progress;
 mod shared;
 mod stdio;

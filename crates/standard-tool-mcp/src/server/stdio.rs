@@ -4,6 +4,7 @@ use std::{
     io::{self, BufRead, Read},
     pin::pin,
     sync::Arc,
+    time::Duration,
 };
 
 use rmcp::{
@@ -18,7 +19,10 @@ use tokio::{
     sync::mpsc,
 };
 
-use super::{ServerError, handler::Handler, shared::Shared, stop::Armed};
+use super::{ServerError, handler::Handler, ledger::Ledger, shared::Shared, stop::Armed};
+
+/// How long the last replies wait for a client that doesn't read.
+const LAST_WORDS: Duration = Duration::from_secs(1);
 
 pub(super) async fn serve(shared: Arc<Shared>, mut stop: Armed) -> Result<(), ServerError> {
     let transport = Stdio::new(shared.request_limit)
@@ -65,6 +69,7 @@ struct Stdio {
     lines: mpsc::Receiver<Line>,
     writer: AsyncRwTransport<RoleServer, Empty, Stdout>,
     replying: Option<standard_tool::BoxFuture<'static, io::Result<()>>>,
+    ledger: Ledger,
 }
 
 impl Stdio {
@@ -82,6 +87,7 @@ impl Stdio {
             lines,
             writer: AsyncRwTransport::new(tokio::io::empty(), tokio::io::stdout()),
             replying: None,
+            ledger: Ledger::default(),
         })
     }
 }
@@ -93,7 +99,12 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.writer.send(message)
+        let unwritten = self.ledger.sending(&message);
+        let writing = self.writer.send(message);
+        async move {
+            let _unwritten = unwritten;
+            writing.await
+        }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -103,8 +114,12 @@ impl Transport<RoleServer> for Stdio {
                 let _ = replying.await;
                 self.replying = None;
             }
+            self.ledger.room().await;
             match self.lines.recv().await? {
-                Ok(message) => return Some(message),
+                Ok(message) => {
+                    self.ledger.received(&message);
+                    return Some(message);
+                }
                 Err(reply) => self.replying = Some(Box::pin(self.writer.send(*reply))),
             }
         }
@@ -112,6 +127,14 @@ impl Transport<RoleServer> for Stdio {
 
     async fn close(&mut self) -> io::Result<()> {
         self.replying = None;
+        let last_words = async {
+            for reply in self.ledger.abandon() {
+                self.writer.send(reply).await?;
+            }
+            io::Result::Ok(())
+        };
+        // A client that has gone, or doesn't read, can't be told.
+        let _ = tokio::time::timeout(LAST_WORDS, last_words).await;
         self.writer.close().await
     }
 }

@@ -85,6 +85,66 @@ async fn every_page_is_read_and_a_broken_entry_hides_no_other() {
 }
 
 #[tokio::test]
+async fn an_empty_cursor_is_followed_since_2026_until_it_comes_again() {
+    let names_from = async |after_the_empty_cursor: &'static str| {
+        let answer = move |Json(message): Json<Value>| async move {
+            let page = |name| json!({"tools": [entry(name)], "nextCursor": ""});
+            let mut result = match (message["method"].as_str(), &message["params"]["cursor"]) {
+                (Some("tools/list"), Value::Null) => page("a"),
+                (Some("tools/list"), _) => page(after_the_empty_cursor),
+                _ => json!({"supportedVersions": [NEW], "capabilities": {"tools": {}}}),
+            };
+            result["resultType"] = "complete".into();
+            result["ttlMs"] = 0.into();
+            result["cacheScope"] = "private".into();
+            Json(json!({"jsonrpc": "2.0", "id": message["id"], "result": result}))
+        };
+        let url = start_app(Router::new().route("/mcp", post(answer))).await;
+        let client = Client::url(url).connect().await.unwrap();
+        assert_eq!(client.skipped(), []);
+        client.tools().iter().map(Tool::name).collect::<String>()
+    };
+    assert_eq!(names_from("b").await, "ab");
+    assert_eq!(names_from("a").await, "a");
+}
+
+#[tokio::test]
+async fn a_result_is_not_refused_for_a_format_and_is_kept_when_it_is_refused() {
+    let text = |format| json!({"type": "string", "format": format});
+    let properties = json!({
+        "at": text("date-time"),
+        "either": {"oneOf": [text("date"), text("email")]},
+        "format": {"type": "integer"},
+    });
+    let mut tool = entry("t");
+    tool["outputSchema"] = json!({"type": "object", "properties": properties});
+    let url = scripted(move |method, params| {
+        Ok(match method {
+            "tools/list" => json!({"tools": [tool]}),
+            _ => json!({"content": [], "structuredContent": params["arguments"]}),
+        })
+    });
+    let tools = Client::url(url.await).connect().await.unwrap().tools();
+    let declared = tools.find("t").unwrap().output_json_schema().unwrap();
+    assert_eq!(declared.unwrap()["properties"], properties);
+
+    for value in [
+        json!({"at": "2026-03-01T10:00:00"}),
+        json!({"either": "2026-03-01"}),
+    ] {
+        let output = run(&tools, "t", value.clone()).await.unwrap();
+        assert_eq!(output.into_value(), value);
+    }
+    let broken = json!({"at": "noon", "format": "long"});
+    let error = run(&tools, "t", broken.clone()).await.unwrap_err();
+    assert_eq!(
+        (error.kind(), error.issues().len(), error.data()),
+        (ErrorKind::InvalidOutput, 1, Some(&broken))
+    );
+    assert!(error.to_string().contains("the call ran"), "{error}");
+}
+
+#[tokio::test]
 async fn a_refresh_swaps_the_list_or_keeps_the_old_one() {
     let lists = Arc::new(Mutex::new(vec![
         json!({}),

@@ -1,12 +1,13 @@
 //! The server on standard input and output, line by line.
 
-use std::process::Stdio;
+use std::{collections::HashSet, process::Stdio, time::Duration};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines},
     process::{Child, ChildStdin, ChildStdout, Command},
+    time::timeout,
 };
 
 use crate::support::{OLD, eventually, fixture};
@@ -152,4 +153,45 @@ async fn sigterm_lets_a_call_finish_and_ends_the_server_with_its_input_open() {
     .unwrap();
     assert_eq!(session.read().await["result"]["structuredContent"]["id"], 5);
     assert!(session.process.wait().await.unwrap().success());
+}
+
+#[tokio::test]
+async fn a_call_that_outlasts_the_input_is_told_that_it_may_have_taken_effect() {
+    let mut session = Session::open().await;
+    for id in [1, 2] {
+        let arguments = r#"{"id":1,"milliseconds":600000}"#;
+        session.call(id, "work", arguments).await;
+    }
+    session.await_counts([2, 0]).await;
+    let cancel =
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 2}});
+    session.write(&format!("{cancel}\n")).await;
+    session.await_counts([2, 1]).await;
+
+    let mut output = session.output;
+    drop(session.input);
+    let reply: Value = output.next_line().await.unwrap().unwrap().parse().unwrap();
+    let message = reply["error"]["message"].as_str().unwrap();
+    assert!(reply["id"] == 1 && message.ends_with("it may have taken effect"));
+    assert_eq!(output.next_line().await.unwrap(), None);
+}
+
+#[tokio::test]
+async fn no_more_is_read_while_the_replies_are_not_and_none_is_lost() {
+    let mut session = Session::open().await;
+    let mut sent = 0;
+    // A write this short is whole or nothing. One that takes a second is taken to be held up.
+    loop {
+        let call = session.call(sent, "length", r#"{"text":"abc"}"#);
+        if timeout(Duration::from_secs(1), call).await.is_err() {
+            break;
+        }
+        sent += 1;
+        assert!(sent < 20_000, "the server reads without bound");
+    }
+    let mut answered = HashSet::new();
+    for _ in 0..sent {
+        answered.insert(session.read().await["id"].as_u64().unwrap());
+    }
+    assert_eq!(answered, (0..u64::from(sent)).collect());
 }

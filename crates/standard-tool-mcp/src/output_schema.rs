@@ -1,0 +1,76 @@
+//! The output schema of an imported tool.
+//!
+//! Most servers' validators take `format` for an annotation, so Python's date-time without an
+//! offset is common. The call has taken effect by then, and its result must arrive.
+
+use std::{future::ready, sync::OnceLock};
+
+use serde_json::Value;
+use standard_tool::{
+    BoxFuture, ConversionError, Error, Json, RawSchema, StandardJsonSchema, StandardSchema, Target,
+};
+use standard_tool_schema::{keywords::marks_secret, walk};
+
+/// It describes itself as it was written, and refuses nothing for its formats.
+pub(crate) struct OutputSchema {
+    written: RawSchema,
+    /// Made for the first result that the written one refuses. That is asked first because a
+    /// format may be all that tells the branches of a `oneOf` apart.
+    without_formats: OnceLock<Option<RawSchema>>,
+}
+
+impl OutputSchema {
+    pub(crate) fn new(written: RawSchema) -> Self {
+        Self {
+            written,
+            without_formats: OnceLock::new(),
+        }
+    }
+
+    fn without_formats(&self) -> &RawSchema {
+        let made = self.without_formats.get_or_init(|| {
+            let mut schema = self.written.output(&Target::DRAFT_2020_12).ok()?;
+            remove_formats(&mut schema);
+            RawSchema::new(schema).ok()
+        });
+        made.as_ref().unwrap_or(&self.written)
+    }
+
+    fn check(&self, result: Json) -> Result<Json, Error> {
+        let value = result.into_value()?;
+        if !self.written.is_valid(&value)
+            && let Err(refusal) = self.without_formats().check(&value)
+        {
+            return Err(refusal.with_data(value));
+        }
+        Ok(value.into())
+    }
+}
+
+/// `password` stays, since it keeps a value out of the message.
+fn remove_formats(schema: &mut Value) {
+    if let Value::Object(node) = schema {
+        node.retain(|keyword, value| keyword != "format" || marks_secret(keyword, value));
+    }
+    walk::subschemas_mut(schema).for_each(remove_formats);
+}
+
+impl StandardSchema for OutputSchema {
+    fn vendor(&self) -> &str {
+        self.written.vendor()
+    }
+
+    fn validate(&self, result: Json) -> BoxFuture<'_, Result<Json, Error>> {
+        Box::pin(ready(self.check(result)))
+    }
+}
+
+impl StandardJsonSchema for OutputSchema {
+    fn input(&self, target: &Target) -> Result<Value, ConversionError> {
+        self.written.input(target)
+    }
+
+    fn output(&self, target: &Target) -> Result<Value, ConversionError> {
+        self.written.output(target)
+    }
+}
