@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use standard_tool::{
-    __private::passed_to, BoxFuture, Context, ConversionError, Definition, Error, Json, Output,
-    StandardJsonSchema, StandardSchema, StandardTool, Target, ToolSet,
+    __private::{SECRET_ARGUMENTS, passed_to},
+    BoxFuture, Context, ConversionError, Definition, Error, Json, Output, StandardJsonSchema,
+    StandardSchema, StandardTool, Target, ToolSet,
 };
-use standard_tool_schema::dialect;
+use standard_tool_schema::{dialect, keywords::marks_secret, walk};
 
 use crate::{
     BindError, BindErrorKind, Provider,
@@ -60,11 +61,18 @@ impl Fitted {
     fn new(tool: Declared) -> Self {
         let bound = Arc::new(tool.bound);
         let original = bound.tool.definition();
+        let mut meta = original.meta().clone().with("strict", tool.is_strict);
+        // Most providers take no `writeOnly`, and JSON text has no place for one.
+        if let Ok(Some(schema)) = bound.tool.input_json_schema()
+            && walk::any_keyword(&schema, &marks_secret)
+        {
+            meta = meta.with(SECRET_ARGUMENTS, true);
+        }
         let definition = original
             .clone()
             .with_name(&bound.name)
             .with_description(tool.description)
-            .with_meta(original.meta().clone().with("strict", tool.is_strict))
+            .with_meta(meta)
             .with_input_schema(FittedSchema {
                 declared: json_schema(tool.rewritten),
                 bound: Arc::clone(&bound),

@@ -11,7 +11,8 @@ use crate::{
 pub(crate) fn read(api: &Api, response: &Value) -> Result<Turn, ResponseError> {
     let name = api.name;
     let error = &response["error"];
-    if !error.is_null() {
+    // Some compatible servers write these for "none".
+    if !error.is_null() && error != "" && error != false {
         let message = error.get("message").unwrap_or(error);
         let message = message
             .as_str()

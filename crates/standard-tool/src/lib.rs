@@ -145,6 +145,7 @@ pub mod __private {
             markdown::hints,
             outline::{Outline, Section},
         },
+        layer::SECRET_ARGUMENTS,
         layer::boundary::{from_framework, passed_to},
         macro_support::*,
         set::unknown_tool,

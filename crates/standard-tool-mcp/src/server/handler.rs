@@ -12,7 +12,7 @@ use rmcp::{
 };
 use serde_json::Value;
 use standard_tool::{CallId, Context, Error, ErrorKind, Json, Output, StandardTool, Tool};
-use standard_tool_schema::ops::object_root::ObjectRoot;
+use standard_tool_schema::ops::object_root::{INPUT, ObjectRoot, wrap_issues};
 use tracing::Instrument;
 
 use super::{Request, ServerError, bypass::Bypass, caller::Caller, progress, shared::Shared};
@@ -161,7 +161,7 @@ impl ServerHandler for Handler {
                 write::success(output, promise, &version)
             }
             Err(error) if listing.input_is_wrapped => {
-                write::failure(&ObjectRoot::wrap_issues(error), promise)
+                write::failure(&wrap_issues(error, INPUT), promise)
             }
             Err(error) => write::failure(&error, promise),
         };

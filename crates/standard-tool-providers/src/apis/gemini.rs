@@ -213,11 +213,28 @@ fn read(response: &Value) -> Result<Turn, String> {
         call.is_cut = *field(sent, "willContinue", "will_continue") == true;
         calls.push(call);
     }
-    let stop = REASONS
-        .read(field(candidate, "finishReason", "finish_reason"))
-        .with_detail(field(candidate, "finishMessage", "finish_message"));
+    let stop = read_reason(field(candidate, "finishReason", "finish_reason")).with_detail(field(
+        candidate,
+        "finishMessage",
+        "finish_message",
+    ));
     let last = parts(response).iter().rfind(|part| part["text"] != "");
     Ok(Turn::new(calls, stop, last.and_then(call_in).is_some()))
+}
+
+/// Google's libraries also write a reason as its number, or as `FinishReason.SAFETY`.
+fn read_reason(reason: &Value) -> Stop {
+    match reason.as_u64() {
+        Some(0 | 1) => Stop::new(Meaning::Done, "STOP"),
+        Some(2) => Stop::new(Meaning::Cut, "MAX_TOKENS"),
+        Some(3) => Stop::new(Meaning::Refused, "SAFETY"),
+        // From here on, Vertex and the Gemini API number their reasons differently.
+        Some(number) => Stop::new(Meaning::Failed, &number.to_string()),
+        None => {
+            let name = reason.as_str().unwrap_or_default();
+            REASONS.read(&name.trim_start_matches("FinishReason.").into())
+        }
+    }
 }
 
 /// Before Gemini 3, media in a result is a 400. A model without a version is taken to be recent.

@@ -10,7 +10,7 @@ use super::{
     choice::Wanted,
     content::Content,
     history::arguments_as_object,
-    stop::Stop,
+    stop::{Meaning, Stop},
     turn::{Request, Turn, members},
 };
 use crate::{
@@ -93,7 +93,11 @@ fn read(response: &Value) -> Result<Turn, String> {
             &function["arguments"],
         ));
     }
-    let stop = chat::read_reason(&response["done_reason"]);
+    let mut stop = chat::read_reason(&response["done_reason"]);
+    // One line of a stream. Its calls are whole, and no later line repeats them.
+    if response["done"] == false && stop.meaning == Meaning::Done {
+        stop.meaning = Meaning::Paused;
+    }
     Ok(Turn::new(calls, stop, true))
 }
 

@@ -8,7 +8,7 @@ use crate::{
     Provider, Report,
     apis::{Declaration, OutputRules, RequestField},
     binder::Binder,
-    decode::Decoder,
+    decode::{Decoded, Decoder},
     near_json,
     rewrite::{Change, Recipe, Rewritten, rewrite, spell},
 };
@@ -67,7 +67,7 @@ impl Form {
     }
 
     /// The answer in the schema's own form. It has passed the JSON Schema.
-    pub(super) fn decode(&self, text: &str) -> Result<Value, Error> {
+    pub(super) fn decode(&self, text: &str) -> Result<Decoded, Error> {
         let mut sent = self.read(text)?;
         if self.is_text {
             sent = match take(sent, TEXT)? {
@@ -81,12 +81,19 @@ impl Form {
                 "must be an object, got null",
             )]));
         }
-        let decoded = self.decoder.decode(sent.into())?.value;
+        let mut decoded = self.decoder.decode(sent.into())?;
         if self.is_wrapped {
-            take(decoded, RESULT)
-        } else {
-            Ok(decoded)
+            decoded.value = take(decoded.value, RESULT)?;
         }
+        Ok(decoded)
+    }
+
+    /// Gives the fields of a later refusal the names and places that they had in `sent`.
+    pub(super) fn as_the_model_saw(&self, mut error: Error, sent: Option<&Value>) -> Error {
+        if self.is_wrapped {
+            error = object_root::wrap_issues(error, RESULT);
+        }
+        self.decoder.as_the_model_saw(error, sent)
     }
 
     fn read(&self, text: &str) -> Result<Value, Error> {

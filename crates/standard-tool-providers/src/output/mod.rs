@@ -13,7 +13,9 @@ use standard_tool::{__private::read_valid, DerivedSchema, Schema, schemars::Json
 
 pub use self::error::{OutputError, OutputErrorKind};
 use self::form::Form;
-use crate::{BindError, BindErrorKind, Ending, Provider, Report, apis::Api, response};
+use crate::{
+    BindError, BindErrorKind, Ending, Provider, Report, apis::Api, decode::Decoded, response,
+};
 
 /// A schema for the model's answer, fitted to one provider. Clones are cheap.
 ///
@@ -113,9 +115,10 @@ impl<T: DeserializeOwned> StructuredOutput<T> {
             other => return Err(OutputError::without_answer(&other)),
         }
         let decoded = form.decode(&(api.output.text)(response));
-        let valid = schema.validate(decoded.map_err(OutputError::of_check)?.into());
-        let answer = valid.await.and_then(|valid| read_valid(&valid));
-        answer.map_err(OutputError::of_check)
+        let Decoded { value, sent } = decoded.map_err(OutputError::of_check)?;
+        let valid = schema.validate(value.into()).await;
+        let answer = valid.and_then(|valid| read_valid(&valid));
+        answer.map_err(|error| OutputError::of_check(form.as_the_model_saw(error, sent.as_ref())))
     }
 }
 

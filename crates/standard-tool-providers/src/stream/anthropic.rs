@@ -10,6 +10,7 @@ use super::{
     delta::Progress,
     fault::Fault,
     merge::{Object, append, copy_of, items, list_in, overlay, overlay_fields, slot, text},
+    reason::overlay_ending,
 };
 
 #[derive(Default)]
@@ -42,8 +43,8 @@ impl Assembler for Messages {
             "message_stop" => self.has_stopped = true,
             "message_delta" => {
                 // The counts of `usage` are totals so far.
-                overlay_fields(message, &event["delta"], &[]);
-                overlay_fields(message, event, &["type", "delta"]);
+                overlay_ending(message, &event["delta"], "stop_reason", &[]);
+                overlay_ending(message, event, "stop_reason", &["type", "delta"]);
             }
             _ if self.has_stopped => return Err(Fault::second_reply()),
             "content_block_start" => {

@@ -11,8 +11,9 @@ use super::{
     fault::Fault,
     merge::{
         Object, accumulate, append, append_base64, copy_of, fields, items, list_in, object_in,
-        overlay, overlay_fields, slot, text,
+        overlay, slot, text,
     },
+    reason::overlay_ending,
 };
 
 /// A field that only hides the length of an event.
@@ -93,7 +94,7 @@ impl Converse {
                 }
             }
             "messageStop" | "metadata" => {
-                overlay_fields(&mut self.reply, body, &[PADDING]);
+                overlay_ending(&mut self.reply, body, "stopReason", &[PADDING]);
                 self.has_stopped |= kind == "messageStop";
             }
             _ if kind.ends_with("Exception") => {

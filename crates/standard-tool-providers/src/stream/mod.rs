@@ -21,6 +21,7 @@ mod interactions;
 mod merge;
 mod nesting;
 mod ollama;
+mod reason;
 mod reply_stream;
 mod responses;
 mod tally;

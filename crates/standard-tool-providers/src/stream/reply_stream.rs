@@ -196,7 +196,16 @@ fn check_for_error(event: &Value) -> Result<(), Fault> {
         Err(Fault::reported(error))
     } else if event["type"] == "error" || event["object"] == "error" {
         Err(Fault::reported(event))
+    } else if let Some(message) = bare_message(event) {
+        Err(Fault::reported(message))
     } else {
         Ok(())
     }
+}
+
+/// The errors of AWS and of FastAPI have one field, and nothing that calls them errors.
+fn bare_message(event: &Value) -> Option<&Value> {
+    let fields = event.as_object().filter(|fields| fields.len() == 1)?;
+    let message = fields.get("message").or(fields.get("Message"));
+    message.filter(|it| it.is_string()).or(fields.get("detail"))
 }

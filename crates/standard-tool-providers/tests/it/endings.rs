@@ -151,6 +151,12 @@ fn an_unknown_reason_or_none_lets_whole_calls_run() {
             ));
         }
     }
+    let mut line = saying("ollama", "so");
+    (line["done"], line["error"]) = (false.into(), "".into());
+    assert!(matches!(
+        verdict("ollama", &line).1,
+        Ending::Continue { .. }
+    ));
     let paused = stopped("anthropic", saying("anthropic", "so"), "pause_turn");
     assert_eq!(
         verdict("anthropic", &paused).1.to_string(),
@@ -219,8 +225,15 @@ fn googles_python_dumps_read_the_same() {
         "candidates": [{"content": {"parts": [part]}, "finish_reason": "STOP"}],
     });
     assert_eq!(verdict("gemini", &dump).0, [true]);
-    dump["candidates"][0]["finish_reason"] = "SAFETY".into();
-    assert_eq!(verdict("gemini", &dump).0, [false]);
+    for reason in [
+        json!("SAFETY"),
+        json!("FinishReason.SAFETY"),
+        json!(3),
+        json!(10),
+    ] {
+        dump["candidates"][0]["finish_reason"] = reason;
+        assert_eq!(verdict("gemini", &dump).0, [false]);
+    }
 
     let bound = case("gemini", json!({})).0;
     for blocked in [

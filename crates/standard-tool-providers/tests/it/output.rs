@@ -269,3 +269,12 @@ fn a_cycle_in_geminis_output_passes_through_an_optional_property() {
     assert!(parse(r#"{"name": "a", "children": []}"#).is_ok());
     assert!(parse(r#"{"name": "a"}"#).is_err());
 }
+
+#[test]
+fn a_rust_types_refusal_names_the_place_that_the_model_wrote() {
+    let output = provider("anthropic").output::<BTreeMap<String, url::Url>>();
+    let sent = json!({"result": [{"key": "a", "value": "no URL"}]}).to_string();
+    let error = output.unwrap().parse(&saying("anthropic", &sent));
+    let error = error.unwrap_err().to_string();
+    assert!(error.contains(": result.0.value: "), "{error}");
+}

@@ -8,7 +8,10 @@ use standard_tool::{
     __private::from_framework, Attachment, AttachmentKind, Context, Error, ErrorKind, Output,
     StandardTool, Tool, ToolSet,
 };
-use standard_tool_schema::{hints, ops::object_root::ObjectRoot};
+use standard_tool_schema::{
+    hints,
+    ops::object_root::{INPUT, ObjectRoot, wrap_issues},
+};
 
 use crate::AdapterError;
 
@@ -51,7 +54,7 @@ fn convert(tool: &Tool) -> Result<DynamicTool, AdapterError> {
                     let input = ObjectRoot::unwrap_input(arguments).map_err(failure)?;
                     tool.execute(input.into(), context)
                         .await
-                        .map_err(ObjectRoot::wrap_issues)
+                        .map_err(|error| wrap_issues(error, INPUT))
                 } else {
                     tool.execute(arguments.into(), context).await
                 };

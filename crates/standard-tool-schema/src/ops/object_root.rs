@@ -60,19 +60,19 @@ impl ObjectRoot {
         unwrap(&mut node::into_node(arguments), INPUT)
             .map_err(|issue| Error::invalid_input([issue]))
     }
+}
 
-    /// Moves an error's issues to where the caller of a wrapped schema put the input.
-    pub fn wrap_issues(error: Error) -> Error {
-        if error.kind() != ErrorKind::InvalidInput {
-            return error;
-        }
-        let mut moved = Vec::new();
-        for issue in error.issues() {
-            let path = [&[PathSegment::from(INPUT)], issue.path()].concat();
-            moved.push(issue.clone().with_path(path));
-        }
-        error.with_issues(moved)
+/// Moves an error's issues under `key`, where the caller of a [wrapped](wrap) schema put the value.
+pub fn wrap_issues(error: Error, key: &str) -> Error {
+    if error.kind() != ErrorKind::InvalidInput {
+        return error;
     }
+    let mut moved = Vec::new();
+    for issue in error.issues() {
+        let path = [&[PathSegment::from(key)], issue.path()].concat();
+        moved.push(issue.clone().with_path(path));
+    }
+    error.with_issues(moved)
 }
 
 fn root_types(schema: &Value) -> Types {

@@ -17,3 +17,6 @@ mod traced_arguments;
 pub use around::Next;
 pub use call_id::CallId;
 pub use invocation::Invocation;
+
+/// The key of `Meta` by which a tool says that it has secret arguments, where its schema may not.
+pub const SECRET_ARGUMENTS: &str = "standard-tool/secretArguments";

@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 use serde_json::Value;
 use standard_tool_schema::{Document, words::phrases::cut_at};
 
-use super::span;
-use crate::{Tool, ToolSet};
+use super::{SECRET_ARGUMENTS, span};
+use crate::{StandardTool, Tool, ToolSet};
 
 /// In characters. A collector drops a whole batch of spans that is too large.
 const LONGEST: usize = 8_192;
@@ -47,12 +47,15 @@ impl ToolSet {
 enum Secrets {
     None,
     In(Document),
-    /// The schema can't be read, so anything may be one.
+    /// The schema can't be read, or has lost its marks, so anything may be one.
     Unknown,
 }
 
 impl Secrets {
     fn of(tool: &Tool) -> Self {
+        if tool.definition().meta().get(SECRET_ARGUMENTS).is_some() {
+            return Self::Unknown;
+        }
         match tool
             .input_json_schema()
             .map(|schema| schema.map(Document::take))

@@ -150,7 +150,7 @@ impl Pin {
             return refusal;
         }
         if error.issues().iter().any(|issue| self.is_blamed(issue)) {
-            let message = "the tool refused a value that the host supplies, and did not run";
+            let message = "the tool refused a value that the host supplies";
             return Error::new(ErrorKind::Internal, message).with_source(redactor.causes(&error));
         }
         redactor.error(error)

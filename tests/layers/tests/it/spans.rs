@@ -202,3 +202,14 @@ async fn a_fitted_tool_has_one_span_and_its_layers_have_the_id() {
     });
     assert_eq!(attribute(&only(spans.await), ID).as_deref(), Some("c1"));
 }
+
+#[tokio::test]
+async fn a_secret_stays_out_of_the_span_of_a_fitted_tool() {
+    let schema = json!({"properties": {"pin": {"type": "string", "writeOnly": true}}});
+    let definition = Definition::new("t", "").with_input_schema(RawSchema::new(schema).unwrap());
+    let tool = Tool::from_definition(definition, |_, _| async { Ok(Output::new(Value::Null)) });
+    let fitted = Anthropic::new().strict(true).fit(&tool_set![tool].unwrap());
+    let tools = fitted.unwrap().closed().trace_arguments();
+    let span = only(call(tools.get("t").unwrap(), json!({"pin": "9999"})).await);
+    assert_eq!(attribute(&span, ARGUMENTS).unwrap(), r#""[secret]""#);
+}

@@ -11,11 +11,15 @@ use super::{
 };
 use crate::stream::fault::Fault;
 
+/// llama.cpp has written its errors under this field, which the decoder would pass over.
+const ERROR_FIELD: &[u8] = b"error:";
+
 pub(in crate::stream) struct Sse {
     decoder: SseDecoder,
     /// The start of a character whose end is still to come.
     unchecked: Vec<u8>,
-    is_at_line_start: bool,
+    /// The start of the current line, or all of it if it is an error.
+    line: Vec<u8>,
     /// Set once a line starts with a brace. Gemini ends a stream that fails with a bare JSON error,
     /// which the decoder would pass over.
     bare: Option<Objects>,
@@ -27,7 +31,7 @@ impl Sse {
             // The limit on the whole stream covers each event.
             decoder: SseDecoder::with_limit(NonZeroUsize::MAX),
             unchecked: Vec::new(),
-            is_at_line_start: false,
+            line: Vec::new(),
             bare: None,
         }
     }
@@ -50,6 +54,7 @@ impl Sse {
 
     /// A saved stream has often lost its last blank line. The JSON shows whether more is missing.
     pub(super) fn end(&mut self, sink: Sink<'_>) -> Result<(), Fault> {
+        self.end_line()?;
         self.decode(b"\n\n", sink)?;
         self.bare.as_ref().map_or(Ok(()), Objects::end)
     }
@@ -59,16 +64,31 @@ impl Sse {
             return bare.feed(bytes, sink);
         }
         for (position, byte) in bytes.iter().enumerate() {
-            if self.is_at_line_start && *byte == b'{' {
+            if self.line.is_empty() && *byte == b'{' {
                 self.decode(&bytes[..position], sink)?;
                 return self
                     .bare
                     .insert(Objects::default())
                     .feed(&bytes[position..], sink);
             }
-            self.is_at_line_start = matches!(byte, b'\n' | b'\r');
+            if matches!(byte, b'\n' | b'\r') {
+                self.end_line()?;
+            } else if self.line.len() < ERROR_FIELD.len() || self.line.starts_with(ERROR_FIELD) {
+                self.line.push(*byte);
+            }
         }
         self.decode(bytes, sink)
+    }
+
+    fn end_line(&mut self) -> Result<(), Fault> {
+        if let Some(error) = self.line.strip_prefix(ERROR_FIELD) {
+            return Err(match serde_json::from_slice(error) {
+                Ok(error) => Fault::reported(&error),
+                Err(_) => Fault::Reported(String::from_utf8_lossy(error).trim().to_owned()),
+            });
+        }
+        self.line.clear();
+        Ok(())
     }
 
     fn decode(&mut self, mut bytes: &[u8], sink: Sink<'_>) -> Result<(), Fault> {

@@ -17,8 +17,8 @@ use super::{
     delta::Progress,
     fault::Fault,
     merge::{Object, accumulate, fields, is_blank, items, overlay, overlay_fields, slot, text},
+    reason::gravity,
 };
-use crate::apis::{Meaning, chat::read_reason};
 
 /// The choices, and the fields that only hide the length of a chunk.
 const NOT_COPIED: [&str; 3] = ["choices", "obfuscation", "p"];
@@ -89,16 +89,6 @@ impl Assembler for Chat {
             .insert("object".to_owned(), "chat.completion".into());
         self.reply.insert("choices".to_owned(), choices.into());
         Ok(self.reply.into())
-    }
-}
-
-/// 0 for a reason that lets every call run, 1 for one that spoils the last, and 2 for the rest.
-fn gravity(reason: &Value) -> u8 {
-    // No known reason is long, and an earlier one is looked at again for each chunk.
-    match read_reason(&format!("{:.64}", text(reason)).into()).meaning {
-        Meaning::Done | Meaning::Paused => 0,
-        Meaning::Cut => 1,
-        _ => 2,
     }
 }
 

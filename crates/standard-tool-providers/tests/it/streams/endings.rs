@@ -68,6 +68,8 @@ fn an_error_anywhere_spoils_the_stream() {
             json!({"throttlingException": {"message": "Busy"}}),
         ),
         ("ollama", json!({"error": "Busy"})),
+        ("bedrock", json!({"message": "Busy"})),
+        ("openai-chat", json!({"detail": "Busy"})),
     ];
     let common = names().map(|name| (name, json!({"error": {"code": 503, "message": "Busy"}})));
     for (name, error) in common.chain(own) {
@@ -245,5 +247,35 @@ fn an_ordinary_reason_never_hides_a_grave_one() {
         let events = reasons.map(|reason| json!({"candidates": [{"finishReason": reason}]}));
         let reply = read("gemini", &events).unwrap().reply;
         assert_eq!(reply, json!({"candidates": [{"finishReason": "SAFETY"}]}));
+    }
+}
+
+#[test]
+fn an_error_under_a_field_of_its_own_spoils_the_stream() {
+    let events = sse(&turn("llama-cpp", "f", &ARGUMENTS).events);
+    for tail in [
+        "error: {\"code\": 500, \"message\": \"Busy\"}\n\ndata: [DONE]\n\n",
+        "error: Busy",
+    ] {
+        for length in [1, usize::MAX] {
+            let body = format!("{events}{tail}");
+            let error = fed(&bound("llama-cpp"), body.as_bytes(), || length).unwrap_err();
+            assert!(error.ends_with("reported an error: Busy"), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_later_reason_does_not_hide_a_refusal() {
+    let anthropic = |reason| json!({"type": "message_delta", "delta": {"stop_reason": reason}});
+    let bedrock = |reason| json!({"messageStop": {"stopReason": reason}});
+    for (name, reasons) in [
+        ("anthropic", ["refusal", "end_turn"].map(anthropic)),
+        ("bedrock", ["guardrail_intervened", "end_turn"].map(bedrock)),
+    ] {
+        let mut events = turn(name, "f", &ARGUMENTS).events;
+        events.extend(reasons);
+        let calls = calls(name, &events);
+        assert!(calls[0][0] == "f" && calls[0][1].is_null(), "{calls}");
     }
 }
