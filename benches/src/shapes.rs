@@ -148,10 +148,11 @@ fn load_overlapping_enums(size: usize) -> Result<Duration, BoxError> {
     let shared = json!({"value": word(size - 1)});
 
     // A schema may put off compiling until its first check, so that is part of loading.
-    let started = Instant::now();
-    let schema = RawSchema::new(schema)?;
-    let takes_shared = schema.is_valid(&shared);
-    let time = started.elapsed();
+    let (loaded, time) = timed(|| {
+        let schema = RawSchema::new(schema);
+        schema.map(|schema| (schema.is_valid(&shared), schema))
+    });
+    let (takes_shared, schema) = loaded?;
 
     ensure(takes_shared, "a value of both enums was refused")?;
     let takes_unshared = schema.is_valid(&json!({"value": word(0)}));
@@ -246,6 +247,8 @@ fn declaration(bound: &Bound) -> Result<&Value, BoxError> {
     Ok(bound.declaration(TOOL).ok_or("the tool was not declared")?)
 }
 
+/// callgrind knows it by its name, and counts what runs within it.
+#[inline(never)]
 pub(crate) fn timed<T>(step: impl FnOnce() -> T) -> (T, Duration) {
     let started = Instant::now();
     let result = step();

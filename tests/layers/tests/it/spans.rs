@@ -20,7 +20,8 @@ const ARGUMENTS: &str = "gen_ai.tool.call.arguments";
 const ID: &str = "gen_ai.tool.call.id";
 
 async fn call(tool: &impl StandardTool, input: Value) -> Vec<SpanData> {
-    traced(tool.execute(input.into(), Context::new().with(CallId::new("c1")))).await
+    let context = Context::new().with(CallId::new("c1"));
+    traced(async { tool.execute(input.into(), context).await }).await
 }
 
 fn only(mut spans: Vec<SpanData>) -> SpanData {
@@ -70,7 +71,7 @@ async fn a_cancelled_call_says_so_and_a_kept_context_holds_no_span_open() {
         keep.get_or_init(|| context);
         std::future::pending()
     });
-    let running = hang.execute(json!({}).into(), Context::new());
+    let running = async { hang.execute(json!({}).into(), Context::new()).await };
     let span = only(traced(tokio::time::timeout(Duration::from_secs(1), running)).await);
     assert!(kept.get().is_some());
     assert_eq!(attribute(&span, "error.type").as_deref(), Some("cancelled"));

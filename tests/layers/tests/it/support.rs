@@ -52,7 +52,8 @@ pub(crate) fn spans_of(trace: TraceId, name: &str) -> Vec<SpanData> {
     spans
 }
 
-/// Does the work in a trace of its own, and gives that trace's `execute_tool` spans.
+/// Does the work in a trace of its own, and gives that trace's `execute_tool` spans. The work
+/// must not call `execute` before its first poll, when there may be no subscriber yet.
 pub(crate) async fn traced(work: impl Future) -> Vec<SpanData> {
     start_exporting();
     let root = tracing::info_span!(parent: None, "test");
