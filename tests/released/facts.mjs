@@ -9,14 +9,15 @@ const SERVER = "--mcp-command 'node server.mjs'";
 const gemini = (args) => ({
   candidates: [{ content: { role: "model", parts: [{ functionCall: { id: "c1", name: "measure", args } }] } }],
 });
+function chat(input) {
+  const call = { id: "c1", type: "function", function: { name: "measure", arguments: JSON.stringify(input) } };
+  return { choices: [{ message: { role: "assistant", tool_calls: [call] } }] };
+}
 const RESPONSES = {
   "openai-responses": (input) => ({
     output: [{ type: "function_call", call_id: "c1", name: "measure", arguments: JSON.stringify(input) }],
   }),
-  "openai-chat": (input) => {
-    const call = { id: "c1", type: "function", function: { name: "measure", arguments: JSON.stringify(input) } };
-    return { choices: [{ message: { role: "assistant", tool_calls: [call] } }] };
-  },
+  "openai-chat": chat,
   anthropic: (input) => ({ role: "assistant", content: [{ type: "tool_use", id: "c1", name: "measure", input }] }),
   gemini,
   "gemini-openapi": gemini,
@@ -26,6 +27,7 @@ const RESPONSES = {
   bedrock: (input) => ({
     output: { message: { role: "assistant", content: [{ toolUse: { toolUseId: "c1", name: "measure", input } }] } },
   }),
+  "llama-cpp": chat,
   ollama: (input) => ({
     message: { role: "assistant", tool_calls: [{ id: "c1", function: { name: "measure", arguments: input } }] },
   }),
