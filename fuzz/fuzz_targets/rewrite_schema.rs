@@ -6,11 +6,11 @@ mod generate;
 use libfuzzer_sys::arbitrary::Unstructured;
 use serde_json::Value;
 use standard_tool::{
-    BoxFuture, ConversionError, Error, ErrorKind, Json, RawSchema,
-    StandardJsonSchema, StandardSchema, Target, Tool, docs, tool_set,
+    BoxFuture, ConversionError, Error, ErrorKind, Json, RawSchema, StandardJsonSchema,
+    StandardSchema, Target, Tool, docs, tool_set,
 };
-use standard_tool_schema::Document;
 use standard_tool_providers::Provider;
+use standard_tool_schema::Document;
 
 /// Unlike a `RawSchema`, it may be broken.
 struct Unchecked(Value);

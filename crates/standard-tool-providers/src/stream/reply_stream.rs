@@ -108,17 +108,11 @@ impl ReplyStream {
     /// The body is server-sent events or a series of JSON objects. With the feature
     /// `bedrock-frames`, it may also be the binary frames that Bedrock sends.
     pub fn feed(&mut self, bytes: &[u8]) -> Result<Vec<Delta>, ResponseError> {
-        self.step(
-            |Self {
-                 body,
-                 events,
-                 tally,
-                 ..
-             }| {
-                tally.count(bytes)?;
-                body.feed(bytes, &mut |event| events.take(event, tally))
-            },
-        )
+        self.step(|stream| {
+            stream.tally.count(bytes)?;
+            let mut take = |event: Event<'_>| stream.events.take(event, &mut stream.tally);
+            stream.body.feed(bytes, &mut take)
+        })
     }
 
     /// Takes the next event, which an SDK has parsed. One of Bedrock's is an object with one key,
@@ -134,14 +128,10 @@ impl ReplyStream {
     ///
     /// It is an error if the stream broke off or carried an error, however whole its calls look.
     pub fn finish(mut self) -> Result<Value, ResponseError> {
-        self.step(
-            |Self {
-                 body,
-                 events,
-                 tally,
-                 ..
-             }| { body.end(&mut |event| events.take(event, tally)) },
-        )?;
+        self.step(|stream| {
+            let mut take = |event: Event<'_>| stream.events.take(event, &mut stream.tally);
+            stream.body.end(&mut take)
+        })?;
         let reply = self.events.assembler.finish();
         reply.map_err(|fault| self.tally.explain(fault))
     }
