@@ -9,7 +9,7 @@ use serde_json::Value;
 use standard_tool::{
     BoxFuture, ConversionError, Error, Json, RawSchema, StandardJsonSchema, StandardSchema, Target,
 };
-use standard_tool_schema::{keywords::marks_secret, walk};
+use standard_tool_schema::ops::annotations::remove_formats;
 
 /// It describes itself as it was written, and refuses nothing for its formats.
 pub(crate) struct OutputSchema {
@@ -45,14 +45,6 @@ impl OutputSchema {
         }
         Ok(value.into())
     }
-}
-
-/// `password` stays, since it keeps a value out of the message.
-fn remove_formats(schema: &mut Value) {
-    if let Value::Object(node) = schema {
-        node.retain(|keyword, value| keyword != "format" || marks_secret(keyword, value));
-    }
-    walk::subschemas_mut(schema).for_each(remove_formats);
 }
 
 impl StandardSchema for OutputSchema {

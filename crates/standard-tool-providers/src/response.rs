@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::{
     ResponseError,
-    apis::{Api, Meaning, Turn},
+    apis::{Api, Meaning, Turn, error_message},
 };
 
 /// The turn in a response, unless the request failed or the turn has nothing that can be answered.
@@ -13,10 +13,7 @@ pub(crate) fn read(api: &Api, response: &Value) -> Result<Turn, ResponseError> {
     let error = &response["error"];
     // Some compatible servers write these for "none".
     if !error.is_null() && error != "" && error != false {
-        let message = error.get("message").unwrap_or(error);
-        let message = message
-            .as_str()
-            .map_or_else(|| message.to_string(), str::to_owned);
+        let message = error_message(error);
         return Err(ResponseError(format!(
             "{name} reported an error: {message:.500}"
         )));

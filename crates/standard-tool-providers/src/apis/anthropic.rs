@@ -11,7 +11,7 @@ use super::{
     history::{arguments_as_object, drop_trailing, is_blank},
     media::{Blob, IMAGES, NOT_CARRIED, PDF, TOO_LARGE, Unfit},
     stop::{Meaning, Reasons, Stop},
-    turn::{Request, Turn, array_at, closing_text, members},
+    turn::{Request, Turn, array_at, closing_text, items},
 };
 use crate::{
     Outcome,
@@ -89,7 +89,7 @@ pub(crate) static MESSAGES: Api = Api {
             let format = json!({"type": "json_schema", "schema": output.schema});
             vec![(&["output_config", "format"], format)]
         },
-        text: |response| closing_text(members(&response["content"])),
+        text: |response| closing_text(items(&response["content"])),
     },
 };
 
@@ -111,7 +111,7 @@ fn read(response: &Value) -> Result<Turn, String> {
         .read(&response["stop_reason"])
         .with_detail(&response["stop_details"]["explanation"]);
     // A beta moves the block that was cut out of `content`.
-    let is_cut_elsewhere = !members(&response["incomplete_content"]).is_empty();
+    let is_cut_elsewhere = !items(&response["incomplete_content"]).is_empty();
     let ends_in_call = blocks.last().is_some_and(is_call) && !is_cut_elsewhere;
     Ok(Turn::new(calls, stop, ends_in_call))
 }
@@ -121,7 +121,7 @@ fn is_call(block: &Value) -> bool {
 }
 
 fn replay(response: &Value, stop: &Stop) -> Vec<Value> {
-    let mut blocks = members(&response["content"]).to_vec();
+    let mut blocks = items(&response["content"]).to_vec();
     blocks.retain(|block| block["type"] != "text" || block["text"] != "");
     for call in blocks.iter_mut().filter(|block| is_call(block)) {
         arguments_as_object(call, "input");

@@ -12,7 +12,7 @@ use super::{
     history::{arguments_as_object, drop_trailing, is_blank},
     media::{Blob, IMAGES, NOT_CARRIED, PDF, TOO_LARGE, Unfit},
     stop::{Meaning, Reasons, Stop},
-    turn::{Request, Turn, array_at, closing_text, members},
+    turn::{Request, Turn, array_at, closing_text, items},
 };
 use crate::{
     Outcome,
@@ -82,7 +82,7 @@ pub(crate) static CONVERSE: Api = Api {
             let format = json!({"type": "json_schema", "structure": {"jsonSchema": schema}});
             vec![(&["outputConfig", "textFormat"], format)]
         },
-        text: |response| closing_text(members(&response["output"]["message"]["content"])),
+        text: |response| closing_text(items(&response["output"]["message"]["content"])),
     },
 };
 

@@ -12,7 +12,7 @@ use super::{
     history::{arguments_as_text, is_blank},
     responses,
     stop::{Meaning, Reasons, Stop},
-    turn::{Request, Turn, array_at, closing_text, members},
+    turn::{Request, Turn, array_at, closing_text, items},
 };
 use crate::Outcome;
 
@@ -82,7 +82,7 @@ pub(super) fn read(response: &Value) -> Result<Turn, String> {
     if !choice["message"].is_object() {
         return Err("its choice has no `message`; read a stream with `stream`".to_owned());
     }
-    let all = members(&choice["message"]["tool_calls"]);
+    let all = items(&choice["message"]["tool_calls"]);
     let mut calls = Vec::new();
     for call in all.iter().filter(|call| is_function(call)) {
         let function = &call["function"];
@@ -170,7 +170,7 @@ fn is_empty(value: &Value) -> bool {
 pub(super) fn text_of(message: &Value) -> String {
     match &message["content"] {
         Value::String(text) => text.clone(),
-        parts => closing_text(members(parts)),
+        parts => closing_text(items(parts)),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use standard_tool::{Attachment, AttachmentKind};
+use standard_tool_schema::value::has_key;
 
 use super::media::{Blob, NOT_CARRIED, Unfit};
 use crate::Outcome;
@@ -116,15 +117,5 @@ fn as_line(item: &Attachment) -> Option<String> {
                 .unwrap_or_default()
         )),
         (_, text) => text.map(|text| format!("Resource {uri}:\n{text}")),
-    }
-}
-
-fn has_key(value: &Value, key: &str) -> bool {
-    match value {
-        Value::Object(fields) => {
-            fields.contains_key(key) || fields.values().any(|field| has_key(field, key))
-        }
-        Value::Array(items) => items.iter().any(|item| has_key(item, key)),
-        _ => false,
     }
 }

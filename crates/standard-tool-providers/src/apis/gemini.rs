@@ -9,8 +9,9 @@ use super::{
     content::Content,
     history::arguments_as_object,
     media::{NOT_CARRIED, PDF},
+    spelling::field,
     stop::{Meaning, Reasons, Stop},
-    turn::{Request, Turn, array_at, members},
+    turn::{Request, Turn, array_at, items},
 };
 use crate::{
     Outcome,
@@ -179,45 +180,34 @@ fn choose(wanted: Wanted<'_>) -> Option<Value> {
     })
 }
 
-/// A field by its name on the wire, or by the one in the Python SDK's dumps.
-fn field<'a>(object: &'a Value, on_the_wire: &str, in_python: &str) -> &'a Value {
-    match &object[on_the_wire] {
-        Value::Null => &object[in_python],
-        value => value,
-    }
-}
-
 fn parts(response: &Value) -> &[Value] {
-    members(&response["candidates"][0]["content"]["parts"])
+    items(&response["candidates"][0]["content"]["parts"])
 }
 
 fn call_in(part: &Value) -> Option<&Value> {
-    Some(field(part, "functionCall", "function_call")).filter(|call| call.is_object())
+    Some(field(part, "functionCall")).filter(|call| call.is_object())
 }
 
 fn read(response: &Value) -> Result<Turn, String> {
-    let feedback = field(response, "promptFeedback", "prompt_feedback");
-    if let Some(reason) = field(feedback, "blockReason", "block_reason").as_str() {
-        let detail = field(feedback, "blockReasonMessage", "block_reason_message");
+    let feedback = field(response, "promptFeedback");
+    if let Some(reason) = field(feedback, "blockReason").as_str() {
+        let detail = field(feedback, "blockReasonMessage");
         let stop = Stop::new(Meaning::Blocked, reason).with_detail(detail);
         return Ok(Turn::new(Vec::new(), stop, false));
     }
     let candidate = array_at(response, "/candidates")?
         .first()
         .ok_or("its `candidates` are empty")?;
-    let takes_media = takes_media(field(response, "modelVersion", "model_version"));
+    let takes_media = takes_media(field(response, "modelVersion"));
     let mut calls = Vec::new();
     for sent in parts(response).iter().filter_map(call_in) {
         let mut call = Request::new(&sent["id"], &sent["name"], &sent["args"]);
         call.ticket.takes_media = takes_media;
-        call.is_cut = *field(sent, "willContinue", "will_continue") == true;
+        call.is_cut = *field(sent, "willContinue") == true;
         calls.push(call);
     }
-    let stop = read_reason(field(candidate, "finishReason", "finish_reason")).with_detail(field(
-        candidate,
-        "finishMessage",
-        "finish_message",
-    ));
+    let detail = field(candidate, "finishMessage");
+    let stop = read_reason(field(candidate, "finishReason")).with_detail(detail);
     let last = parts(response).iter().rfind(|part| part["text"] != "");
     Ok(Turn::new(calls, stop, last.and_then(call_in).is_some()))
 }
@@ -251,7 +241,7 @@ fn takes_media(model: &Value) -> bool {
 fn replay(response: &Value, _: &Stop) -> Vec<Value> {
     let mut kept = Vec::new();
     for part in parts(response) {
-        let is_signed = !field(part, "thoughtSignature", "thought_signature").is_null();
+        let is_signed = !field(part, "thoughtSignature").is_null();
         if (part["text"] == "" && !is_signed) || *part == json!({}) {
             continue;
         }

@@ -10,7 +10,7 @@ use super::{
     history::arguments_as_object,
     media::{Blob, IMAGES, NOT_CARRIED, PDF, Unfit},
     stop::{Meaning, Reasons, Stop},
-    turn::{Request, Turn, array_at, closing_text, members},
+    turn::{Request, Turn, array_at, closing_text, items},
 };
 use crate::{
     Outcome,
@@ -91,7 +91,7 @@ pub(crate) static INTERACTIONS: Api = Api {
         },
         text: |response| {
             let last = turn(response).iter().rfind(|step| is_output(step));
-            last.map_or_else(String::new, |step| closing_text(members(&step["content"])))
+            last.map_or_else(String::new, |step| closing_text(items(&step["content"])))
         },
     },
 };
@@ -113,7 +113,7 @@ fn choose(wanted: Wanted<'_>) -> Option<Value> {
 fn turn(response: &Value) -> &[Value] {
     let is_from_caller =
         |step: &Value| step["type"] == "user_input" || step["type"] == "function_result";
-    let last = members(&response["steps"]).rsplit(is_from_caller).next();
+    let last = items(&response["steps"]).rsplit(is_from_caller).next();
     last.unwrap_or_default()
 }
 
@@ -146,7 +146,7 @@ fn read(response: &Value) -> Result<Turn, String> {
 
 fn replay(response: &Value, _: &Stop) -> Vec<Value> {
     let mut steps = turn(response).to_vec();
-    steps.retain(|step| !is_output(step) || !members(&step["content"]).is_empty());
+    steps.retain(|step| !is_output(step) || !items(&step["content"]).is_empty());
     for call in steps.iter_mut().filter(|step| is_call(step)) {
         arguments_as_object(call, "arguments");
     }

@@ -15,13 +15,14 @@ mod media;
 pub(crate) mod ollama;
 pub(crate) mod openai;
 mod responses;
+pub(crate) mod spelling;
 mod stop;
 mod turn;
 
 pub(crate) use api::{Api, Declaration, OutputRules, RequestField, StreamFormat};
 pub(crate) use choice::Wanted;
 pub(crate) use stop::Meaning;
-pub(crate) use turn::{Request, Turn};
+pub(crate) use turn::{Request, Turn, error_message, items};
 
 pub(crate) static ALL: [&Api; 9] = [
     &openai::RESPONSES,

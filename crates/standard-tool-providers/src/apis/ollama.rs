@@ -11,7 +11,7 @@ use super::{
     content::Content,
     history::arguments_as_object,
     stop::{Meaning, Stop},
-    turn::{Request, Turn, members},
+    turn::{Request, Turn, items},
 };
 use crate::{
     Outcome,
@@ -85,7 +85,7 @@ fn read(response: &Value) -> Result<Turn, String> {
         };
     };
     let mut calls = Vec::new();
-    for call in members(&message["tool_calls"]) {
+    for call in items(&message["tool_calls"]) {
         let function = &call["function"];
         calls.push(Request::new(
             &call["id"],

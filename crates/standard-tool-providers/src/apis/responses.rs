@@ -9,7 +9,7 @@ use super::{
     history::{arguments_as_text, drop_trailing, is_json_text},
     media::{Blob, IMAGES, NOT_CARRIED, PDF, Unfit},
     stop::{Meaning, Reasons, Stop},
-    turn::{Request, Turn, array_at, members},
+    turn::{Request, Turn, array_at, items},
 };
 use crate::Outcome;
 
@@ -78,10 +78,10 @@ pub(super) fn choose(wanted: Wanted<'_>) -> Option<Value> {
 }
 
 pub(super) fn read(response: &Value) -> Result<Turn, String> {
-    let items = array_at(response, "/output")?;
-    let stop = stop(response, items);
+    let output = array_at(response, "/output")?;
+    let stop = stop(response, output);
     let mut calls = Vec::new();
-    for item in items.iter().filter(|item| is_call(item)) {
+    for item in output.iter().filter(|item| is_call(item)) {
         let mut call = Request::with_id(&item["call_id"], &item["name"], &item["arguments"])?;
         // A call from a program is `in_progress` in a turn that is complete.
         call.is_cut = item["status"] == "incomplete"
@@ -94,7 +94,7 @@ pub(super) fn read(response: &Value) -> Result<Turn, String> {
     Ok(Turn::new(
         calls,
         stop,
-        items.last().is_some_and(is_open_call),
+        output.last().is_some_and(is_open_call),
     ))
 }
 
@@ -102,8 +102,8 @@ fn is_call(item: &Value) -> bool {
     item["type"] == "function_call"
 }
 
-fn stop(response: &Value, items: &[Value]) -> Stop {
-    let mut parts = items.iter().flat_map(|item| members(&item["content"]));
+fn stop(response: &Value, output: &[Value]) -> Stop {
+    let mut parts = output.iter().flat_map(|item| items(&item["content"]));
     if let Some(part) = parts.find(|part| part["type"] == "refusal") {
         return Stop::new(Meaning::Refused, "refusal").with_detail(&part["refusal"]);
     }
@@ -117,11 +117,11 @@ fn stop(response: &Value, items: &[Value]) -> Stop {
 }
 
 pub(super) fn replay(response: &Value, _: &Stop) -> Vec<Value> {
-    let mut items = members(&response["output"]).to_vec();
-    items.retain(|item| item["type"] != "message" || item["content"] != json!([]));
+    let mut output = items(&response["output"]).to_vec();
+    output.retain(|item| item["type"] != "message" || item["content"] != json!([]));
     // A reasoning item is refused without the item that it led to.
-    drop_trailing(&mut items, |item| item["type"] == "reasoning");
-    for item in &mut items {
+    drop_trailing(&mut output, |item| item["type"] == "reasoning");
+    for item in &mut output {
         if is_call(item) {
             arguments_as_text(item, "arguments");
         }
@@ -130,15 +130,15 @@ pub(super) fn replay(response: &Value, _: &Stop) -> Vec<Value> {
             fields.retain(|key, value| key != "status" || !value.is_null());
         }
     }
-    items
+    output
 }
 
 fn answer(response: &Value) -> String {
     let is_answer = |item: &&Value| item["type"] == "message" && item["phase"] != "commentary";
-    let messages = members(&response["output"]).iter().filter(is_answer);
+    let messages = items(&response["output"]).iter().filter(is_answer);
     // Of equals, this gives the last.
     let message = messages.max_by_key(|item| item["phase"] == "final_answer");
-    let parts = message.map_or(&[][..], |message| members(&message["content"]));
+    let parts = message.map_or(&[][..], |message| items(&message["content"]));
     let texts = parts.iter().filter(|part| part["type"] == "output_text");
     texts.filter_map(|part| part["text"].as_str()).collect()
 }

@@ -67,8 +67,17 @@ pub(super) fn array_at<'a>(response: &'a Value, pointer: &str) -> Result<&'a Vec
         .ok_or_else(|| format!("it has no `{}` array", name()))
 }
 
-/// The members of what should be an array.
-pub(super) fn members(array: &Value) -> &[Value] {
+/// From an error as providers write one: an object with a `message`, or the message alone.
+pub(crate) fn error_message(error: &Value) -> String {
+    let message = error.get("message").unwrap_or(error);
+    match message.as_str() {
+        Some(message) => message.to_owned(),
+        None => error.to_string(),
+    }
+}
+
+/// The items of an array, where anything else has none.
+pub(crate) fn items(array: &Value) -> &[Value] {
     array.as_array().map_or(&[], Vec::as_slice)
 }
 

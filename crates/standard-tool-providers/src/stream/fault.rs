@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::apis::error_message;
+
 pub(super) enum Fault {
     /// The provider's own message.
     Reported(String),
@@ -15,13 +17,8 @@ pub(super) enum Fault {
 }
 
 impl Fault {
-    /// From an error as providers write one: an object with a `message`, or the message alone.
     pub(super) fn reported(error: &Value) -> Self {
-        let message = error.get("message").unwrap_or(error);
-        Self::Reported(match message.as_str() {
-            Some(message) => message.to_owned(),
-            None => error.to_string(),
-        })
+        Self::Reported(error_message(error))
     }
 
     pub(super) fn malformed(problem: &str) -> Self {

@@ -4,16 +4,13 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Map, Value};
 
+pub(super) use crate::apis::items;
+
 pub(super) type Object = Map<String, Value>;
 
 /// A string, where anything else reads as an empty one.
 pub(super) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
-}
-
-/// The items of an array, where anything else has none.
-pub(super) fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// The fields of an object, where anything else has none.

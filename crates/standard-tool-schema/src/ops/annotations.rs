@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use crate::{
-    keywords::is_annotation,
+    keywords::{is_annotation, marks_secret},
     node::{self, Node},
+    walk,
 };
 
 /// Takes out everything but the annotations.
@@ -41,4 +42,12 @@ pub fn absorb(outer: &mut Node, inner: Node) {
             _ => _ = outer.entry(keyword).or_insert(value),
         }
     }
+}
+
+/// Takes out every `format` but `password`, which keeps a value out of a message.
+pub fn remove_formats(schema: &mut Value) {
+    if let Value::Object(node) = schema {
+        node.retain(|keyword, value| keyword != "format" || marks_secret(keyword, value));
+    }
+    walk::subschemas_mut(schema).for_each(remove_formats);
 }

@@ -3,19 +3,19 @@
 
 mod json_path;
 mod parts;
-mod spelling;
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use self::{parts::Parts, spelling::field};
+use self::parts::Parts;
 use super::{
     assembler::Assembler,
     delta::Progress,
     fault::Fault,
     merge::{Object, accumulate, fields, items, object_in, overlay, overlay_fields, slot, text},
 };
+use crate::apis::spelling::field;
 
 #[derive(Default)]
 pub(super) struct GenerateContent {

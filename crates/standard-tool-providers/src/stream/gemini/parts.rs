@@ -11,7 +11,8 @@
 
 use serde_json::Value;
 
-use super::{json_path, spelling::field};
+use super::json_path;
+use crate::apis::spelling::field;
 use crate::stream::{
     arguments::{as_text, cut_short},
     delta::Progress,

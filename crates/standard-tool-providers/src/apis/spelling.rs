@@ -1,10 +1,10 @@
-//! The API writes its names in camel case, and the dumps of Google's Python SDK in snake case.
+//! Gemini writes its names in camel case, and the dumps of Google's Python SDK in snake case.
 
 use serde_json::Value;
 
 /// A field by its name in camel case, whichever way it is written.
-pub(super) fn field<'a>(object: &'a Value, name: &str) -> &'a Value {
-    if let Some(value) = object.get(name) {
+pub(crate) fn field<'a>(object: &'a Value, name: &str) -> &'a Value {
+    if let Some(value) = object.get(name).filter(|value| !value.is_null()) {
         return value;
     }
     let mut snake = String::new();
