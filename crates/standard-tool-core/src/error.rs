@@ -1,8 +1,8 @@
 use std::fmt;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::{BoxError, Issue};
+use crate::{Attachment, BoxError, Issue};
 
 /// How many issues the message lists. [`Error::issues`] has them all.
 const LISTED_ISSUES: usize = 20;
@@ -23,6 +23,8 @@ struct Inner {
     message: String,
     issues: Vec<Issue>,
     data: Option<Value>,
+    media: Vec<Attachment>,
+    metadata: Map<String, Value>,
     source: Option<BoxError>,
 }
 
@@ -72,6 +74,8 @@ impl Error {
             message: message.into(),
             issues: Vec::new(),
             data: None,
+            media: Vec::new(),
+            metadata: Map::new(),
             source: None,
         }))
     }
@@ -100,6 +104,20 @@ impl Error {
         self
     }
 
+    /// Adds one piece of media, such as a screenshot of what went wrong. MCP carries it.
+    #[must_use]
+    pub fn with_media(mut self, attachment: Attachment) -> Self {
+        self.0.media.push(attachment);
+        self
+    }
+
+    /// Sets one key of the metadata, which is for the host and is not shown to a model.
+    #[must_use]
+    pub fn with_metadata(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.0.metadata.insert(key.into(), value.into());
+        self
+    }
+
     /// Sets the cause, for the operator. It never appears in the message.
     #[must_use]
     pub fn with_source(mut self, source: impl Into<BoxError>) -> Self {
@@ -120,6 +138,19 @@ impl Error {
     /// Structured detail for the caller, if any.
     pub fn data(&self) -> Option<&Value> {
         self.0.data.as_ref()
+    }
+
+    /// The images, audio, resources and links.
+    pub fn media(&self) -> &[Attachment] {
+        &self.0.media
+    }
+
+    /// The keys and values of the metadata.
+    pub fn metadata(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.0
+            .metadata
+            .iter()
+            .map(|(key, value)| (key.as_str(), value))
     }
 }
 

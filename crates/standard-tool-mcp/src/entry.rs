@@ -115,6 +115,12 @@ pub(crate) fn read(entry: Value) -> Result<Definition, String> {
     Ok(definition.with_meta(meta.into()))
 }
 
+/// Whether some arguments are to be repeated in `Mcp-Param-*` headers.
+#[cfg(any(feature = "server", feature = "client"))]
+pub(crate) fn marks_a_header(schema: &Value) -> bool {
+    standard_tool_schema::walk::any_keyword(schema, &|keyword, _| keyword == "x-mcp-header")
+}
+
 /// Removes a field and keeps the order of the others. Null counts as absent.
 pub(crate) fn take(object: &mut Object, key: &str) -> Option<Value> {
     node::remove(object, key).filter(|value| !value.is_null())

@@ -53,7 +53,7 @@ pub use list::Skipped;
 #[cfg(feature = "http-server")]
 pub use server::http::{HttpBody, HttpServer, HttpService};
 #[cfg(feature = "server")]
-pub use server::{Refusal, Request, Server, ServerError, ServerErrorKind};
+pub use server::{Refusal, Request, Server, ServerError, ServerErrorKind, Updater};
 
 /// Shared with `standard-tool-commands`. Not part of the public API.
 #[cfg(feature = "server")]

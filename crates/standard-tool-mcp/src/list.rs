@@ -55,19 +55,19 @@ pub fn from_json(mut json: Value) -> Result<SavedList, ListError> {
         })
     })?;
     let (tools, skipped) = read(entries, |definition| {
-        Tool::from_definition(definition, |_, _| async {
+        Ok(Tool::from_definition(definition, |_, _| async {
             let message = "this tool comes from a saved list, which has no code to run; connect to its server \
                            instead, with --mcp-command or --mcp-url, or `standard_tool_mcp::Client` in Rust";
             Err(Error::new(ErrorKind::Unavailable, message))
-        })
+        }))
     });
     Ok(SavedList { tools, skipped })
 }
 
-/// Makes a tool of each usable entry.
+/// Makes a tool of each usable entry. `tool` may give a reason to skip one.
 pub(crate) fn read(
     entries: Vec<Value>,
-    tool: impl Fn(Definition) -> Tool,
+    tool: impl Fn(Definition) -> Result<Tool, String>,
 ) -> (ToolSet, Vec<Skipped>) {
     let mut tools = ToolSet::new();
     let mut skipped = Vec::new();
@@ -75,7 +75,8 @@ pub(crate) fn read(
         let name = entry["name"].as_str().filter(|name| !name.is_empty());
         let name = name.map_or_else(|| format!("tools[{index}]"), str::to_owned);
         let added = entry::read(entry)
-            .and_then(|read| tools.push(tool(read)).map_err(|error| error.to_string()));
+            .and_then(&tool)
+            .and_then(|tool| tools.push(tool).map_err(|error| error.to_string()));
         skipped.extend(added.err().map(|reason| Skipped { name, reason }));
     }
     (tools, skipped)

@@ -3,11 +3,12 @@
 //! Most servers' validators take `format` for an annotation, so Python's date-time without an
 //! offset is common. The call has taken effect by then, and its result must arrive.
 
-use std::{future::ready, sync::OnceLock};
+use std::sync::OnceLock;
 
 use serde_json::Value;
 use standard_tool::{
-    BoxFuture, ConversionError, Error, Json, RawSchema, StandardJsonSchema, StandardSchema, Target,
+    BoxFuture, ConversionError, Error, Json, Output, RawSchema, StandardJsonSchema, StandardSchema,
+    Target,
 };
 use standard_tool_schema::ops::annotations::remove_formats;
 
@@ -36,14 +37,15 @@ impl OutputSchema {
         made.as_ref().unwrap_or(&self.written)
     }
 
-    fn check(&self, result: Json) -> Result<Json, Error> {
-        let value = result.into_value()?;
-        if !self.written.is_valid(&value)
-            && let Err(refusal) = self.without_formats().check(&value)
-        {
-            return Err(refusal.with_data(value));
+    async fn check(&self, result: Json) -> Result<Json, Error> {
+        if let Ok(result) = self.written.validate(result.clone()).await {
+            return Ok(result);
         }
-        Ok(value.into())
+        let value = Output::new(result.clone()).into_value();
+        match self.without_formats().check(&value) {
+            Ok(()) => Ok(result),
+            Err(refusal) => Err(refusal.with_data(value)),
+        }
     }
 }
 
@@ -53,7 +55,7 @@ impl StandardSchema for OutputSchema {
     }
 
     fn validate(&self, result: Json) -> BoxFuture<'_, Result<Json, Error>> {
-        Box::pin(ready(self.check(result)))
+        Box::pin(self.check(result))
     }
 }
 

@@ -1,13 +1,18 @@
 //! Tools that put a transport or a client to the test.
 
 use std::{
-    sync::atomic::{AtomicU32, Ordering},
+    sync::{
+        OnceLock,
+        atomic::{AtomicU32, Ordering},
+    },
     time::Duration,
 };
 
 use serde_json::{Value, json};
-use standard_tool::{BoxError, Definition, Output, RawSchema, Tool, tool};
+use standard_tool::{BoxError, Definition, Output, RawSchema, Tool, ToolSet, tool};
+use standard_tool_mcp::Updater;
 
+pub(crate) static SERVED: OnceLock<(Updater, ToolSet)> = OnceLock::new();
 static STARTED: AtomicU32 = AtomicU32::new(0);
 static ENDED: AtomicU32 = AtomicU32::new(0);
 
@@ -48,6 +53,13 @@ fn ignore(anything: Value) {
     drop(anything);
 }
 
+/// Serves every tool but this one.
+#[tool]
+fn withdraw(name: String) -> Result<(), BoxError> {
+    let (updater, all) = SERVED.get().ok_or("the server has not started")?;
+    Ok(updater.replace(all.filter(|tool| tool.name() != name))?)
+}
+
 /// Ends the server.
 #[tool]
 fn crash() {
@@ -63,12 +75,16 @@ pub(crate) fn tools() -> Result<Vec<Tool>, BoxError> {
         .with_input_schema(nested.clone())
         .with_output_schema(nested);
     let mirror = Tool::from_definition(mirror, |input, _| async { Ok(Output::new(input)) });
+    let echo = Definition::new("echo", "Gives back its arguments.");
+    let echo = Tool::from_definition(echo, |input, _| async { Ok(Output::new(input)) });
     Ok(vec![
         work_tool(),
         counts_tool(),
         length_tool(),
         ignore_tool(),
+        withdraw_tool(),
         crash_tool(),
         mirror,
+        echo,
     ])
 }

@@ -11,6 +11,7 @@ pub struct ClientBuilder {
     pub(super) endpoint: Endpoint,
     pub(super) connect_timeout: Duration,
     pub(super) timeout: Duration,
+    pub(super) captures_stderr: bool,
     #[cfg(feature = "http-client")]
     pub(super) headers: super::headers::Headers,
 }
@@ -27,6 +28,7 @@ impl ClientBuilder {
             endpoint,
             connect_timeout: Duration::from_secs(30),
             timeout: Duration::from_secs(60),
+            captures_stderr: false,
             #[cfg(feature = "http-client")]
             headers: super::headers::Headers::default(),
         }
@@ -43,6 +45,13 @@ impl ClientBuilder {
     /// For a limit on the whole call, use [`ToolSet::timeout`](standard_tool::ToolSet::timeout).
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout;
+        self
+    }
+
+    /// Keeps the end of a command's error output for [`ClientError::stderr`](crate::ClientError::stderr), in place
+    /// of showing it. A URL has none.
+    pub fn capture_stderr(mut self) -> Self {
+        self.captures_stderr = true;
         self
     }
 }

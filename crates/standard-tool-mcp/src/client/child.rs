@@ -9,18 +9,17 @@ use std::{
     time::Duration,
 };
 
-use rmcp::{
-    RoleClient,
-    model::{ClientJsonRpcMessage, ServerJsonRpcMessage},
-    transport::{Transport, async_rw::AsyncRwTransport},
-};
-use tokio::{io, process::Command, sync::watch, time::timeout};
-use tokio_util::io::InspectReader;
+use tokio::{process::Command, sync::watch, time::timeout};
 
-use super::{ClientError, ClientErrorKind, group::Group, limits::MAX_MESSAGE_BYTES};
+use super::{
+    ClientError, ClientErrorKind, group::Group, pipes::Pipes, stderr::Tail, watched::News,
+};
 
 /// How long a server has to leave after its input closes, and again after `SIGTERM`.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// How long the error output of a process that has ended may take to arrive.
+const LAST_WORDS: Duration = Duration::from_millis(200);
 
 pub(super) struct Child {
     group: Arc<Group>,
@@ -30,7 +29,9 @@ pub(super) struct Child {
 impl Child {
     pub(super) fn spawn(
         command: &mut Command,
-    ) -> Result<(Self, impl Transport<RoleClient> + use<>), ClientError> {
+        tail: Option<&Tail>,
+        news: Arc<News>,
+    ) -> Result<(Self, Pipes), ClientError> {
         let failed = |cause: String| {
             ClientError::new(
                 ClientErrorKind::Unavailable,
@@ -38,6 +39,9 @@ impl Child {
             )
         };
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        if tail.is_some() {
+            command.stderr(Stdio::piped());
+        }
         let (group, mut process) =
             Group::spawn(command).map_err(|error| failed(error.to_string()))?;
         let group = Arc::new(group);
@@ -47,6 +51,10 @@ impl Child {
             .zip(process.stdout.take())
             .ok_or_else(|| failed("no pipes".into()))?;
 
+        let capture = tail
+            .cloned()
+            .and_then(|tail| Some(tail.read(process.stderr.take()?)));
+        let capture = capture.map(tokio::spawn);
         let (exited, exit) = watch::channel(None);
         let remains = Arc::downgrade(&group);
         tokio::spawn(async move {
@@ -55,18 +63,12 @@ impl Child {
             if let Some(group) = remains.upgrade() {
                 group.kill();
             }
+            if let Some(capture) = capture {
+                let _ = timeout(LAST_WORDS, capture).await;
+            }
             exited.send_replace(status.ok());
         });
-        let output = InspectReader::new(output, warn_of_stray_lines());
-        let reader =
-            AsyncRwTransport::new(output, io::sink()).with_max_line_length(MAX_MESSAGE_BYTES);
-        Ok((
-            Self { group, exit },
-            Pipes {
-                reader,
-                writer: AsyncRwTransport::new(io::empty(), input),
-            },
-        ))
+        Ok((Self { group, exit }, Pipes::new(input, output, news)))
     }
 
     pub(super) fn has_exited(&self) -> bool {
@@ -101,52 +103,5 @@ impl Child {
             }
         }
         self.exit_within(GRACE).await;
-    }
-}
-
-/// The two directions, kept apart. rmcp answers a JSON log line with an error, on which some servers quit.
-struct Pipes<R, W> {
-    reader: R,
-    writer: W,
-}
-
-impl<R: Transport<RoleClient>, W: Transport<RoleClient>> Transport<RoleClient> for Pipes<R, W> {
-    type Error = W::Error;
-
-    fn send(
-        &mut self,
-        message: ClientJsonRpcMessage,
-    ) -> impl Future<Output = Result<(), W::Error>> + Send + 'static {
-        self.writer.send(message)
-    }
-
-    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        self.reader.receive().await
-    }
-
-    async fn close(&mut self) -> Result<(), W::Error> {
-        self.writer.close().await
-    }
-}
-
-/// rmcp skips a line that is not JSON. Its text is not logged, since a banner may show the server's secrets.
-fn warn_of_stray_lines() -> impl FnMut(&[u8]) {
-    let (mut at_start, mut warned) = (true, false);
-    move |bytes| {
-        for line in bytes.split_inclusive(|byte| *byte == b'\n') {
-            if at_start
-                && !warned
-                && line
-                    .trim_ascii_start()
-                    .first()
-                    .is_some_and(|first| *first != b'{')
-            {
-                tracing::warn!(
-                    "an MCP server prints lines that are not MCP on its standard output; they are skipped"
-                );
-                warned = true;
-            }
-            at_start = line.ends_with(b"\n");
-        }
     }
 }

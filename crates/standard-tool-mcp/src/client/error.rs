@@ -1,11 +1,16 @@
+use std::fmt;
+
 use standard_tool::{Error, ErrorKind};
 
 /// Why a server's tools could not be listed. It names the program or the host, and no argument, path or header.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct ClientError {
     kind: ClientErrorKind,
     message: String,
+    stderr: Option<String>,
+    /// The server is known not to have acted on the request.
+    is_harmless: bool,
 }
 
 /// The class of a [`ClientError`].
@@ -29,6 +34,8 @@ impl ClientError {
         Self {
             kind,
             message: message.into(),
+            stderr: None,
+            is_harmless: false,
         }
     }
 
@@ -39,6 +46,24 @@ impl ClientError {
     /// The class of the error.
     pub fn kind(&self) -> ClientErrorKind {
         self.kind
+    }
+
+    /// The last 4 KiB of the command's error output, if it was [captured](crate::ClientBuilder::capture_stderr).
+    ///
+    /// It is no part of the message, since a server may print its secrets, or anything else.
+    pub fn stderr(&self) -> Option<&str> {
+        self.stderr.as_deref()
+    }
+
+    pub(super) fn with_stderr(self, stderr: Option<String>) -> Self {
+        Self { stderr, ..self }
+    }
+
+    pub(super) fn harmless(self) -> Self {
+        Self {
+            is_harmless: true,
+            ..self
+        }
     }
 
     pub(super) fn about(self, server: &str) -> Self {
@@ -56,7 +81,11 @@ impl ClientError {
             ClientErrorKind::Denied => ErrorKind::Denied,
             ClientErrorKind::Protocol => ErrorKind::Failed,
         };
-        Error::new(kind, self.message)
+        let effect = match self.is_harmless {
+            true => "the call did not run",
+            false => "the call may have taken effect",
+        };
+        Error::new(kind, format!("{}; {effect}", self.message))
     }
 
     pub(super) fn too_large(limit: usize) -> Self {
@@ -64,5 +93,15 @@ impl ClientError {
             ClientErrorKind::Protocol,
             format!("its reply is larger than {limit} bytes"),
         )
+    }
+}
+
+/// Leaves out the error output.
+impl fmt::Debug for ClientError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ClientError")
+            .field("kind", &self.kind)
+            .field("message", &self.message)
+            .finish_non_exhaustive()
     }
 }

@@ -12,9 +12,6 @@ pub(super) fn of_request(error: &ServiceError) -> ClientError {
             ClientErrorKind::TimedOut,
             format!("no answer or progress within {timeout:?}"),
         ),
-        ServiceError::ResponseTooLarge { max_line_length } => {
-            ClientError::too_large(*max_line_length)
-        }
         ServiceError::McpError(error) => ClientError::new(
             ClientErrorKind::Protocol,
             format!("it answered: {}", error.message),

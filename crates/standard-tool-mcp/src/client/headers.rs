@@ -54,9 +54,15 @@ impl Headers {
 
 /// The name is not quoted, since a slip can put the value there.
 fn parse_name(name: &str) -> Result<HeaderName, String> {
-    name.parse().map_err(|_| {
-        "a header's name may hold letters, digits and dashes, and no space or colon".into()
-    })
+    let name: HeaderName = name.parse().map_err(
+        |_| "a header's name may hold letters, digits and dashes, and no space or colon",
+    )?;
+    match name.as_str() {
+        "accept" | "mcp-session-id" | "last-event-id" => {
+            Err(format!("the header `{name}` is MCP's own to set"))
+        }
+        _ => Ok(name),
+    }
 }
 
 /// rmcp takes one value for a name, so several are joined.

@@ -1,30 +1,38 @@
 //! Importing a server's tools.
 
 mod builder;
+mod call;
 mod child;
+mod dial;
 mod error;
+mod exchange;
 mod failure;
+mod follow;
 mod group;
 #[cfg(feature = "http-client")]
 mod headers;
 #[cfg(feature = "http-client")]
 mod http;
+mod incoming;
 mod limits;
 mod link;
-mod progress;
+mod mend;
+mod pages;
+mod pipes;
+mod snapshot;
 mod source;
+mod stderr;
+mod watched;
 
-use std::{
-    fmt,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::{fmt, sync::Arc};
 
 pub use builder::ClientBuilder;
 pub use error::{ClientError, ClientErrorKind};
-use standard_tool::{Tool, ToolSet};
+use standard_tool::ToolSet;
+use tokio::sync::watch;
 
-use self::{builder::Endpoint, source::Source};
-use crate::{Skipped, list};
+use self::{builder::Endpoint, snapshot::Snapshot, source::Source};
+use crate::Skipped;
 
 /// A connection to an MCP server, whose tools it gives as standard tools.
 ///
@@ -51,14 +59,9 @@ use crate::{Skipped, list};
 #[derive(Clone)]
 pub struct Client {
     source: Arc<Source>,
-    snapshot: Arc<Mutex<Snapshot>>,
-}
-
-#[derive(Default)]
-struct Snapshot {
-    tools: ToolSet,
-    skipped: Vec<Skipped>,
-    instructions: Option<String>,
+    snapshot: Arc<watch::Sender<Snapshot>>,
+    /// Marks the snapshot that this handle knows of.
+    seen: watch::Receiver<Snapshot>,
 }
 
 impl Client {
@@ -76,19 +79,20 @@ impl Client {
         ClientBuilder::new(Endpoint::Url(url.into()))
     }
 
-    /// The server's tools, as of connecting or the last [`refresh`](Self::refresh).
+    /// The server's tools, as of connecting or the last [`refresh`](Self::refresh), or its latest if the client
+    /// [follows](ClientBuilder::follow) it.
     pub fn tools(&self) -> ToolSet {
-        self.snapshot().tools.clone()
+        self.snapshot.borrow().tools.clone()
     }
 
     /// The entries of that list that did not become tools.
     pub fn skipped(&self) -> Vec<Skipped> {
-        self.snapshot().skipped.clone()
+        self.snapshot.borrow().skipped.clone()
     }
 
     /// The server's advice on using its tools.
     pub fn instructions(&self) -> Option<String> {
-        self.snapshot().instructions.clone()
+        self.snapshot.borrow().instructions.clone()
     }
 
     /// Lists the tools again, and gives them. If that fails, the old list stays.
@@ -96,23 +100,21 @@ impl Client {
     /// A connection that was lost is opened again first, which starts a command anew. Tools from earlier lists use
     /// the new connection too.
     pub async fn refresh(&self) -> Result<ToolSet, ClientError> {
-        let (entries, instructions) = self.source.list().await?;
-        let (tools, skipped) = list::read(entries, |definition| {
-            let source = self.source.clone();
-            let name: Arc<str> = definition.name().into();
-            let has_output_schema = definition.output_schema().is_some();
-            Tool::from_definition(definition, move |input, context| {
-                source
-                    .clone()
-                    .call(name.clone(), has_output_schema, input, context)
-            })
-        });
-        *self.snapshot() = Snapshot {
-            tools: tools.clone(),
-            skipped,
-            instructions,
-        };
-        Ok(tools)
+        snapshot::refresh(&self.source, &self.snapshot).await?;
+        Ok(self.tools())
+    }
+
+    /// Why the last try at listing the tools failed, if it did. A client that [follows](ClientBuilder::follow) keeps
+    /// trying.
+    pub fn failure(&self) -> Option<ClientError> {
+        self.source.failure()
+    }
+
+    /// Waits until the list or the [`failure`](Self::failure) has changed since this handle last waited. It gives
+    /// `false` once the client is shut down. Dropping the future loses no change.
+    pub async fn changed(&mut self) -> bool {
+        let changed = self.source.closed.run_until_cancelled(self.seen.changed());
+        matches!(changed.await, Some(Ok(()))) && !self.source.closed.is_cancelled()
     }
 
     /// Closes the connection for good. Running and later calls fail as unavailable.
@@ -123,8 +125,13 @@ impl Client {
         self.source.shutdown().await;
     }
 
-    fn snapshot(&self) -> MutexGuard<'_, Snapshot> {
-        self.snapshot.lock().unwrap_or_else(PoisonError::into_inner)
+    fn new(source: Source) -> Self {
+        let (snapshot, seen) = watch::channel(Snapshot::default());
+        Self {
+            source: Arc::new(source),
+            snapshot: Arc::new(snapshot),
+            seen,
+        }
     }
 }
 
@@ -132,11 +139,35 @@ impl ClientBuilder {
     /// Connects with the newest protocol that the server speaks, and lists its tools. It needs a Tokio runtime, on
     /// which the calls will run too, wherever they are awaited.
     pub async fn connect(self) -> Result<Client, ClientError> {
-        let client = Client {
-            source: Arc::new(Source::new(self)?),
-            snapshot: Arc::default(),
-        };
+        let mut client = Client::new(Source::new(self, false)?);
         client.refresh().await?;
+        client.seen.mark_unchanged();
+        Ok(client)
+    }
+
+    /// Like [`connect`](Self::connect), and from then on keeps the connection open and the list current.
+    ///
+    /// A command that ends is started again, and a URL that is lost is tried again, after pauses that grow from 0.1 to
+    /// 30 seconds. Meanwhile the last tools stay listed, and their calls fail as unavailable. No call is sent twice.
+    ///
+    /// Only invalid settings are an error. A server that is down gives a client with a [`failure`](Client::failure) and
+    /// no tools yet.
+    ///
+    /// ```no_run
+    /// # async fn run(command: std::process::Command) -> Result<(), standard_tool::BoxError> {
+    /// let mut client = standard_tool_mcp::Client::command(command).follow().await?;
+    /// while client.changed().await {
+    ///     println!("{} tools", client.tools().len());
+    /// }
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub async fn follow(self) -> Result<Client, ClientError> {
+        let mut client = Client::new(Source::new(self, true)?);
+        // It is kept as the client's failure.
+        let _ = client.refresh().await;
+        client.seen.mark_unchanged();
+        follow::start(&client.source, &client.snapshot);
         Ok(client)
     }
 }

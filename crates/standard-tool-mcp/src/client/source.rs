@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use rmcp::{
-    ServiceError,
-    model::{CallToolRequest, CallToolRequestParams, ClientRequest, ErrorCode, GetExtensions},
+use rmcp::model::ClientRequest;
+use tokio::{
+    runtime::Handle,
+    sync::{Mutex, Notify},
+    time::Duration,
 };
-use serde_json::Value;
-use standard_tool::{Context, Error, ErrorKind, Issue, Json, Output};
-use tokio::{runtime::Handle, sync::Mutex, time::Duration};
 use tokio_util::sync::CancellationToken;
 
 use super::{
     ClientBuilder, ClientError, ClientErrorKind,
     builder::Endpoint,
-    failure,
-    link::{Dial, Link},
-    progress::Listener,
+    dial::Dial,
+    exchange::{Exchange, Reply, lock},
+    link::Link,
+    pages::{self, Listing},
+    stderr::Tail,
 };
-use crate::wire;
 
 pub(super) struct Source {
     /// The program's name or the URL's origin: enough to tell servers apart, and no place for a secret.
@@ -27,9 +27,16 @@ pub(super) struct Source {
     timeout: Duration,
     runtime: Handle,
     state: Mutex<State>,
-    closed: CancellationToken,
+    /// Whether a lost connection is opened again unasked.
+    follows: bool,
+    /// Why the last listing failed.
+    failure: std::sync::Mutex<Option<ClientError>>,
+    stderr: Option<Tail>,
+    /// Told whenever the list may be out of date.
+    pub(super) stale: Arc<Notify>,
+    pub(super) closed: CancellationToken,
     #[cfg(feature = "http-client")]
-    headers: super::headers::Headers,
+    pub(super) headers: super::headers::Headers,
 }
 
 struct State {
@@ -38,17 +45,18 @@ struct State {
 }
 
 impl Source {
-    pub(super) fn new(builder: ClientBuilder) -> Result<Self, ClientError> {
+    pub(super) fn new(builder: ClientBuilder, follows: bool) -> Result<Self, ClientError> {
         let runtime = Handle::try_current().map_err(|_| {
             ClientError::new(
                 ClientErrorKind::InvalidConfig,
                 "an MCP client needs a Tokio runtime",
             )
         })?;
+        let stderr = builder.captures_stderr.then(Tail::default);
         let (label, dial) = match builder.endpoint {
             Endpoint::Command(command) => (
                 format!("`{}`", command.as_std().get_program().display()),
-                Dial::Command(command),
+                Dial::Command(command, stderr.clone()),
             ),
             #[cfg(feature = "http-client")]
             Endpoint::Url(url) => {
@@ -62,91 +70,96 @@ impl Source {
             timeout: builder.timeout,
             runtime,
             state: Mutex::new(State { dial, link: None }),
+            follows,
+            failure: std::sync::Mutex::default(),
+            stderr,
+            stale: Arc::default(),
             closed: CancellationToken::new(),
             #[cfg(feature = "http-client")]
             headers: builder.headers,
         })
     }
 
-    /// Every entry of the server's list, and its instructions.
-    pub(super) async fn list(
-        self: &Arc<Self>,
-    ) -> Result<(Vec<Value>, Option<String>), ClientError> {
-        let source = self.clone();
-        let listing = self.run(async move {
-            let listing = async {
-                let mut link = source.link(Link::is_lost).await?;
-                let mut entries = link.list().await;
-                // Listing has no effect, so it may be repeated where it was the first to find the session gone.
-                if entries.is_err() && link.is_expired() {
-                    link = source.link(Link::is_lost).await?;
-                    entries = link.list().await;
-                }
-                Ok((entries?, link.instructions()))
-            };
-            source.in_time(listing).await
-        });
-        listing
-            .await
-            .flatten()
-            .map_err(|error| error.about(&self.label))
+    pub(super) fn failure(&self) -> Option<ClientError> {
+        let failure = lock(&self.failure).clone();
+        failure.map(|failure| failure.about(&self.label))
     }
 
-    pub(super) async fn call(
-        self: Arc<Self>,
-        name: Arc<str>,
-        has_output_schema: bool,
-        input: Json,
-        context: Context,
-    ) -> Result<Output, Error> {
-        let Value::Object(arguments) = input.into_value()? else {
-            return Err(Error::invalid_input([Issue::new(
-                "must be an object, since MCP carries nothing else",
-            )]));
-        };
-        let call = CallToolRequest::new(
-            CallToolRequestParams::new(name.to_string()).with_arguments(arguments),
-        );
-        let mut request = ClientRequest::CallToolRequest(call);
-        #[cfg(feature = "http-client")]
-        request
-            .extensions_mut()
-            .insert(self.headers.computed(&context)?);
-        #[cfg(feature = "tracing")]
-        crate::trace::pass_on(&context, &mut request);
-        let context = Arc::new(context);
-        request
-            .extensions_mut()
-            .insert(Listener(Arc::downgrade(&context)));
+    pub(super) async fn list(self: &Arc<Self>) -> Result<Listing, ClientError> {
+        let source = self.clone();
+        let listing = self.run(async move { source.in_time(source.list_anew()).await });
+        let with_stderr =
+            |error: ClientError| error.with_stderr(self.stderr.as_ref().and_then(Tail::text));
+        let listed = listing.await.flatten().map_err(with_stderr);
+        *lock(&self.failure) = listed.as_ref().err().cloned();
+        listed.map_err(|error| error.about(&self.label))
+    }
 
+    async fn list_anew(&self) -> Result<Listing, ClientError> {
+        // What answers at a URL after an outage may be another server, of another protocol.
+        let has_failed = lock(&self.failure).is_some();
+        let link = self
+            .link(|link| link.is_lost() || (has_failed && link.is_remote()))
+            .await?;
+        let listed = self.list_on(&link).await;
+        // Listing has no effect, so it may be repeated where it was the first to find the session gone.
+        if listed.is_err() && link.is_expired() {
+            return self.list_on(&*self.link(Link::is_lost).await?).await;
+        }
+        listed
+    }
+
+    async fn list_on(&self, link: &Link) -> Result<Listing, ClientError> {
+        if self.follows {
+            link.subscribe().await;
+        }
+        pages::read(link).await
+    }
+
+    /// Sends a call once.
+    pub(super) async fn call(
+        self: &Arc<Self>,
+        request: ClientRequest,
+        exchange: Exchange,
+    ) -> Result<Reply, ClientError> {
         let source = self.clone();
         let calling = self.run(async move {
-            // A new session is harmless to open. A command that has died stays dead until the user asks otherwise.
-            let link = source.in_time(source.link(Link::is_expired)).await?;
-            match link.request(request, Some(source.timeout)).await {
-                Ok(result) => Ok(Ok(result)),
-                Err(ServiceError::McpError(error)) => Ok(Err(error)),
-                Err(error) => Err(link.explain(failure::of_request(&error)).await),
+            let link = source
+                .in_time(source.link_for_call())
+                .await
+                .map_err(ClientError::harmless)?;
+            let replied = link.request(request, exchange, Some(source.timeout)).await;
+            if replied
+                .as_ref()
+                .is_err_and(|error| error.kind() == ClientErrorKind::Unavailable)
+            {
+                source.stale.notify_one();
             }
+            Ok(replied?.0)
         });
-        match calling
-            .await
-            .flatten()
-            .map_err(|error| error.about(&self.label).into_call_error())?
-        {
-            Ok(result) => wire::read::outcome(result, has_output_schema),
-            Err(error) => {
-                let kind = if error.code == ErrorCode::INVALID_PARAMS {
-                    ErrorKind::InvalidInput
-                } else {
-                    ErrorKind::Failed
-                };
-                Err(error
-                    .data
-                    .into_iter()
-                    .fold(Error::new(kind, error.message), Error::with_data))
-            }
+        calling.await.flatten()
+    }
+
+    /// A new session is harmless to open. A command that has died stays dead unless the client follows it, and then a
+    /// call waits for the first restart. Once one has failed, the next is left to its time.
+    async fn link_for_call(&self) -> Result<Arc<Link>, ClientError> {
+        let failure = lock(&self.failure).clone().filter(|_| self.follows);
+        if let Some(failure) = failure {
+            let link = self
+                .state
+                .try_lock()
+                .ok()
+                .and_then(|state| state.link.clone());
+            let down = ClientError::new(ClientErrorKind::Unavailable, failure.to_string());
+            return link.filter(|link| !link.is_lost()).ok_or(down);
         }
+        let link = self
+            .link(|link| link.is_expired() || (self.follows && link.is_lost()))
+            .await?;
+        if link.is_lost() {
+            return Err(link.explain(ClientError::closed()).await);
+        }
+        Ok(link)
     }
 
     pub(super) async fn shutdown(self: &Arc<Self>) {
@@ -162,12 +175,16 @@ impl Source {
     }
 
     /// The current connection, or a new one if there is none or `is_unusable` says so.
-    async fn link(&self, is_unusable: fn(&Link) -> bool) -> Result<Arc<Link>, ClientError> {
+    async fn link(&self, is_unusable: impl Fn(&Link) -> bool) -> Result<Arc<Link>, ClientError> {
         let mut state = self.state.lock().await;
         if let Some(link) = state.link.as_ref().filter(|link| !is_unusable(link)) {
             return Ok(link.clone());
         }
-        let link = Arc::new(state.dial.open().await?);
+        if self.follows && state.link.as_ref().is_some_and(|link| !link.is_remote()) {
+            tracing::warn!("MCP server {} has ended, and is started again", self.label);
+            state.link = None;
+        }
+        let link = Arc::new(state.dial.open(&self.stale).await?);
         Ok(state.link.insert(link).clone())
     }
 
@@ -192,7 +209,7 @@ impl Source {
     ) -> Result<T, ClientError> {
         let shut = || ClientError::new(ClientErrorKind::Unavailable, "the client has shut down");
         if self.closed.is_cancelled() {
-            return Err(shut());
+            return Err(shut().harmless());
         }
         let wanted = self.closed.child_token();
         let _waiting = wanted.clone().drop_guard();
@@ -202,5 +219,11 @@ impl Source {
             .ok()
             .flatten()
             .ok_or_else(shut)
+    }
+}
+
+impl Drop for Source {
+    fn drop(&mut self) {
+        self.closed.cancel();
     }
 }

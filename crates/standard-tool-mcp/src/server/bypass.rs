@@ -1,42 +1,61 @@
-//! A call's JSON, carried around rmcp as text.
+//! A call's JSON, carried around rmcp as text, on every transport.
 //!
-//! rmcp builds three trees of the arguments and wants one of the result, and a tool needs none. Over HTTP, sparing
-//! them pays for validating both schemas.
+//! rmcp builds three trees of the arguments and wants one of the result. A tool needs none, and a tree rounds long
+//! numbers. So the transport [takes the arguments out](super::peek) of the request, and the handler leaves the whole
+//! reply here. rmcp sees a call without arguments, and a stand-in for its result.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 
-use serde::de::IgnoredAny;
-use serde_json::Value;
-use standard_tool::Output;
+use rmcp::model::{CallToolResult, ContentBlock, JsonRpcResponse, JsonRpcVersion2_0, RequestId};
+use standard_tool::Json;
 
-use crate::wire::write::Promise;
+use crate::wire::write::CallResult;
 
-/// Belongs to one HTTP request.
-#[derive(Default)]
+/// Belongs to one request.
 pub(super) struct Bypass {
-    /// The arguments, if they were taken out of the message.
-    pub(super) arguments: Option<String>,
-    /// The `structuredContent` that the reply still lacks.
-    pub(super) structured: OnceLock<String>,
+    arguments: Slot<String>,
+    reply: Slot<Vec<u8>>,
+    /// Over HTTP, a reply that follows progress is an event in rmcp's stream, and can't be swapped.
+    pub(super) outlasts_progress: bool,
+}
+
+struct Slot<T>(Mutex<Option<T>>);
+
+impl<T> Slot<T> {
+    fn replace(&self, value: Option<T>) -> Option<T> {
+        let mut held = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        std::mem::replace(&mut held, value)
+    }
 }
 
 impl Bypass {
-    /// Keeps back a value that would be sent unchanged, and leaves an output that is its text alone.
-    pub(super) fn keep(&self, mut output: Output, promise: Promise) -> (Output, Promise) {
-        let is_sent_as_it_is = |text: &str| {
-            let fits =
-                promise == Promise::Value || (promise == Promise::Nothing && text.starts_with('{'));
-            fits && text.starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(text).is_ok()
-        };
-        if output.text().is_some() || !output.json().as_text().is_some_and(is_sent_as_it_is) {
-            return (output, promise);
+    pub(super) fn new(arguments: Option<String>, outlasts_progress: bool) -> Self {
+        Self {
+            arguments: Slot(Mutex::new(arguments)),
+            reply: Slot(Mutex::default()),
+            outlasts_progress,
         }
-        let text = self
-            .structured
-            .get_or_init(|| output.take_json().into_text());
-        (
-            output.with_json(Value::String(text.clone())),
-            Promise::Nothing,
-        )
+    }
+
+    /// The arguments, if they were taken out of the message.
+    pub(super) fn take_arguments(&self) -> Option<Json> {
+        self.arguments.replace(None).map(Json::from_text)
+    }
+
+    /// Keeps the reply, and gives the stand-in. A client sees that only if it gave two calls one id.
+    pub(super) fn keep(&self, id: RequestId, result: CallResult) -> CallToolResult {
+        let reply = JsonRpcResponse {
+            jsonrpc: JsonRpcVersion2_0,
+            id,
+            result,
+        };
+        self.reply.replace(serde_json::to_vec(&reply).ok());
+        let lost = "the call ran, but its result was lost, since another request had the same id";
+        CallToolResult::error(vec![ContentBlock::text(lost)])
+    }
+
+    /// The message to send in place of the stand-in.
+    pub(super) fn take_reply(&self) -> Option<Vec<u8>> {
+        self.reply.replace(None)
     }
 }

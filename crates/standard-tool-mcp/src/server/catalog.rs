@@ -6,18 +6,15 @@ use rmcp::model::{self, JsonObject, ProtocolVersion};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use standard_tool::{StandardTool, Tool, ToolSet};
-use standard_tool_schema::{
-    hints,
-    ops::object_root::ObjectRoot,
-    walk::{any_keyword, subschemas_mut},
-};
+use standard_tool_schema::{hints, ops::object_root::ObjectRoot, walk::subschemas_mut};
 
 use super::{ServerError, ServerErrorKind};
 use crate::{
-    entry::{self, take},
+    entry::{self, marks_a_header, take},
     wire::write::{Promise, RESULT},
 };
 
+#[derive(Default)]
 pub(super) struct Catalog {
     pub(super) tools: ToolSet,
     listings: HashMap<String, Listing>,
@@ -41,11 +38,22 @@ impl Catalog {
         )
     }
 
+    /// Whether a client would get the same list from both.
+    pub(super) fn looks_like(&self, other: &Self) -> bool {
+        self.entries().eq(other.entries())
+    }
+
+    fn entries(&self) -> impl Iterator<Item = Option<&model::Tool>> {
+        self.tools
+            .iter()
+            .map(|tool| Some(&self.listings.get(tool.name())?.entry))
+    }
+
     /// Whether the tool is sure to be the only reader of its arguments.
     #[cfg(feature = "http-server")]
     pub(super) fn takes_text(&self, tool: &Tool) -> bool {
         self.known(tool)
-            .is_some_and(|listing| !listing.has_header_arguments && !listing.input_is_wrapped)
+            .is_some_and(|listing| !listing.has_header_arguments)
     }
 
     /// A caller may have a tool of its own under the name of one of the server's.
@@ -139,10 +147,6 @@ impl Listing {
             Some(_) => Promise::Value,
         }
     }
-}
-
-fn marks_a_header(schema: &Value) -> bool {
-    any_keyword(schema, &|keyword, _| keyword == "x-mcp-header")
 }
 
 /// The schema with `true` and `false` spelt as objects at the root and for properties, where clients insist on one.

@@ -6,13 +6,14 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         self, CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams,
-        ProtocolVersion, ServerConfig,
+        ProtocolVersion, ServerConfig, SubscriptionFilter,
     },
-    service::RequestContext,
+    service::{RequestContext, SubscriptionContext},
 };
 use serde_json::Value;
 use standard_tool::{CallId, Context, Error, ErrorKind, Json, Output, StandardTool, Tool};
 use standard_tool_schema::ops::object_root::{INPUT, ObjectRoot, wrap_issues};
+use tokio::sync::watch;
 use tracing::Instrument;
 
 use super::{Request, ServerError, bypass::Bypass, caller::Caller, progress, shared::Shared};
@@ -23,7 +24,10 @@ pub(super) struct Handler {
     pub(super) shared: Arc<Shared>,
     /// Over HTTP the caller is known before the message is read, since a refusal is a status code.
     pub(super) caller: Option<Caller>,
+    /// On standard input, where one handler has every request, it comes with the request.
     pub(super) bypass: Option<Arc<Bypass>>,
+    /// Made before any subscription is acknowledged, so that no change after that is missed.
+    pub(super) changes: Option<watch::Receiver<()>>,
 }
 
 impl Handler {
@@ -37,47 +41,73 @@ impl Handler {
         };
         self.shared
             .hooks
-            .identify(&self.shared.catalog.tools, request)
+            .identify(&self.shared.current.catalog().tools, request)
             .await
             .map_err(|refusal| refusal.to_error())
     }
 
+    /// The call's outcome, and whether progress was sent ahead of it.
     async fn run(
         &self,
         tool: &Tool,
         input: Result<Json, Error>,
         context: Context,
         request: &RequestContext<RoleServer>,
-    ) -> Result<Output, Error> {
-        let _slot = self.shared.calls.try_acquire().map_err(|_| {
-            let limit = self.shared.call_limit;
-            let message = format!(
-                "the server is stopping, or has {limit} calls running; this one did not run"
-            );
-            Error::new(ErrorKind::Unavailable, message)
-        })?;
-        let input = input?;
+    ) -> (Result<Output, Error>, bool) {
+        let execute = |context| async move {
+            let _slot = self.shared.calls.try_acquire().map_err(|_| {
+                let limit = self.shared.call_limit;
+                let message = format!(
+                    "the server is stopping, or has {limit} calls running; this one did not run"
+                );
+                Error::new(ErrorKind::Unavailable, message)
+            })?;
+            tool.execute(input?, context).await
+        };
         match request.meta.get_progress_token() {
-            Some(token) => {
-                progress::relay(&request.peer, token, context, |context| {
-                    tool.execute(input, context)
-                })
-                .await
-            }
-            None => tool.execute(input, context).await,
+            Some(token) => progress::relay(&request.peer, token, context, execute).await,
+            None => (execute(context).await, false),
         }
     }
 }
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        self.shared.info.clone()
+        let mut info = self.shared.info.clone();
+        if let Some(tools) = &mut info.capabilities.tools {
+            tools.list_changed = self.shared.current.changes().map(|_| true);
+        }
+        info
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        self.shared.current.changes()?;
+        Some(SubscriptionFilter::builder().tools_list_changed().build())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        let Some(mut changes) = self.changes.clone() else {
+            return Ok(());
+        };
+        let telling = async {
+            while changes.changed().await.is_ok() {
+                // It is refused for a client that asked for other news.
+                let _ = subscription.sink().notify_tool_list_changed().await;
+            }
+        };
+        tokio::select! {
+            () = telling => {}
+            () = subscription.cancelled() => {}
+            () = self.shared.stopping.cancelled() => {}
+        }
+        Ok(())
     }
 
     /// rmcp compares the `Mcp-Param-*` headers with the arguments that this tool marks.
     fn get_tool(&self, name: &str) -> Option<model::Tool> {
         let tool = self.caller.as_ref()?.tools.get(name)?;
-        let listing = self.shared.catalog.listing(tool).ok()?;
+        let catalog = self.shared.current.catalog();
+        let listing = catalog.listing(tool).ok()?;
         listing
             .has_header_arguments
             .then(|| listing.entry(&ProtocolVersion::V_2026_07_28))
@@ -99,9 +129,10 @@ impl ServerHandler for Handler {
             ));
         }
         let version = version(&request);
+        let catalog = self.shared.current.catalog();
         let entries = tools
             .iter()
-            .map(|tool| Ok(self.shared.catalog.listing(tool)?.entry(&version)));
+            .map(|tool| Ok(catalog.listing(tool)?.entry(&version)));
         entries
             .collect::<Result<_, _>>()
             .map(ListToolsResult::with_all_items)
@@ -117,17 +148,18 @@ impl ServerHandler for Handler {
         let tool = tools
             .find(&call.name)
             .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
-        let listing = self.shared.catalog.listing(tool).map_err(internal)?;
-        let text = self
-            .bypass
-            .as_ref()
-            .and_then(|bypass| bypass.arguments.as_deref());
-        let input = match (text, Value::Object(call.arguments.unwrap_or_default())) {
-            (Some(text), _) => Ok(Json::from_text(text)),
-            (None, arguments) if listing.input_is_wrapped => {
-                ObjectRoot::unwrap_input(arguments).map(Json::from)
-            }
-            (None, arguments) => Ok(arguments.into()),
+        let catalog = self.shared.current.catalog();
+        let listing = catalog.listing(tool).map_err(internal)?;
+        let bypass = self.bypass.as_ref().or(request.extensions.get());
+        let text = bypass.and_then(|bypass| bypass.take_arguments());
+        let arguments =
+            text.unwrap_or_else(|| Value::Object(call.arguments.unwrap_or_default()).into());
+        let input = match listing.input_is_wrapped {
+            true => arguments
+                .into_value()
+                .and_then(ObjectRoot::unwrap_input)
+                .map(Json::from),
+            false => Ok(arguments),
         };
 
         let span = tracing::info_span!(
@@ -140,7 +172,7 @@ impl ServerHandler for Handler {
         #[cfg(feature = "tracing")]
         let run = |context| crate::trace::follow(&request, &span, context, run);
         let running = run(context).instrument(span.clone());
-        let Some(outcome) = request.ct.run_until_cancelled(running).await else {
+        let Some((outcome, has_reported)) = request.ct.run_until_cancelled(running).await else {
             span.record("outcome", "cancelled");
             let message = "the call was cancelled; it may have taken effect";
             return Err(ErrorData::internal_error(message, None));
@@ -150,22 +182,16 @@ impl ServerHandler for Handler {
         let version = version(&request);
         let promise = listing.promise(&version);
         let result = match outcome {
-            Ok(output) => {
-                // A reply that follows progress is an event in a stream, where nothing can be added later.
-                let (output, promise) = match &self.bypass {
-                    Some(bypass) if request.meta.get_progress_token().is_none() => {
-                        bypass.keep(output, promise)
-                    }
-                    _ => (output, promise),
-                };
-                write::success(output, promise, &version)
-            }
+            Ok(output) => write::success(output, promise, &version),
             Err(error) if listing.input_is_wrapped => {
-                write::failure(&wrap_issues(error, INPUT), promise)
+                write::failure(&wrap_issues(error, INPUT), promise, &version)
             }
-            Err(error) => write::failure(&error, promise),
+            Err(error) => write::failure(&error, promise, &version),
         };
-        Ok(result.into())
+        match bypass.filter(|bypass| bypass.outlasts_progress || !has_reported) {
+            Some(bypass) => Ok(bypass.keep(request.id.clone(), result).into()),
+            None => Ok(result.into_tree().into()),
+        }
     }
 }
 

@@ -7,11 +7,12 @@ mod error;
 mod handler;
 #[cfg(feature = "http-server")]
 pub(crate) mod http;
-mod ledger;
+mod peek;
 mod progress;
 mod shared;
 mod stdio;
 pub(crate) mod stop;
+mod updater;
 
 use std::{fmt, sync::Arc, time::Duration};
 
@@ -20,12 +21,14 @@ pub use error::{ServerError, ServerErrorKind};
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use standard_tool::{Context, ToolSet};
 use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+pub use updater::Updater;
 
 use self::{
     caller::{ContextSource, Hooks},
-    catalog::Catalog,
     shared::Shared,
     stop::Stop,
+    updater::Current,
 };
 
 /// An MCP server for a [`ToolSet`]. It speaks protocol 2026-07-28 and every earlier one.
@@ -38,6 +41,7 @@ use self::{
 #[must_use = "a server does nothing until it is served"]
 pub struct Server {
     tools: ToolSet,
+    current: Arc<Current>,
     info: ServerConfig,
     hooks: Hooks,
     call_limit: u32,
@@ -57,6 +61,7 @@ impl Server {
             ));
         Self {
             tools,
+            current: Arc::default(),
             info,
             hooks: Hooks::default(),
             call_limit: 1024,
@@ -132,6 +137,14 @@ impl Server {
         self
     }
 
+    /// A handle that replaces the server's tools, before or while it serves.
+    ///
+    /// For as long as one lives, clients are told that the list may change. Their subscriptions end when the server
+    /// stops or the last handle is dropped, so an application that mounts the service drops it before it shuts down.
+    pub fn updater(&self) -> Updater {
+        Updater::new(&self.current)
+    }
+
     /// Sets how many calls may run at once: 1,024 by default. One more fails at once, without running.
     pub fn call_limit(mut self, calls: usize) -> Self {
         // The most that a semaphore holds on every platform.
@@ -167,27 +180,17 @@ impl Server {
     }
 
     fn prepare(self) -> Result<(Arc<Shared>, Stop), ServerError> {
-        let Self {
-            tools,
-            info,
-            hooks,
-            call_limit,
-            request_limit,
-            stop,
-            ..
-        } = self;
-        let (catalog, calls) = (Catalog::new(tools)?, Semaphore::new(call_limit as usize));
-        Ok((
-            Arc::new(Shared {
-                catalog,
-                info,
-                hooks,
-                call_limit,
-                calls,
-                request_limit,
-            }),
-            stop,
-        ))
+        self.current.start_with(self.tools)?;
+        let shared = Shared {
+            current: self.current,
+            info: self.info,
+            hooks: self.hooks,
+            call_limit: self.call_limit,
+            calls: Semaphore::new(self.call_limit as usize),
+            request_limit: self.request_limit,
+            stopping: CancellationToken::new(),
+        };
+        Ok((Arc::new(shared), self.stop))
     }
 }
 

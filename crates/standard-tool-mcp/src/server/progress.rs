@@ -61,13 +61,14 @@ impl Queue {
     }
 }
 
-/// Runs a call with a context that reports to `peer`. Every report is sent before the call's outcome is given.
+/// Runs a call with a context that reports to `peer`. Every report is sent before the call's outcome is given,
+/// with whether there was any.
 pub(super) async fn relay<Fut: Future>(
     peer: &Peer<RoleServer>,
     token: ProgressToken,
     context: Context,
     call: impl FnOnce(Context) -> Fut,
-) -> Fut::Output {
+) -> (Fut::Output, bool) {
     let queue = Arc::new(Queue::default());
     let (listener, outer) = (queue.clone(), context.clone());
     let context = context.on_progress(move |report| {
@@ -93,6 +94,7 @@ pub(super) async fn relay<Fut: Future>(
                 }
             }
         }
+        done.is_finite()
     };
-    tokio::join!(calling, sending).0
+    tokio::join!(calling, sending)
 }

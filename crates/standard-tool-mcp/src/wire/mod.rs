@@ -1,7 +1,10 @@
 //! A call's outcome, to and from a `tools/call` result.
 
 #[cfg(feature = "client")]
+mod blocks;
+#[cfg(feature = "client")]
 pub(crate) mod read;
+pub(crate) mod text;
 #[cfg(feature = "server")]
 pub(crate) mod write;
 

@@ -1,16 +1,16 @@
 //! What a client receives.
 
-use base64::{
-    Engine, alphabet,
-    engine::{GeneralPurpose, general_purpose::PAD_INDIFFERENT},
+use rmcp::model::ErrorCode;
+use serde::Deserialize;
+use serde_json::{Map, Value, json, value::RawValue};
+use standard_tool::{Error, ErrorKind, Issue, Json, Output, PathSegment};
+
+use super::{
+    ERROR,
+    blocks::{self, Blocks},
+    text::{even_null, is_plain},
 };
-use serde_json::{Map, Value, json};
-use standard_tool::{Attachment, Error, ErrorKind, Issue, Output, PathSegment};
-
-use super::{ERROR, NAME, TEXT_BLOCKS, joined};
-use crate::entry::{put_object, take, take_object, take_string};
-
-const BASE64: GeneralPurpose = GeneralPurpose::new(&alphabet::STANDARD, PAD_INDIFFERENT);
+use crate::entry::{take, take_object, take_string};
 
 /// The kinds that a server's error keeps. That it knows no such tool is a protocol error, never a result.
 const KINDS: [ErrorKind; 6] = [
@@ -24,147 +24,132 @@ const KINDS: [ErrorKind; 6] = [
 
 type Object = Map<String, Value>;
 
-/// The outcome in a `tools/call` result. It is read as plain JSON, so that one odd block doesn't cost the rest.
-pub(crate) fn outcome(result: Value, has_output_schema: bool) -> Result<Output, Error> {
-    let Value::Object(mut result) = result else {
+/// A `tools/call` result. The aliases are what Python's SDK writes when a server dumps a model by itself.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CallResult<'a> {
+    #[serde(default)]
+    result_type: Value,
+    content: Option<Value>,
+    #[serde(borrow, default, deserialize_with = "even_null")]
+    #[serde(alias = "structured_content")]
+    structured_content: Option<&'a RawValue>,
+    #[serde(default, alias = "is_error")]
+    is_error: Value,
+    #[serde(default, rename = "_meta")]
+    meta: Value,
+}
+
+/// The outcome in the text of a `tools/call` result.
+pub(crate) fn outcome(text: &str, has_output_schema: bool) -> Result<Output, Error> {
+    if !text.starts_with('{') {
         return Err(malformed("it is not an object"));
-    };
+    }
+    let unreadable = |error: serde_json::Error| malformed(&error.to_string());
+    let result: CallResult<'_> = serde_json::from_str(text).map_err(unreadable)?;
     if result
-        .get("resultType")
-        .and_then(Value::as_str)
+        .result_type
+        .as_str()
         .is_some_and(|kind| kind != "complete")
     {
         let message = "the server asked for further input or began a task, and an imported tool supports neither";
         return Err(Error::new(ErrorKind::Failed, message));
     }
-    let blocks = match take(&mut result, "content") {
-        Some(Value::Array(blocks)) => blocks,
-        Some(_) => return Err(malformed("`content` is not an array")),
-        None => Vec::new(),
+    // Some servers write null for "none".
+    let structured = result.structured_content.map(RawValue::get);
+    let structured = structured.filter(|text| has_output_schema || *text != "null");
+    let structured = structured.map(held).transpose().map_err(unreadable)?;
+    let meta = match result.meta {
+        Value::Object(meta) => meta,
+        _ => Object::new(),
     };
-    let structured = result.get_mut("structuredContent").map(Value::take);
-    let mut meta = take_object(&mut result, "_meta");
-    if result.get("isError") == Some(&Value::Bool(true)) {
-        return Err(failure(blocks, structured, take_object(&mut meta, ERROR)));
+    let list = blocks::list(result.content);
+    if result.is_error == true || result.is_error == "true" || result.is_error == 1 {
+        let data = structured.and_then(|data| data.into_value().ok());
+        return Err(failure(list, data, meta));
     }
 
-    let (mut texts, mut media) = (Vec::new(), Vec::new());
-    for (index, mut block) in blocks.into_iter().enumerate() {
-        if is_text(&block) {
-            block["index"] = index.into();
-            texts.push(block);
+    let blocks = Blocks::read(list);
+    if let Some(fault) = &blocks.fault {
+        let text = blocks.text();
+        let value = value_and_text(structured, text, has_output_schema).into_value();
+        let error = malformed(fault);
+        return Err(if value.is_null() {
+            error
         } else {
-            media.push(
-                attachment(block)
-                    .map_err(|reason| malformed(&format!("content block {index} {reason}")))?,
-            );
-        }
+            error.with_data(value)
+        });
     }
-    let text = (!texts.is_empty()).then(|| joined(&texts));
-    // Some servers write null for "none".
-    let mut output = value_and_text(
-        structured.filter(|value| has_output_schema || !value.is_null()),
-        text,
-        has_output_schema,
-    );
-    let is_plain = |block: &Value| {
-        block["index"] == 0 && block["annotations"].is_null() && block["_meta"].is_null()
-    };
-    if !texts.iter().all(is_plain) {
-        output = output.with_metadata(TEXT_BLOCKS, texts);
+    let mut output = value_and_text(structured, blocks.text(), has_output_schema);
+    let (media, metadata) = blocks.into_extras(meta);
+    for (key, value) in metadata {
+        output = output.with_metadata(key, value);
     }
-    // These keys describe this connection, and would be false on the next.
-    meta.retain(|key, _| !key.starts_with("io.modelcontextprotocol/"));
-    output = meta.into_iter().fold(output, |output, (key, value)| {
-        output.with_metadata(key, value)
-    });
     Ok(media.into_iter().fold(output, Output::with_media))
 }
 
-fn is_text(block: &Value) -> bool {
-    block["type"] == "text" && block["text"].is_string()
+/// Text keeps its digits, and costs no tree.
+fn held(text: &str) -> serde_json::Result<Json> {
+    match !text.starts_with('"') && is_plain(text) {
+        true => Ok(Json::from_text(text)),
+        false => serde_json::from_str::<Value>(text).map(Json::from),
+    }
 }
 
 /// The text is kept beside the value only when it says something else.
 fn value_and_text(
-    structured: Option<Value>,
+    structured: Option<Json>,
     text: Option<String>,
     has_output_schema: bool,
 ) -> Output {
-    let parse = |text: &str| serde_json::from_str::<Value>(text).ok();
     match (structured, text) {
-        (Some(value), Some(text)) if value != text && parse(&text).as_ref() != Some(&value) => {
+        (Some(value), Some(text)) if !says_the_same(&value, &text) => {
             Output::new(value).with_text(text)
         }
         (Some(value), _) => Output::new(value),
         (None, Some(text)) if has_output_schema => {
-            Output::new(parse(&text).unwrap_or(Value::String(text)))
+            Output::new(held(text.trim_ascii()).unwrap_or(Value::String(text).into()))
         }
         (None, text) => Output::new(text.map_or(Value::Null, Value::String)),
     }
 }
 
-fn attachment(block: Value) -> Result<Attachment, &'static str> {
-    let Value::Object(mut block) = block else {
-        return Err("is not an object");
-    };
-    let mut mime_type = take_string(&mut block, "mimeType");
-    let mut extras = take_object(&mut block, "_meta");
-    let name = take_string(&mut extras, NAME).or_else(|| take_string(&mut block, "name"));
-    let unknown_type = "application/octet-stream";
-    let mut media = match take_string(&mut block, "type").as_deref() {
-        Some("image") => Attachment::image(bytes(&mut block, "data")?, unknown_type),
-        Some("audio") => Attachment::audio(bytes(&mut block, "data")?, unknown_type),
-        Some("resource_link") => {
-            Attachment::link(take_string(&mut block, "uri").ok_or("has no `uri`")?)
-        }
-        Some("resource") => {
-            let mut resource = take_object(&mut block, "resource");
-            mime_type = take_string(&mut resource, "mimeType");
-            put_object(
-                &mut block,
-                "resourceMeta",
-                take_object(&mut resource, "_meta"),
-            );
-            let uri = take_string(&mut resource, "uri").ok_or("has no `uri`")?;
-            match take_string(&mut resource, "text") {
-                Some(text) => Attachment::text_resource(uri, text),
-                None => Attachment::resource(uri, bytes(&mut resource, "blob")?),
-            }
-        }
-        // The call has taken effect, so a type from a later protocol is passed on as it came.
-        other => {
-            block.insert("type".into(), other.into());
-            mime_type = Some("application/json".into());
-            Attachment::text_resource(
-                "attachment:",
-                Value::Object(std::mem::take(&mut block)).to_string(),
-            )
-        }
-    };
-    put_object(&mut block, "_meta", extras);
-    media = mime_type
-        .into_iter()
-        .fold(media, Attachment::with_mime_type);
-    media = name.into_iter().fold(media, Attachment::with_name);
-    Ok(block
-        .into_iter()
-        .fold(media, |media, (key, value)| media.with_metadata(key, value)))
-}
-
-fn bytes(object: &mut Object, key: &str) -> Result<Vec<u8>, &'static str> {
-    let mut text = take_string(object, key).ok_or("has no data")?;
-    // MIME encoders break Base64 into lines.
-    text.retain(|character| !character.is_ascii_whitespace());
-    BASE64.decode(text).map_err(|_| "is not valid Base64")
-}
-
-fn failure(blocks: Vec<Value>, structured: Option<Value>, mut detail: Object) -> Error {
-    let (texts, media): (Vec<_>, Vec<_>) = blocks.into_iter().partition(is_text);
-    let mut text = joined(&texts);
-    if text.is_empty() {
-        text = "the tool failed, and the server gave no message".into();
+fn says_the_same(value: &Json, text: &str) -> bool {
+    if value.as_text() == Some(text) {
+        return true;
     }
+    let Ok(value) = value.clone().into_value() else {
+        return false;
+    };
+    value == text || serde_json::from_str::<Value>(text).is_ok_and(|parsed| parsed == value)
+}
+
+fn failure(list: Vec<Value>, structured: Option<Value>, mut meta: Object) -> Error {
+    let mut detail = take_object(&mut meta, ERROR);
+    let media: Vec<&Value> = list
+        .iter()
+        .filter(|block| !blocks::is_text(block))
+        .collect();
+    let data = structured.filter(|data| !data.is_null());
+    let data = data.or_else(|| take(&mut detail, "data"));
+    let data = data.or_else(|| (!media.is_empty()).then(|| json!({"content": media})));
+
+    let blocks = Blocks::read(list);
+    let text = blocks.text().filter(|text| !text.trim().is_empty());
+    let text = text.or_else(|| data.as_ref().and_then(message_in));
+    let text = text.unwrap_or_else(|| "the tool failed, and the server gave no message".into());
+    let mut error = with_kind_and_issues(text, detail);
+    if let Some(data) = data {
+        error = error.with_data(data);
+    }
+    let (media, metadata) = blocks.into_extras(meta);
+    for (key, value) in metadata {
+        error = error.with_metadata(key, value);
+    }
+    media.into_iter().fold(error, Error::with_media)
+}
+
+fn with_kind_and_issues(text: String, mut detail: Object) -> Error {
     let kind = take_string(&mut detail, "kind");
     let kind = KINDS
         .into_iter()
@@ -184,15 +169,39 @@ fn failure(blocks: Vec<Value>, structured: Option<Value>, mut detail: Object) ->
     let message = text
         .strip_suffix(&listed(kind))
         .or_else(|| text.strip_suffix(&listed(ErrorKind::Failed)));
-    let error = match message {
+    match message {
         Some(message) => Error::new(kind, message).with_issues(issues),
         None => Error::new(kind, text),
+    }
+}
+
+/// The `error` of a reply to a call.
+pub(crate) fn protocol_error(error: &Value) -> Error {
+    let kind = match error["code"] == ErrorCode::INVALID_PARAMS.0 {
+        true => ErrorKind::InvalidInput,
+        false => ErrorKind::Failed,
     };
-    let data = structured
-        .filter(|data| !data.is_null())
-        .or_else(|| take(&mut detail, "data"));
-    let data = data.or_else(|| (!media.is_empty()).then(|| json!({"content": media})));
-    data.into_iter().fold(error, Error::with_data)
+    let failure = Error::new(kind, error_message(error));
+    match &error["data"] {
+        Value::Null => failure,
+        data => failure.with_data(data.clone()),
+    }
+}
+
+pub(crate) fn error_message(error: &Value) -> String {
+    let message = message_in(error).or_else(|| message_in(&error["data"]));
+    message.unwrap_or_else(|| format!("the server gave the error {error}"))
+}
+
+/// The words in an error that is a string, or has them under one of the usual names.
+fn message_in(error: &Value) -> Option<String> {
+    let places = ["", "/message", "/error", "/error/message", "/detail"];
+    let mut texts = places
+        .into_iter()
+        .filter_map(|place| error.pointer(place)?.as_str());
+    texts
+        .find(|text| !text.trim().is_empty())
+        .map(str::to_owned)
 }
 
 fn issue(issue: &Value) -> Issue {
@@ -207,7 +216,7 @@ fn issue(issue: &Value) -> Issue {
     Issue::new(issue["message"].as_str().unwrap_or_default()).with_path(path)
 }
 
-fn malformed(reason: &str) -> Error {
+pub(crate) fn malformed(reason: &str) -> Error {
     Error::new(
         ErrorKind::InvalidOutput,
         format!("the server's result can't be read: {reason}"),

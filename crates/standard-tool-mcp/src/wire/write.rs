@@ -1,13 +1,18 @@
 //! What a server sends.
 
+use std::collections::BTreeMap;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use rmcp::model::{CallToolResult, ContentBlock, MetaObject, ProtocolVersion};
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
-use standard_tool::{Attachment, AttachmentKind, Error, Output};
+use serde::{Deserialize, Serialize};
+use serde_json::{
+    Map, Value, json,
+    value::{RawValue, to_raw_value},
+};
+use standard_tool::{Attachment, AttachmentKind, Error, Json, Output};
 
 use super::{ERROR, NAME, TEXT_BLOCKS, joined};
-use crate::entry::{put_object, take_object};
+use crate::entry::{put_object, take, take_object};
 
 /// The property that holds a result that is not an object, for clients that accept only objects.
 pub(crate) const RESULT: &str = "result";
@@ -20,59 +25,86 @@ pub(crate) enum Promise {
     WrappedValue,
 }
 
+/// A `tools/call` result, whose value is still text.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct CallResult {
+    #[serde(flatten)]
+    rest: CallToolResult,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    structured_content: Option<Box<RawValue>>,
+}
+
+impl CallResult {
+    fn new(mut rest: CallToolResult, meta: Map<String, Value>, version: &ProtocolVersion) -> Self {
+        rest.meta = (!meta.is_empty()).then_some(MetaObject(meta));
+        if version.has_initialize() {
+            rest.result_type = None;
+        }
+        Self {
+            rest,
+            structured_content: None,
+        }
+    }
+
+    /// The same for rmcp to write.
+    pub(crate) fn into_tree(mut self) -> CallToolResult {
+        if let Some(value) = self.structured_content {
+            self.rest.structured_content = serde_json::from_str(value.get()).ok();
+        }
+        self.rest
+    }
+}
+
 pub(crate) fn success(
     mut output: Output,
     promise: Promise,
     version: &ProtocolVersion,
-) -> CallToolResult {
-    let json = output.take_json();
-    let (value, written) = match json.as_text().map(serde_json::from_str) {
-        Some(Ok(value)) => (value, Some(json.into_text())),
-        _ => (Output::new(json).into_value(), None),
+) -> CallResult {
+    let value = as_text(output.take_json());
+    let string = value
+        .get()
+        .starts_with('"')
+        .then(|| serde_json::from_str::<String>(value.get()).ok())
+        .flatten();
+    let (is_null, is_string) = (value.get() == "null", string.is_some());
+    let text = match output.text() {
+        Some(text) => Some(text.to_owned()),
+        None if is_null && !output.media().is_empty() => None,
+        None => string.or_else(|| Some(value.get().to_owned())),
     };
-    let text = match (output.text(), &value) {
-        (Some(text), _) => Some(text.to_owned()),
-        (None, Value::String(text)) => Some(text.clone()),
-        (None, Value::Null) if !output.media().is_empty() => None,
-        (None, value) => Some(written.unwrap_or_else(|| value.to_string())),
-    };
-    let mut content: Vec<_> = output
-        .media()
-        .iter()
-        .filter_map(|media| block(media, version))
-        .collect();
-    let mut meta: Map<_, _> = output
-        .metadata()
-        .map(|(key, value)| (key.to_owned(), value.clone()))
-        .collect();
-    match (text, crate::entry::take(&mut meta, TEXT_BLOCKS)) {
-        // The blocks are stale if something on the way has replaced the text.
-        (Some(text), Some(Value::Array(blocks))) if joined(&blocks) == text => {
-            restore(&blocks, &mut content)
-        }
-        (Some(text), _) => content.insert(0, ContentBlock::text(text)),
-        (None, _) => {}
-    }
+    let mut meta = owned(output.metadata());
+    let content = content(text, output.media(), &mut meta, version);
 
-    let mut result = CallToolResult::success(content);
-    result.structured_content = match (promise, value) {
-        (Promise::WrappedValue, value) => Some(Value::from_iter([(RESULT, value)])),
-        (Promise::Value, value) | (Promise::Nothing, value @ Value::Object(_)) => Some(value),
-        (Promise::Nothing, Value::Null) => None,
-        (Promise::Nothing, Value::String(_)) if output.text().is_none() => None,
-        (Promise::Nothing, value) => (!version.has_initialize()).then_some(value),
+    let mut result = CallResult::new(CallToolResult::success(content), meta, version);
+    result.structured_content = match promise {
+        Promise::WrappedValue => to_raw_value(&BTreeMap::from([(RESULT, value)])).ok(),
+        Promise::Value => Some(value),
+        Promise::Nothing if value.get().starts_with('{') => Some(value),
+        Promise::Nothing if is_null || (is_string && output.text().is_none()) => None,
+        Promise::Nothing => (!version.has_initialize()).then_some(value),
     };
-    result.meta = (!meta.is_empty()).then_some(MetaObject(meta));
     result
 }
 
-pub(crate) fn failure(error: &Error, promise: Promise) -> CallToolResult {
-    let mut result = CallToolResult::error(vec![ContentBlock::text(error.to_string())]);
+/// If the tool gave text that is not JSON, that text is a string.
+fn as_text(json: Json) -> Box<RawValue> {
+    if let Some(Ok(value)) = json.as_text().map(serde_json::from_str) {
+        return value;
+    }
+    to_raw_value(&Output::new(json).into_value()).unwrap_or_default()
+}
+
+pub(crate) fn failure(error: &Error, promise: Promise, version: &ProtocolVersion) -> CallResult {
+    let mut meta = owned(error.metadata());
+    let content = content(Some(error.to_string()), error.media(), &mut meta, version);
+    let mut result = CallToolResult::error(content);
     let mut detail = json!({"kind": error.kind().as_str()});
     if !error.issues().is_empty() {
         detail["issues"] = json!(error.issues());
     }
     match error.data() {
+        Some(data) if repeats_media(data, error.media()) => {}
         // Some clients hold even a failure's structured content to the output schema.
         Some(data) if data.is_object() && promise == Promise::Nothing => {
             result.structured_content = Some(data.clone())
@@ -80,8 +112,43 @@ pub(crate) fn failure(error: &Error, promise: Promise) -> CallToolResult {
         Some(data) => detail["data"] = data.clone(),
         None => {}
     }
-    result.meta = Some(MetaObject(Map::from_iter([(ERROR.to_owned(), detail)])));
-    result
+    meta.insert(ERROR.to_owned(), detail);
+    CallResult::new(result, meta, version)
+}
+
+/// An imported error that has no other data has its media's blocks there too.
+fn repeats_media(data: &Value, media: &[Attachment]) -> bool {
+    let is_alone = data.as_object().is_some_and(|fields| fields.len() == 1);
+    let blocks = data["content"].as_array().map_or(&[][..], Vec::as_slice);
+    is_alone && !media.is_empty() && blocks.len() == media.len() && blocks[0]["type"].is_string()
+}
+
+fn owned<'a>(metadata: impl Iterator<Item = (&'a str, &'a Value)>) -> Map<String, Value> {
+    metadata
+        .map(|(key, value)| (key.to_owned(), value.clone()))
+        .collect()
+}
+
+/// The text and the media as blocks, in the order that `meta` remembers.
+fn content(
+    text: Option<String>,
+    media: &[Attachment],
+    meta: &mut Map<String, Value>,
+    version: &ProtocolVersion,
+) -> Vec<ContentBlock> {
+    let mut content: Vec<_> = media
+        .iter()
+        .filter_map(|media| block(media, version))
+        .collect();
+    match (text, take(meta, TEXT_BLOCKS)) {
+        // The blocks are stale if something on the way has replaced the text.
+        (Some(text), Some(Value::Array(blocks))) if joined(&blocks) == text => {
+            restore(&blocks, &mut content)
+        }
+        (Some(text), _) => content.insert(0, ContentBlock::text(text)),
+        (None, _) => {}
+    }
+    content
 }
 
 fn restore(blocks: &[Value], content: &mut Vec<ContentBlock>) {
@@ -120,10 +187,7 @@ fn block(media: &Attachment, version: &ProtocolVersion) -> Option<ContentBlock> 
         }
     };
     let fields = block.as_object_mut()?;
-    let mut metadata: Map<_, _> = media
-        .metadata()
-        .map(|(key, value)| (key.to_owned(), value.clone()))
-        .collect();
+    let mut metadata = owned(media.metadata());
     let mut extras = take_object(&mut metadata, "_meta");
     if let Some(resource) = fields.get_mut("resource").and_then(Value::as_object_mut) {
         put_object(

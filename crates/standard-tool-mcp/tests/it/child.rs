@@ -14,7 +14,7 @@ use standard_tool_mcp::{Client, ClientBuilder, ClientErrorKind};
 use crate::support::{eventually, fixture, run};
 
 /// A launcher, in which `$0` is the fixture server.
-fn shell(script: &str, directory: &Path) -> ClientBuilder {
+pub(crate) fn shell(script: &str, directory: &Path) -> ClientBuilder {
     let mut command = Command::new("sh");
     command
         .args(["-c", script])
@@ -23,7 +23,7 @@ fn shell(script: &str, directory: &Path) -> ClientBuilder {
     Client::command(command)
 }
 
-async fn await_end(pid_file: &Path) {
+pub(crate) async fn await_end(pid_file: &Path) {
     let pid = std::fs::read_to_string(pid_file).unwrap();
     eventually(async || {
         let state = Command::new("ps")
@@ -93,12 +93,15 @@ async fn a_dead_server_is_unavailable_until_a_refresh() {
         .await
         .unwrap();
     let tools = client.tools();
-    for name in ["crash", "counts"] {
+    for (name, effect) in [
+        ("crash", "may have taken effect"),
+        ("counts", "did not run"),
+    ] {
         let error = run(&tools, name, json!({})).await.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Unavailable);
         assert_eq!(
             error.to_string(),
-            "MCP server `sh`: its process ended (exit status: 7)"
+            format!("MCP server `sh`: its process ended (exit status: 7); the call {effect}")
         );
     }
     client.refresh().await.unwrap();

@@ -7,9 +7,12 @@
 
 #[cfg(unix)]
 mod child;
+#[cfg(unix)]
+mod follow;
 mod guard;
 mod import;
 mod list;
+mod replies;
 mod reshaped;
 mod rust_types;
 mod serve;

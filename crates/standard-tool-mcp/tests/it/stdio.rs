@@ -103,6 +103,22 @@ async fn a_request_that_cannot_be_read_still_gets_its_reply() {
 }
 
 #[tokio::test]
+async fn a_call_keeps_its_digits_whatever_the_size_of_its_reply() {
+    let mut session = Session::open().await;
+    for count in [1, 50_000] {
+        let list = format!("[{}]", vec!["123456789012345678901"; count].join(","));
+        session
+            .call(1, "echo", &format!(r#"{{"list":{list}}}"#))
+            .await;
+        let reply = session.output.next_line().await.unwrap().unwrap();
+        assert!(
+            reply.contains(&format!(r#""structuredContent":{{"list":{list}}}"#)),
+            "{reply:.300}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn cancelling_drops_the_call() {
     let mut session = Session::open().await;
     session

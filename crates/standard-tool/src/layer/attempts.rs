@@ -94,5 +94,11 @@ fn with_warning(error: Error, warning: &str) -> Error {
     if let Some(data) = error.data() {
         warned = warned.with_data(data.clone());
     }
+    for attachment in error.media() {
+        warned = warned.with_media(attachment.clone());
+    }
+    for (key, value) in error.metadata() {
+        warned = warned.with_metadata(key, value.clone());
+    }
     warned.with_source(error)
 }

@@ -16,7 +16,7 @@ use std::{
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use crate::{Error, ErrorKind, Issue, PathSegment};
+use crate::{Attachment, Error, ErrorKind, Issue, PathSegment};
 
 const MARK: &str = "[hidden]";
 /// A long value is often quoted in part, so any run of this many of its bytes is blanked.
@@ -150,9 +150,26 @@ impl Redactor {
         Issue::new(self.text(issue.message())).with_path(path)
     }
 
+    /// Media can't be blanked in part. A picture that shows the value is beyond us.
+    fn is_in(&self, attachment: &Attachment) -> bool {
+        let words = [
+            attachment.uri(),
+            attachment.name(),
+            str::from_utf8(attachment.bytes()).ok(),
+        ];
+        words.into_iter().flatten().any(|text| self.finds(text))
+            || attachment
+                .metadata()
+                .any(|(_, value)| self.finds(&value.to_string()))
+    }
+
     /// The error without the value. One that never had it stays as it is, with its causes' types.
     pub(super) fn error(&self, error: Error) -> Error {
         let is_clean = !self.finds(&format!("{error:?}"))
+            && !error
+                .media()
+                .iter()
+                .any(|attachment| self.is_in(attachment))
             && chain(&error).all(|cause| !self.finds(&cause.to_string()));
         if is_clean {
             return error;
@@ -164,6 +181,14 @@ impl Redactor {
         let mut clean = Error::new(kind, self.text(&error.to_string())).with_issues(issues);
         if let Some(data) = error.data() {
             clean = clean.with_data(self.data(data));
+        }
+        for attachment in error.media() {
+            if !self.is_in(attachment) {
+                clean = clean.with_media(attachment.clone());
+            }
+        }
+        for (key, value) in error.metadata() {
+            clean = clean.with_metadata(self.text(key), self.data(value));
         }
         match error.source() {
             Some(source) => clean.with_source(self.causes(source)),

@@ -2,16 +2,15 @@
 
 use std::{convert::Infallible, fmt, net::SocketAddr, pin::pin, time::Duration};
 
-use http::{HeaderValue, StatusCode, header::CONNECTION};
+use http::{HeaderValue, Method, StatusCode, header::CONNECTION};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::{
     net::{TcpListener, TcpStream},
-    sync::watch,
     task::JoinSet,
 };
 
-use super::service::{HttpService, READ_TIMEOUT, refuse};
+use super::service::{HttpService, READ_TIMEOUT, health, refuse};
 use crate::server::{Refusal, ServerError, stop::Armed};
 
 /// How long open connections stay usable after the stop. A proxy may be sending a request on one at that moment, and
@@ -48,7 +47,7 @@ impl HttpServer {
         self.address
     }
 
-    /// Answers requests at `/mcp` until told to stop, and then lets the running calls finish.
+    /// Answers requests at `/mcp` and `/health` until told to stop, and then lets the running calls finish.
     pub async fn serve(self) -> Result<(), ServerError> {
         let Self {
             listener,
@@ -56,14 +55,13 @@ impl HttpServer {
             mut stop,
             ..
         } = self;
-        let (stopping, stopped) = watch::channel(false);
         let mut connections = JoinSet::new();
         loop {
             tokio::select! {
                 () = &mut stop.signal => break,
                 Some(_) = connections.join_next() => {}
                 accepted = listener.accept() => match accepted {
-                    Ok((stream, _)) => drop(connections.spawn(connection(stream, service.clone(), stopped.clone()))),
+                    Ok((stream, _)) => drop(connections.spawn(connection(stream, service.clone()))),
                     // Mostly a lack of file descriptors, which passes as connections end.
                     Err(error) => {
                         tracing::warn!(%error, "cannot accept a connection");
@@ -72,10 +70,10 @@ impl HttpServer {
                 },
             }
         }
+        service.stopping().cancel();
         for stream in close(listener) {
-            connections.spawn(connection(stream, service.clone(), stopped.clone()));
+            connections.spawn(connection(stream, service.clone()));
         }
-        stopping.send_replace(true);
         stop.drain(async { while connections.join_next().await.is_some() {} })
             .await;
         Ok(())
@@ -96,18 +94,21 @@ fn close(listener: TcpListener) -> Vec<TcpStream> {
     waiting.into_iter().flat_map(adopt).collect()
 }
 
-async fn connection(stream: TcpStream, service: HttpService, stopped: watch::Receiver<bool>) {
+async fn connection(stream: TcpStream, service: HttpService) {
     // Progress reports are small writes, which would otherwise wait for one another.
     let _ = stream.set_nodelay(true);
     let respond = |request: http::Request<_>| async {
         let mut response = match request.uri().path() {
             "/mcp" | "/mcp/" => service.respond(request).await,
+            "/health" if matches!(*request.method(), Method::GET | Method::HEAD) => {
+                health(service.stopping().is_cancelled())
+            }
             _ => refuse(&Refusal::new(
                 StatusCode::NOT_FOUND,
                 "the MCP endpoint is /mcp",
             )),
         };
-        if *stopped.borrow() {
+        if service.stopping().is_cancelled() {
             response
                 .headers_mut()
                 .insert(CONNECTION, HeaderValue::from_static("close"));
@@ -121,7 +122,7 @@ async fn connection(stream: TcpStream, service: HttpService, stopped: watch::Rec
             .serve_connection(TokioIo::new(stream), service_fn(respond))
     );
     let lingered = async {
-        let _ = stopped.clone().wait_for(|stopped| *stopped).await;
+        service.stopping().cancelled().await;
         tokio::time::sleep(LINGER).await;
     };
     tokio::select! {

@@ -2,7 +2,6 @@
 
 pub(crate) mod guard;
 mod listener;
-mod peek;
 mod service;
 
 use std::net::ToSocketAddrs;

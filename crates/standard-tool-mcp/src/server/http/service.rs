@@ -19,11 +19,14 @@ use http_body_util::{BodyExt, Full, combinators::BoxBody};
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 use standard_tool::BoxFuture;
+use tokio_util::sync::CancellationToken;
 
-use super::{guard::Guard, peek::Peek};
-use crate::server::{Refusal, Request, bypass::Bypass, handler::Handler, shared::Shared};
+use super::guard::Guard;
+use crate::server::{
+    Refusal, Request, bypass::Bypass, handler::Handler, peek::Peek, shared::Shared,
+};
 
 /// How long a client has to send a request's head, and again its body. It also ends idle connections, and is longer
 /// than the minute for which load balancers commonly keep theirs.
@@ -69,6 +72,10 @@ impl HttpService {
         }))
     }
 
+    pub(super) fn stopping(&self) -> &CancellationToken {
+        &self.0.shared.stopping
+    }
+
     pub(super) async fn respond<B: Body + Send + 'static>(
         &self,
         request: http::Request<B>,
@@ -106,26 +113,22 @@ impl HttpService {
             extensions: head.extensions.clone(),
             meta: peek.meta(),
         };
-        let caller = shared
-            .hooks
-            .identify(&shared.catalog.tools, request)
-            .await?;
+        let catalog = shared.current.catalog();
+        let caller = shared.hooks.identify(&catalog.tools, request).await?;
         let tool = peek.tool().and_then(|name| caller.tools.get(name));
         let (arguments, body) = match tool
-            .filter(|tool| shared.catalog.takes_text(tool))
+            .filter(|tool| catalog.takes_text(tool))
             .and_then(|_| peek.split(&body))
         {
-            Some((arguments, rest)) => (Some(arguments), rest),
+            Some((arguments, rest)) => (Some(arguments), rest.into()),
             None => (None, body),
         };
-        let bypass = Arc::new(Bypass {
-            arguments,
-            ..Bypass::default()
-        });
+        let bypass = Arc::new(Bypass::new(arguments, false));
         let handler = Handler {
             shared: shared.clone(),
             caller: Some(caller),
             bypass: Some(bypass.clone()),
+            changes: shared.current.changes(),
         };
         // rmcp's service is three shared pointers and its settings, which it would clone for each request anyway.
         let service = StreamableHttpService::new(
@@ -137,33 +140,11 @@ impl HttpService {
             .handle(http::Request::from_parts(head, Full::new(body)))
             .await
             .into_parts();
-        if let Some(structured) = bypass.structured.get() {
-            let Ok(reply) = body.collect().await;
-            body = Full::new(with_structured_content(reply.to_bytes(), structured)).boxed();
+        if let Some(reply) = bypass.take_reply() {
+            body = Full::from(reply).boxed();
         }
         Ok(Response::from_parts(head, HttpBody(body)))
     }
-}
-
-/// Adds the field to a reply's result. Only the id comes earlier, and a quote within that is escaped.
-fn with_structured_content(reply: Bytes, structured: &str) -> Bytes {
-    const RESULT: &[u8] = br#""result":{"#;
-    let Some(start) = reply
-        .windows(RESULT.len())
-        .position(|window| window == RESULT)
-    else {
-        return reply;
-    };
-    let (before, after) = reply.split_at(start + RESULT.len());
-    [
-        before,
-        br#""structuredContent":"#,
-        structured.as_bytes(),
-        b",",
-        after,
-    ]
-    .concat()
-    .into()
 }
 
 async fn read<B: Body + Send + 'static>(body: B, limit: usize) -> Result<Bytes, Refusal> {
@@ -191,14 +172,30 @@ async fn read<B: Body + Send + 'static>(body: B, limit: usize) -> Result<Bytes, 
     ))
 }
 
-pub(super) fn refuse(refusal: &Refusal) -> Response<HttpBody> {
-    tracing::info!(status = refusal.status.as_u16(), "refused a request");
-    let body = json!({"jsonrpc": "2.0", "error": refusal.to_error()}).to_string();
-    let mut response = Response::new(HttpBody(Full::from(body).boxed()));
-    *response.status_mut() = refusal.status;
+/// It is open to anyone, so it tells nothing else.
+pub(super) fn health(is_stopping: bool) -> Response<HttpBody> {
+    match is_stopping {
+        true => json_response(
+            StatusCode::SERVICE_UNAVAILABLE,
+            &json!({"status": "stopping"}),
+        ),
+        false => json_response(StatusCode::OK, &json!({"status": "ok"})),
+    }
+}
+
+fn json_response(status: StatusCode, body: &Value) -> Response<HttpBody> {
+    let mut response = Response::new(HttpBody(Full::from(body.to_string()).boxed()));
+    *response.status_mut() = status;
     response
         .headers_mut()
         .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
+}
+
+pub(super) fn refuse(refusal: &Refusal) -> Response<HttpBody> {
+    tracing::info!(status = refusal.status.as_u16(), "refused a request");
+    let body = json!({"jsonrpc": "2.0", "error": refusal.to_error()});
+    let mut response = json_response(refusal.status, &body);
     if let Some(challenge) = &refusal.challenge {
         let challenge =
             HeaderValue::from_str(challenge).unwrap_or(HeaderValue::from_static("Bearer"));

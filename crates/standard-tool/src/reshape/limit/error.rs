@@ -1,7 +1,8 @@
-//! Cuts an error. Its message and issues are bounded together, and its data by itself.
+//! Cuts an error. Its message and issues are bounded together, and its data and media each by itself.
 
 use serde_json::Value;
 
+use super::result::{cut_media, read_size};
 use crate::{Error, Issue};
 
 /// Errors get at least this much, so that none loses "may still have taken effect".
@@ -19,7 +20,8 @@ pub(super) fn cut(error: Error, limit: usize) -> Error {
     let message = error.to_string();
     let error = error.with_issues(issues);
     let text_fits = message.len() + listed <= limit && error.to_string().len() <= limit;
-    if text_fits && data_fits {
+    let media_fits = error.media().iter().map(read_size).sum::<usize>() <= limit;
+    if text_fits && data_fits && media_fits {
         return error;
     }
 
@@ -30,6 +32,12 @@ pub(super) fn cut(error: Error, limit: usize) -> Error {
     };
     if let Some(data) = error.data().and_then(|data| cut_data(data, limit)) {
         cut = cut.with_data(data);
+    }
+    for attachment in cut_media(error.media(), limit) {
+        cut = cut.with_media(attachment);
+    }
+    for (key, value) in error.metadata() {
+        cut = cut.with_metadata(key, value.clone());
     }
     cut.with_source(error)
 }

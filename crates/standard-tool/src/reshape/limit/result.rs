@@ -74,7 +74,7 @@ fn without_note(text: &str) -> (&str, usize) {
 }
 
 /// How many bytes of an attachment reach a model as text.
-fn read_size(attachment: &Attachment) -> usize {
+pub(super) fn read_size(attachment: &Attachment) -> usize {
     if attachment.text().is_none() && attachment.kind() != AttachmentKind::Link {
         return 0;
     }
@@ -83,7 +83,7 @@ fn read_size(attachment: &Attachment) -> usize {
 }
 
 /// The attachments that fit, in order. A text resource may fit in part.
-fn cut_media(media: &[Attachment], mut room: usize) -> Vec<Attachment> {
+pub(super) fn cut_media(media: &[Attachment], mut room: usize) -> Vec<Attachment> {
     let mut kept = Vec::new();
     for attachment in media {
         let size = read_size(attachment);

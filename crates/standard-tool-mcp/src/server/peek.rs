@@ -1,10 +1,9 @@
-//! What is read of a request's body ahead of rmcp.
+//! What is read of a request ahead of rmcp.
 
 use std::borrow::Cow;
 
-use bytes::Bytes;
 use serde::Deserialize;
-use serde_json::{Map, Value, value::RawValue};
+use serde_json::value::RawValue;
 
 /// The parts of a message that are wanted, still as text. All are absent if the body is not a well-formed message,
 /// which is rmcp's to refuse.
@@ -21,6 +20,7 @@ struct Params<'a> {
     name: Option<String>,
     #[serde(borrow)]
     arguments: Option<&'a RawValue>,
+    #[cfg(feature = "http-server")]
     #[serde(borrow, rename = "_meta")]
     meta: Option<&'a RawValue>,
 }
@@ -30,7 +30,8 @@ impl<'a> Peek<'a> {
         serde_json::from_slice(body).unwrap_or_default()
     }
 
-    pub(super) fn meta(&self) -> Map<String, Value> {
+    #[cfg(feature = "http-server")]
+    pub(super) fn meta(&self) -> serde_json::Map<String, serde_json::Value> {
         self.params
             .meta
             .and_then(|meta| serde_json::from_str(meta.get()).ok())
@@ -46,7 +47,7 @@ impl<'a> Peek<'a> {
     }
 
     /// The arguments, and `body` with `{}` in their place.
-    pub(super) fn split(&self, body: &[u8]) -> Option<(String, Bytes)> {
+    pub(super) fn split(&self, body: &[u8]) -> Option<(String, Vec<u8>)> {
         let arguments = self.params.arguments?.get();
         let start = body.element_offset(
             arguments
@@ -60,6 +61,6 @@ impl<'a> Peek<'a> {
             body.get(start + arguments.len()..)?,
         ]
         .concat();
-        Some((arguments.into(), rest.into()))
+        Some((arguments.into(), rest))
     }
 }
