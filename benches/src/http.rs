@@ -28,7 +28,7 @@ use crate::{
 const ADDRESS: &str = "127.0.0.1:0";
 const PROTOCOL: &str = "2026-07-28";
 const CONNECTIONS: usize = 8;
-const ROUNDS: usize = 21;
+pub(crate) const ROUNDS: usize = 21;
 const ROUND: Duration = Duration::from_millis(200);
 
 type Ready = mpsc::Sender<SocketAddr>;
@@ -70,6 +70,12 @@ fn start<F: Future<Output = Result<(), BoxError>> + 'static>(
             .inspect_err(|error| eprintln!("{error}"))
     });
     Ok(address.recv()?)
+}
+
+/// Text that every right reply holds.
+pub(crate) fn part_of_result(arguments: &str) -> Result<String, BoxError> {
+    let result = serde_json::to_value(search(serde_json::from_str(arguments)?))?;
+    Ok(result["orders"][4].to_string())
 }
 
 fn request(address: SocketAddr, arguments: &str) -> Result<Arc<str>, BoxError> {
@@ -123,9 +129,8 @@ async fn drive(
     Ok(replies)
 }
 
-async fn calls_a_second(address: SocketAddr, arguments: &str) -> Result<f64, BoxError> {
-    let result = serde_json::to_value(search(serde_json::from_str(arguments)?))?;
-    let expected: Arc<str> = result["orders"][4].to_string().into();
+pub(crate) async fn calls_a_second(address: SocketAddr, arguments: &str) -> Result<f64, BoxError> {
+    let expected: Arc<str> = part_of_result(arguments)?.into();
     let (request, started) = (request(address, arguments)?, Instant::now());
     let connections: JoinSet<_> = (0..CONNECTIONS)
         .map(|_| drive(address, request.clone(), expected.clone(), started + ROUND))

@@ -5,6 +5,7 @@ mod call;
 mod http;
 mod list;
 mod peers;
+mod proxy;
 mod report;
 mod scaling;
 mod shapes;
@@ -25,6 +26,9 @@ fn main() -> Result<(), BoxError> {
         }
         ["--http"] => http::markdown()?,
         ["--list", program] => list::markdown(program.as_ref())?,
+        ["--proxy", program, python] => proxy::markdown(program.as_ref(), python.as_ref())?,
+        ["--upstream"] => return proxy::upstream(false),
+        ["--upstream-http"] => return proxy::upstream(true),
         ["--scaling"] => return scaling::run(),
         ["--scaling-once", shape, size] => scaling::once(shape, size.parse()?)?.to_string(),
         _ => return Err("run this through scripts/bench".into()),

@@ -2,7 +2,7 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clap::Args;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use standard_tool::{Attachment, Error, Json, Output, Progress, StandardTool};
 
 use crate::{Failure, Source, files, pairs, terminal};
@@ -22,7 +22,7 @@ pub(crate) struct Call {
     /// The whole input: JSON text, @FILE, or - for standard input
     #[arg(long, value_name = "JSON", allow_hyphen_values = true)]
     input: Option<String>,
-    /// Print the result's text, media (in Base64) and metadata beside its value
+    /// Print the result's text, media (in Base64) and metadata beside its value, and a failure as JSON too
     #[arg(long)]
     full: bool,
     /// Print a result that is a string as it is, without quotes or escapes
@@ -57,10 +57,15 @@ impl Call {
             input.into()
         };
         let context = source.context.clone().on_progress(show_progress);
-        let output = tool
-            .execute(input, context)
-            .await
-            .map_err(|error| failure(&error, source.output_limit))?;
+        let output = match tool.execute(input, context).await {
+            Ok(output) => output,
+            Err(error) => {
+                if self.full {
+                    terminal::print_json(&failure_in_full(&error))?;
+                }
+                return Err(failure(&error, source.output_limit));
+            }
+        };
         if self.full {
             return terminal::print_json(&in_full(&output));
         }
@@ -100,15 +105,34 @@ fn show_progress(progress: Progress) {
 }
 
 fn in_full(output: &Output) -> Value {
-    let media = |item: &Attachment| {
+    json!({
+        "value": output.to_value(),
+        "text": output.text(),
+        "media": media(output.media()),
+        "metadata": metadata(output.metadata()),
+    })
+}
+
+fn failure_in_full(error: &Error) -> Value {
+    json!({"error": {
+        "kind": error.kind().as_str(),
+        "message": error.to_string(),
+        "issues": error.issues(),
+        "data": error.data(),
+        "media": media(error.media()),
+        "metadata": metadata(error.metadata()),
+    }})
+}
+
+fn media(attachments: &[Attachment]) -> Value {
+    let written = |item: &Attachment| {
         let data = (item.text().is_none() && !item.bytes().is_empty())
             .then(|| BASE64_STANDARD.encode(item.bytes()));
         json!({"mimeType": item.mime_type(), "uri": item.uri(), "name": item.name(), "text": item.text(), "data": data})
     };
-    let metadata: Map<_, _> = output
-        .metadata()
-        .map(|(key, value)| (key.to_owned(), value.clone()))
-        .collect();
-    let media: Vec<Value> = output.media().iter().map(media).collect();
-    json!({"value": output.to_value(), "text": output.text(), "media": media, "metadata": metadata})
+    attachments.iter().map(written).collect()
+}
+
+fn metadata<'a>(entries: impl Iterator<Item = (&'a str, &'a Value)>) -> Value {
+    entries.map(|(key, value)| (key, value.clone())).collect()
 }

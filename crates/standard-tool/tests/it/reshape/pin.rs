@@ -3,7 +3,8 @@ use std::error::Error as _;
 use futures_executor::block_on;
 use serde_json::{Value, json};
 use standard_tool::{
-    Context, Definition, Error, ErrorKind, Issue, RawSchema, Rejection, Tool, ToolSet, tool,
+    Attachment, Context, Definition, Error, ErrorKind, Issue, RawSchema, Rejection, Tool, ToolSet,
+    tool,
 };
 
 use super::{call, declared, echo, issues};
@@ -284,4 +285,22 @@ fn an_error_without_the_value_is_untouched() {
     });
     assert_eq!(error.to_string(), "closed for two hours");
     assert!(error.source().unwrap().is::<std::fmt::Error>());
+}
+
+#[test]
+fn media_that_holds_the_value_leaves_an_error_and_its_metadata_is_blanked() {
+    let picture = || Attachment::image(*b"abc", "image/png");
+    let error = failure(json!("s3cret-key"), move || {
+        Error::new(ErrorKind::Failed, "no")
+            .with_media(Attachment::text_resource("a:log", "sent s3cret-key"))
+            .with_media(picture())
+    });
+    assert_eq!(error.media(), [picture()]);
+    let error = failure(json!("s3cret-key"), || {
+        Error::new(ErrorKind::Failed, "no").with_metadata("url", "/?key=s3cret-key")
+    });
+    assert_eq!(
+        Vec::from_iter(error.metadata()),
+        [("url", &json!("/?key=[hidden]"))]
+    );
 }
