@@ -1,23 +1,27 @@
 //! The `standard-tool` binary: the commands of `standard-tool-commands`, over one imported source.
 
+mod config;
 mod file;
 mod headers;
 mod mcp;
 mod openapi;
+mod servers;
 
 use std::process::ExitCode;
 
-use standard_tool_commands::{Commands, Failure, Flag, Flags, Source};
+use standard_tool_commands::{__private::with_command, Commands, Failure, Flag, Flags, Source};
 
-const SOURCES: [&str; 3] = ["from", "mcp-command", "mcp-url"];
+const SOURCES: [&str; 4] = ["from", "mcp-command", "mcp-url", "config"];
 
 fn main() -> ExitCode {
-    Commands::new("standard-tool")
+    with_command(Commands::new("standard-tool"), servers::command())
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Read, call, check and serve the tools of an MCP server, an OpenAPI document or a saved list")
+        .about("Read, call, check and serve the tools of MCP servers, an OpenAPI document or a saved list")
         .flag(Flag::option("from", "FILE", "Source: a saved tools/list result or an OpenAPI document"))
         .flag(Flag::option("mcp-command", "CMD", "Source: the MCP server that this command starts"))
         .flag(Flag::option("mcp-url", "URL", "Source: the MCP server at this URL"))
+        .flag(Flag::option("config", "FILE", "Source: the servers of an MCP client's configuration, as SERVER_TOOL"))
+        .flag(Flag::option("server", "NAME", "Use only this server of the configuration; may be repeated"))
         .flag(Flag::option("timeout", "SECONDS", "How long to wait for a remote source [default: 60; 30 to connect]"))
         .flag(Flag::option("header", "HEADER", "'Name: value' for a remote source; ${VAR} comes from the environment"))
         .flag(Flag::option("base-url", "URL", "OpenAPI: where requests go, in place of the document's servers"))
@@ -33,12 +37,16 @@ async fn load(flags: Flags) -> Result<Source, Failure> {
     if given.iter().any(|(source, _)| *source != "from") {
         openapi::refuse_flags(&flags)?;
     }
+    if flags.is_set("server") && !flags.is_set("config") {
+        return Err(Failure::usage("--server names an entry of --config FILE"));
+    }
     match given[..] {
         [("from", path)] => file::load(path, &flags),
         [("mcp-command", line)] => mcp::command(line, &flags).await,
         [("mcp-url", url)] => mcp::url(url, &flags).await,
+        [("config", path)] => config::load(path, &flags).await,
         _ => Err(Failure::usage(
-            "name exactly one source: --from FILE, --mcp-command CMD or --mcp-url URL",
+            "name exactly one source: --from FILE, --mcp-command CMD, --mcp-url URL or --config FILE",
         )),
     }
 }

@@ -1,11 +1,12 @@
 //! `--mcp-command` and `--mcp-url`.
 
-use std::{process::Command, time::Duration};
+use std::time::Duration;
 
 use standard_tool_commands::{
-    __private::{TOKEN_VARIABLE, log_to_stderr},
+    __private::{Purpose, TOKEN_VARIABLE, lacking, log_to_stderr, note, purpose, updates, warn},
     Failure, Flags, Source,
 };
+use standard_tool_config::__private::Program;
 use standard_tool_mcp::{Client, ClientBuilder, ClientErrorKind};
 
 use crate::headers;
@@ -17,35 +18,11 @@ pub(crate) async fn command(line: &str, flags: &Flags) -> Result<Source, Failure
             "--header is for a URL; a command reads its secrets from the environment",
         ));
     }
-    // On Windows a backslash belongs to a path.
-    let line = if cfg!(windows) {
-        line.replace('\\', "/")
-    } else {
-        line.to_owned()
-    };
-    let words = shell_words::split(&line)
-        .map_err(|error| Failure::usage(format!("--mcp-command: {error}")))?;
-    let settings: Vec<_> = words.iter().map_while(|word| setting(word)).collect();
-    let [program, arguments @ ..] = &words[settings.len()..] else {
-        return Err(Failure::usage("--mcp-command needs a program to run"));
-    };
-    // Launchers such as `npx` are `.cmd` files there, which a bare name doesn't find.
-    #[cfg(windows)]
-    let program = which::which(program).unwrap_or_else(|_| program.into());
-    let mut command = Command::new(program);
+    let program = Program::from_line(line)
+        .map_err(|problem| Failure::usage(format!("--mcp-command: {problem}")))?;
     // The token is for the callers of `serve`, and no business of the server behind it.
-    command
-        .args(arguments)
-        .env_remove(TOKEN_VARIABLE)
-        .envs(settings);
+    let command = program.command(|command| command.env_remove(TOKEN_VARIABLE));
     connect(Client::command(command), flags).await
-}
-
-/// A leading `NAME=value`.
-fn setting(word: &str) -> Option<(&str, &str)> {
-    word.split_once('=').filter(|(name, _)| {
-        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    })
 }
 
 pub(crate) async fn url(url: &str, flags: &Flags) -> Result<Source, Failure> {
@@ -64,21 +41,51 @@ async fn connect(mut builder: ClientBuilder, flags: &Flags) -> Result<Source, Fa
     if let Some(timeout) = timeout(flags)? {
         builder = builder.connect_timeout(timeout).timeout(timeout);
     }
-    let client = builder
-        .connect()
-        .await
-        .map_err(|error| match error.kind() {
-            ClientErrorKind::InvalidConfig => Failure::usage(error),
-            _ => Failure::unavailable(error),
-        })?;
-    let mut source = client
-        .instructions()
-        .into_iter()
-        .fold(Source::new(client.tools()), Source::instructions);
-    source = client.skipped().iter().fold(source, |source, tool| {
-        source.skipped(tool.name(), tool.reason())
-    });
+    let follows = matches!(purpose(flags), Purpose::Serving { .. });
+    let connected = if follows {
+        builder.follow().await
+    } else {
+        builder.connect().await
+    };
+    let client = connected.map_err(|error| match error.kind() {
+        ClientErrorKind::InvalidConfig => Failure::usage(error),
+        _ => Failure::unavailable(error),
+    })?;
+    let mut reported = None;
+    let mut source = current(&client, &mut reported);
+    if follows {
+        let (mut client, updates) = (client.clone(), updates(&mut source));
+        tokio::spawn(async move {
+            while client.changed().await
+                && updates.send(current(&client, &mut reported)).await.is_ok()
+            {}
+        });
+    }
     Ok(source.on_exit(async move { client.shutdown().await }))
+}
+
+/// The client's state as a source. The operator is told of each failure once.
+fn current(client: &Client, reported: &mut Option<String>) -> Source {
+    // Read first: if there is no failure, the tools that are read next are a real list.
+    let failure = client.failure().map(|failure| failure.to_string());
+    match &failure {
+        Some(message) if failure != *reported => warn(message),
+        None if reported.is_some() => note("the server is up"),
+        _ => {}
+    }
+    let is_down = failure.is_some();
+    *reported = failure;
+
+    let mut source = Source::new(client.tools());
+    if let Some(instructions) = client.instructions() {
+        source = source.instructions(instructions);
+    }
+    for tool in client.skipped() {
+        source = source.skipped(tool.name(), tool.reason());
+    }
+    // Any name may be one of this server's.
+    let absent = Vec::from_iter(is_down.then(String::new));
+    lacking(source, absent, is_down)
 }
 
 pub(crate) fn timeout(flags: &Flags) -> Result<Option<Duration>, Failure> {

@@ -7,6 +7,7 @@ use crate::{
     Failure, Flag, Flags, Source,
     grammar::{self, Command},
     identity::Identity,
+    own_command::OwnCommand,
     reshape::Reshaping,
     terminal,
 };
@@ -23,6 +24,7 @@ const STACK_SIZE: usize = 32 << 20;
 pub struct Commands {
     identity: Identity,
     flags: Vec<Flag>,
+    own_commands: Vec<OwnCommand>,
     args: Option<Vec<OsString>>,
     context: Option<Context>,
 }
@@ -37,6 +39,7 @@ impl Commands {
         Self {
             identity,
             flags: Vec::new(),
+            own_commands: Vec::new(),
             args: None,
             context: None,
         }
@@ -124,28 +127,31 @@ impl Commands {
         Fut: Future<Output = Result<S, Failure>>,
         S: Into<Source>,
     {
-        let mut parser = grammar::parser(&self.identity, &self.flags);
+        let mut parser = grammar::parser(&self.identity, &self.flags, &self.own_commands);
         let args = self
             .args
             .unwrap_or_else(|| std::env::args_os().skip(1).collect());
         let line = std::iter::once(OsString::from(&self.identity.name)).chain(args);
-        let parsed = parser
-            .try_get_matches_from_mut(line)
-            .and_then(|m| Ok((Command::from_arg_matches(&m)?, m)));
-        let (command, matches) = match parsed {
-            Ok(parsed) => parsed,
+        let matches = match parser.try_get_matches_from_mut(line) {
+            Ok(matches) => matches,
             Err(message) => {
                 _ = message.print();
                 return Ok(ExitCode::from(if message.use_stderr() { 2 } else { 0 }));
             }
         };
+        let is_named = |own: &&OwnCommand| matches.subcommand_name() == Some(own.name);
+        if let Some(own) = self.own_commands.iter().find(is_named) {
+            return own.start(&self.flags, &matches).map(|()| ExitCode::SUCCESS);
+        }
+        let command = Command::from_arg_matches(&matches).map_err(Failure::usage)?;
         if let Command::Completions { shell } = command {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut parser, &self.identity.name, &mut script);
             return terminal::print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS);
         }
         let reshaping = Reshaping::read(&matches)?;
-        let flags = Flags::read(&self.flags, &matches, reshaping.pins());
+        let purpose = command.purpose(&matches, &reshaping);
+        let flags = Flags::read(&self.flags, &matches, reshaping.pins(), purpose);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .thread_stack_size(STACK_SIZE)
             .enable_all()
@@ -158,7 +164,7 @@ impl Commands {
                 .cleanup
                 .take()
                 .and_then(|cleanup| cleanup.into_inner().ok());
-            let outcome = match reshaping.apply(&matches, &mut source) {
+            let outcome = match reshaping.apply(&mut source) {
                 Ok(()) => execute(command, source, self.identity, cleanup.is_some()).await,
                 Err(failure) => Err(failure),
             };
@@ -171,6 +177,12 @@ impl Commands {
         runtime.shutdown_background();
         outcome
     }
+}
+
+/// Adds a command that only this program has.
+pub fn with_command(mut commands: Commands, command: OwnCommand) -> Commands {
+    commands.own_commands.push(command);
+    commands
 }
 
 async fn execute(

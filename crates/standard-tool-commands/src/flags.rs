@@ -52,6 +52,27 @@ impl Flag {
 pub struct Flags {
     own: HashMap<String, Vec<String>>,
     pins: Vec<(String, Value)>,
+    purpose: Purpose,
+}
+
+/// What the command needs of a source.
+#[derive(Clone, Debug, Default)]
+pub enum Purpose {
+    /// Every tool, once.
+    #[default]
+    All,
+    /// The tool that the source gives this name.
+    One(String),
+    /// Every tool, for as long as it runs.
+    Serving {
+        /// Where it offers MCP over HTTP, as `HOST:PORT`.
+        address: Option<String>,
+    },
+}
+
+/// What the command on the line needs.
+pub fn purpose(flags: &Flags) -> &Purpose {
+    &flags.purpose
 }
 
 /// The names and values of `--pin`, for a source that pins in a way of its own. `name=value` is a
@@ -81,10 +102,12 @@ impl Flags {
         declared: &[Flag],
         matches: &ArgMatches,
         pins: Vec<(String, Value)>,
+        purpose: Purpose,
     ) -> Self {
         let mut flags = Self {
             own: HashMap::new(),
             pins,
+            purpose,
         };
         for flag in declared {
             let id = format!("own:{}", flag.name);

@@ -1,11 +1,16 @@
 //! The commands, and which module runs each.
 
-use clap::{Arg, Subcommand};
+use clap::{Arg, ArgMatches, Subcommand};
 use clap_complete::Shell;
 
 use crate::{
-    Failure, Flag, Source, call, check, identity::Identity, providers, read, reshape, select,
-    serve, ui,
+    Failure, Flag, Source, call, check,
+    flags::{Purpose, values_at_both_levels},
+    identity::Identity,
+    own_command::OwnCommand,
+    providers, read,
+    reshape::{self, Reshaping},
+    select, serve, ui,
 };
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool failed or a tool was refused, 2 bad usage or invalid input, \
@@ -64,9 +69,23 @@ impl Command {
     pub(crate) fn is_server(&self) -> bool {
         matches!(self, Self::Serve(_) | Self::Ui(_))
     }
+
+    pub(crate) fn purpose(&self, matches: &ArgMatches, reshaping: &Reshaping) -> Purpose {
+        match self {
+            Self::Show(_) | Self::Call(_) => {
+                let name = values_at_both_levels(matches, "tool").concat();
+                Purpose::One(reshaping.name_in_source(&name).to_owned())
+            }
+            Self::Serve(serve) => Purpose::Serving {
+                address: serve.address(),
+            },
+            Self::Ui(_) => Purpose::Serving { address: None },
+            _ => Purpose::All,
+        }
+    }
 }
 
-pub(crate) fn parser(identity: &Identity, own: &[Flag]) -> clap::Command {
+pub(crate) fn parser(identity: &Identity, own: &[Flag], commands: &[OwnCommand]) -> clap::Command {
     let mut parser = Command::augment_subcommands(clap::Command::new(&identity.name))
         .bin_name(&identity.name)
         .about(
@@ -88,7 +107,10 @@ pub(crate) fn parser(identity: &Identity, own: &[Flag]) -> clap::Command {
             .mut_args(|arg| yield_name(arg, own))
             .args(own.iter().map(Flag::arg))
     };
-    add_shared(parser).mut_subcommands(add_shared)
+    let commands = commands.iter().map(|command| command.parser(own));
+    add_shared(parser)
+        .mut_subcommands(add_shared)
+        .subcommands(commands)
 }
 
 /// The program's own flag wins a name. The built-in one moves aside, to `--tool-NAME`.

@@ -26,10 +26,13 @@ mod example;
 mod exposure;
 mod failure;
 mod files;
+mod fitting;
 mod flags;
+mod follow;
 mod grammar;
 mod identity;
 mod logging;
+mod own_command;
 mod pairs;
 mod pin;
 mod providers;
@@ -40,6 +43,7 @@ mod serve;
 mod source;
 mod terminal;
 mod ui;
+mod unmatched;
 mod variables;
 
 pub use app::Commands;
@@ -51,7 +55,14 @@ pub use source::Source;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::{
-        exposure::TOKEN_VARIABLE, files::read_file, flags::pins, logging::log_to_stderr,
-        source::already_pinned, variables::expand,
+        app::with_command,
+        exposure::TOKEN_VARIABLE,
+        files::read_file,
+        flags::{Purpose, pins, purpose},
+        logging::log_to_stderr,
+        own_command::OwnCommand,
+        source::{already_pinned, checking_exclusions, lacking, updates},
+        terminal::{note, print_json, print_table, warn},
+        variables::expand,
     };
 }

@@ -1,8 +1,7 @@
 //! `--pin`. A value may be a secret, so no message repeats one.
 
 use serde_json::Value;
-use standard_tool::{ReshapeError, Tool, ToolSet};
-use standard_tool_schema::ops::argument::{Field, Unfit};
+use standard_tool::Tool;
 
 use crate::{Failure, pairs, variables};
 
@@ -46,44 +45,17 @@ impl Pin {
         })
     }
 
-    /// A pin that matches nothing is probably misspelt, and would leave the real field open.
-    pub(crate) fn check_is_used(&self, tools: &ToolSet) -> Result<(), Failure> {
-        if !tools.iter().any(|tool| self.is_for(tool)) {
-            // The library's refusal has the nearest name.
-            tools.pin(&self.name, Value::Null).map_err(refused)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn apply(&self, tools: &ToolSet) -> Result<ToolSet, Failure> {
-        let pinned = tools.try_map(|tool| self.apply_to(tool));
-        pinned.map_err(|error| refused(format!("{error}. Mend the pin, or --exclude the tool")))
-    }
-
     /// Each tool reads `name=value` by its own schema, as `call` does.
-    fn apply_to(&self, tool: Tool) -> Result<Tool, ReshapeError> {
-        if !self.is_for(&tool) {
-            return Ok(tool);
-        }
-        let value = match (&self.value, tool.input_json_schema()) {
+    pub(crate) fn value_for(&self, tool: &Tool) -> Value {
+        match (&self.value, tool.input_json_schema()) {
             (Value::String(text), Ok(Some(schema))) if !self.is_json => {
                 pairs::read_field(&self.name, text, &schema)
             }
             (value, _) => value.clone(),
-        };
-        tool.pin(&self.name, value)
-    }
-
-    /// A schema that can't be read may have the field.
-    fn is_for(&self, tool: &Tool) -> bool {
-        match tool.input_json_schema() {
-            Ok(Some(schema)) => !matches!(Field::find(schema, &self.name), Err(Unfit::Missing(_))),
-            Ok(None) => false,
-            Err(_) => true,
         }
     }
 }
 
-fn refused(problem: impl std::fmt::Display) -> Failure {
+pub(crate) fn refused(problem: impl std::fmt::Display) -> Failure {
     Failure::usage(format!("--pin: {problem}"))
 }

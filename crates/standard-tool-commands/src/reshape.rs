@@ -1,13 +1,18 @@
 //! `--pin`, `--closed`, `--prefix` and `--output-limit`, and their order.
 
+use std::collections::HashSet;
+
 use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::Value;
+use standard_tool::__private::{Selection, StandingPin};
+use tokio::sync::mpsc;
 
 use crate::{
     Failure, Source,
     flags::{is_set_at_either_level, values_at_both_levels},
-    pin::Pin,
-    select,
+    pin::{self, Pin},
+    select, terminal,
+    unmatched::Unmatched,
 };
 
 pub(crate) fn args() -> [Arg; 4] {
@@ -40,10 +45,12 @@ pub(crate) fn args() -> [Arg; 4] {
 
 /// What the line asks for. It is read before any tool is loaded.
 pub(crate) struct Reshaping {
-    pins: Vec<Pin>,
+    pins: Vec<(Pin, StandingPin)>,
+    selection: Selection,
     is_closed: bool,
     prefix: Option<String>,
     output_limit: Option<usize>,
+    unmatched: Unmatched,
 }
 
 impl Reshaping {
@@ -55,30 +62,88 @@ impl Reshaping {
             )),
         };
         let limit = values_at_both_levels(matches, "output-limit").pop();
+        let mut pins = Vec::new();
+        for pin in Pin::read_all(&values_at_both_levels(matches, "pin"))? {
+            let standing = StandingPin::new(pin.name.clone());
+            pins.push((pin, standing));
+        }
         Ok(Self {
-            pins: Pin::read_all(&values_at_both_levels(matches, "pin"))?,
+            pins,
+            selection: select::read(matches),
             is_closed: is_set_at_either_level(matches, "closed"),
             prefix: values_at_both_levels(matches, "prefix").pop(),
             output_limit: limit.map(read_limit).transpose()?,
+            unmatched: Unmatched::default(),
         })
     }
 
     /// The name and value of each pin.
     pub(crate) fn pins(&self) -> Vec<(String, Value)> {
-        let named = |pin: &Pin| (pin.name.clone(), pin.value.clone());
+        let named = |(pin, _): &(Pin, _)| (pin.name.clone(), pin.value.clone());
         self.pins.iter().map(named).collect()
     }
 
-    /// Pins, closes, selects, prefixes, and limits the output.
-    pub(crate) fn apply(&self, matches: &ArgMatches, source: &mut Source) -> Result<(), Failure> {
-        let pins: &[Pin] = if source.is_pinned { &[] } else { &self.pins };
-        for pin in pins {
-            pin.check_is_used(&source.tools)?;
+    /// What the source calls the tool that `list` shows under this name.
+    pub(crate) fn name_in_source<'a>(&self, name: &'a str) -> &'a str {
+        let prefix = self.prefix.as_deref().unwrap_or_default();
+        name.strip_prefix(prefix).unwrap_or(name)
+    }
+
+    /// Reshapes the source's list, where a fault is the line's, and then each list that follows.
+    pub(crate) fn apply(mut self, source: &mut Source) -> Result<(), Failure> {
+        if source.is_pinned {
+            self.pins.clear();
         }
+        let pins = self.pins.iter().map(|(_, standing)| standing);
+        self.unmatched = Unmatched::find(pins, &self.selection, source)?;
+        if let Some(reason) = self.reshape(source).first() {
+            return Err(pin::refused(format!(
+                "{reason}. Mend the pin, or --exclude the tool"
+            )));
+        }
+        if let Some(lists) = source.updates.take() {
+            let (reshaped, updates) = mpsc::channel(1);
+            tokio::spawn(self.follow(source.skipped.clone(), lists, reshaped));
+            source.updates = Some(updates);
+        }
+        Ok(())
+    }
+
+    /// By now a server is running, so a fault costs only the tools that it concerns.
+    async fn follow(
+        mut self,
+        mut reported: Vec<(String, String)>,
+        mut lists: mpsc::Receiver<Source>,
+        reshaped: mpsc::Sender<Source>,
+    ) {
+        while let Some(mut source) = lists.recv().await {
+            self.unmatched.withhold(&mut source);
+            self.reshape(&mut source);
+            let known: HashSet<_> = reported.iter().collect();
+            for (name, reason) in source.skipped.iter().filter(|tool| !known.contains(tool)) {
+                terminal::warn(format!("skipped `{name}`: {reason}"));
+            }
+            reported.clone_from(&source.skipped);
+            if reshaped.send(source).await.is_err() {
+                return;
+            }
+        }
+    }
+
+    /// Pins, closes, selects, prefixes, and limits the output. A tool that can't be pinned is
+    /// skipped, and the reasons for that are returned.
+    fn reshape(&mut self, source: &mut Source) -> Vec<String> {
         // Selecting early gives the same tools, and one that is left out can't fail a pin.
-        select::apply(matches, source)?;
-        for pin in pins {
-            source.tools = pin.apply(&source.tools)?;
+        source.tools = self.selection.apply(&source.tools);
+        source
+            .skipped
+            .retain(|(name, _)| self.selection.keeps(name));
+        let mut refusals = Vec::new();
+        for (pin, standing) in &mut self.pins {
+            let (pinned, withdrawn) = standing.apply(&source.tools, |tool| pin.value_for(tool));
+            source.tools = pinned;
+            refusals.extend(withdrawn.iter().map(|(_, reason)| reason.clone()));
+            source.skipped.extend(withdrawn);
         }
         if self.is_closed {
             source.tools = source.tools.closed();
@@ -93,6 +158,6 @@ impl Reshaping {
             source.tools = source.tools.output_limit(bytes);
             source.output_limit = Some(bytes);
         }
-        Ok(())
+        refusals
     }
 }

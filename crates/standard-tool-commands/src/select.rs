@@ -1,12 +1,9 @@
 //! `--only`, `--exclude` and `--read-only`.
 
 use clap::{Arg, ArgAction, ArgMatches};
-use wildmatch::WildMatch;
+use standard_tool::__private::{Glob, Selection};
 
-use crate::{
-    Failure, Source,
-    flags::{is_set_at_either_level, values_at_both_levels},
-};
+use crate::flags::{is_set_at_either_level, values_at_both_levels};
 
 pub(crate) fn args() -> [Arg; 3] {
     let glob = |name: &'static str, help: &'static str| {
@@ -33,46 +30,14 @@ pub(crate) fn args() -> [Arg; 3] {
     .map(|arg| arg.help_heading("Selecting tools"))
 }
 
-pub(crate) fn apply(matches: &ArgMatches, source: &mut Source) -> Result<(), Failure> {
-    let globs = |id: &str| -> Vec<WildMatch> {
-        values_at_both_levels(matches, id)
-            .iter()
-            .map(|g| WildMatch::new(g))
-            .collect()
+pub(crate) fn read(matches: &ArgMatches) -> Selection {
+    let globs = |id: &str| {
+        let texts = values_at_both_levels(matches, id);
+        texts.into_iter().map(Glob::new).collect()
     };
-    let (only, exclude, read_only) = (
-        globs("only"),
-        globs("exclude"),
-        is_set_at_either_level(matches, "read-only"),
-    );
-    let names = || {
-        source
-            .tools
-            .iter()
-            .map(|tool| tool.name())
-            .chain(source.skipped.iter().map(|(name, _)| name.as_str()))
-    };
-    if let Some(idle) = only
-        .iter()
-        .find(|glob| !names().any(|name| glob.matches(name)))
-    {
-        return Err(Failure::usage(format!(
-            "--only '{idle}' matches no tool; `list` shows their names"
-        )));
+    Selection {
+        only: globs("only"),
+        exclude: globs("exclude"),
+        read_only: is_set_at_either_level(matches, "read-only"),
     }
-    if let Some(idle) = exclude
-        .iter()
-        .find(|glob| !names().any(|name| glob.matches(name)))
-    {
-        crate::terminal::warn(format!("--exclude '{idle}' matches no tool"));
-    }
-    let keeps = |name: &str| {
-        (only.is_empty() || only.iter().any(|glob| glob.matches(name)))
-            && !exclude.iter().any(|glob| glob.matches(name))
-    };
-    source.tools = source
-        .tools
-        .filter(|tool| keeps(tool.name()) && (!read_only || tool.meta().read_only() == Some(true)));
-    source.skipped.retain(|(name, _)| keeps(name));
-    Ok(())
 }

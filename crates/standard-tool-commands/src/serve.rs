@@ -3,20 +3,28 @@
 use std::io::{IsTerminal, stdin};
 
 use clap::Args;
-use standard_tool_mcp::Server;
+use standard_tool::ToolSet;
+use standard_tool_mcp::{Server, Updater};
 
 use crate::{
     Failure, Source,
     exposure::{self, Exposure},
+    fitting::Fitting,
+    follow::Following,
     identity::Identity,
     logging, terminal,
 };
 
 #[derive(Debug, Args)]
 #[command(mut_group("Exposure", |group| group.requires("http")))]
-#[command(after_help = "Environment:
+#[command(
+    after_help = "With --to, clients see the names and schemas that the provider accepts, and each call is mapped back.
+Strict mode is still the client's own switch: --strict only gives the schemas that it needs.
+
+Environment:
   STANDARD_TOOL_TOKEN   the bearer token that every HTTP request must carry
-  STANDARD_TOOL_LOG     off, error, warn (the default), info (a line for each call), debug or trace")]
+  STANDARD_TOOL_LOG     off, error, warn (the default), info (a line for each call), debug or trace"
+)]
 pub(crate) struct Serve {
     /// Serve Streamable HTTP at /mcp, on PORT (loopback) or HOST:PORT
     #[arg(long, value_name = "ADDR")]
@@ -26,39 +34,75 @@ pub(crate) struct Serve {
     /// Advice on using the tools, for the client's model
     #[arg(long, value_name = "TEXT")]
     instructions: Option<String>,
+    #[command(flatten)]
+    fitting: Fitting,
 }
 
 impl Serve {
-    pub(crate) async fn run(self, source: Source, identity: Identity) -> Result<(), Failure> {
-        logging::log_to_stderr();
-        let mut server = Server::new(source.tools)
-            .context(source.context)
-            .name(identity.name);
-        server = identity.version.into_iter().fold(server, Server::version);
-        server = self
-            .instructions
-            .or(source.instructions)
-            .into_iter()
-            .fold(server, Server::instructions);
-        let Some(address) = self.http else {
-            if stdin().is_terminal() {
-                terminal::note(
-                    "waiting for an MCP client on standard input; --http PORT serves over HTTP instead",
-                );
-            }
-            return server.serve_stdio().await.map_err(exposure::failure);
-        };
-
-        let guard = self.exposure.guard()?;
-        server = guard.hosts.into_iter().fold(server, Server::allow_host);
-        server = guard.origins.into_iter().fold(server, Server::allow_origin);
-        server = guard.token.into_iter().fold(server, Server::bearer_token);
-        server = server.allow_unauthenticated(guard.allow_unauthenticated);
-        let server = server
-            .bind(exposure::address(&address))
-            .await
-            .map_err(exposure::failure)?;
-        terminal::note(format!("serving MCP at http://{}/mcp", server.local_addr()));
-        server.serve().await.map_err(exposure::failure)
+    /// Where it listens, as `HOST:PORT`.
+    pub(crate) fn address(&self) -> Option<String> {
+        self.http.as_deref().map(exposure::address)
     }
+
+    pub(crate) async fn run(self, mut source: Source, identity: Identity) -> Result<(), Failure> {
+        logging::log_to_stderr();
+        let address = self.address();
+        // The last steps of reshaping, which the first list and each later one take.
+        let mut fitting = self.fitting;
+        let mut offer =
+            move |limited: ToolSet| -> Result<ToolSet, Failure> { fitting.apply(limited) };
+
+        let mut server = Server::new(offer(source.tools.clone())?)
+            .context(source.context.clone())
+            .name(identity.name);
+        if let Some(version) = identity.version {
+            server = server.version(version);
+        }
+        if let Some(instructions) = self.instructions.or(source.instructions.take()) {
+            server = server.instructions(instructions);
+        }
+        // Only a server whose list can change says so to its clients.
+        let updater = source.updates.is_some().then(|| server.updater());
+        let following = Following::start(&mut source, move |tools| {
+            if let Some(updater) = &updater {
+                replace(updater, offer(tools));
+            }
+        });
+        match address {
+            Some(address) => serve_http(server, &address, self.exposure).await?,
+            None => serve_stdio(server).await?,
+        }
+        following.finish()
+    }
+}
+
+/// The old list may have tools that are withdrawn now, so it goes even if the new one is unfit.
+fn replace(updater: &Updater, tools: Result<ToolSet, Failure>) {
+    let replaced = tools.and_then(|tools| updater.replace(tools).map_err(Failure::failed));
+    if let Err(failure) = replaced {
+        terminal::warn(format!("serving no tools until the next change: {failure}"));
+        _ = updater.replace(ToolSet::new());
+    }
+}
+
+async fn serve_stdio(server: Server) -> Result<(), Failure> {
+    if stdin().is_terminal() {
+        terminal::note(
+            "waiting for an MCP client on standard input; --http PORT serves over HTTP instead",
+        );
+    }
+    server.serve_stdio().await.map_err(exposure::failure)
+}
+
+async fn serve_http(mut server: Server, address: &str, exposure: Exposure) -> Result<(), Failure> {
+    let guard = exposure.guard()?;
+    server = guard.hosts.into_iter().fold(server, Server::allow_host);
+    server = guard.origins.into_iter().fold(server, Server::allow_origin);
+    if let Some(token) = guard.token {
+        server = server.bearer_token(token);
+    }
+    server = server.allow_unauthenticated(guard.allow_unauthenticated);
+    let server = server.bind(address).await.map_err(exposure::failure)?;
+    terminal::note(format!("serving MCP at http://{}/mcp", server.local_addr()));
+    server.serve().await.map_err(exposure::failure)
 }

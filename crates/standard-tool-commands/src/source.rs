@@ -1,6 +1,7 @@
 use std::fmt;
 
 use standard_tool::{BoxFuture, Context, Tool, ToolSet};
+use tokio::sync::mpsc;
 
 use crate::Failure;
 
@@ -17,6 +18,14 @@ pub struct Source {
     /// What `--output-limit` has cut the tools' errors to.
     pub(crate) output_limit: Option<usize>,
     pub(crate) cleanup: Option<std::sync::Mutex<BoxFuture<'static, ()>>>,
+    /// The prefixes of the servers whose tools are missing, since they are down or were not started.
+    pub(crate) absent: Vec<String>,
+    /// Whether an `--exclude` that matches nothing is an error, and not only a warning.
+    pub(crate) checks_exclusions: bool,
+    /// Whether none of its servers can be reached.
+    pub(crate) is_down: bool,
+    /// The lists that replace this one.
+    pub(crate) updates: Option<mpsc::Receiver<Source>>,
 }
 
 impl Source {
@@ -30,6 +39,10 @@ impl Source {
             is_pinned: false,
             output_limit: None,
             cleanup: None,
+            absent: Vec::new(),
+            checks_exclusions: false,
+            is_down: false,
+            updates: None,
         }
     }
 
@@ -73,6 +86,27 @@ impl Source {
 pub fn already_pinned(mut source: Source) -> Source {
     source.is_pinned = true;
     source
+}
+
+/// Marks a source that lacks the tools whose names start with these prefixes, and that is
+/// down if it has no other server.
+pub fn lacking(mut source: Source, prefixes: Vec<String>, is_down: bool) -> Source {
+    source.absent = prefixes;
+    source.is_down = is_down;
+    source
+}
+
+/// Marks a source for which an `--exclude` must match a tool.
+pub fn checking_exclusions(mut source: Source) -> Source {
+    source.checks_exclusions = true;
+    source
+}
+
+/// Gives what sends a source's later lists to `serve` and `ui`.
+pub fn updates(source: &mut Source) -> mpsc::Sender<Source> {
+    let (sender, receiver) = mpsc::channel(1);
+    source.updates = Some(receiver);
+    sender
 }
 
 impl From<ToolSet> for Source {

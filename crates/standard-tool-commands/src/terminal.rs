@@ -79,15 +79,35 @@ fn write(mut stdout: impl Write, text: &str) -> Result<(), Failure> {
     }
 }
 
-pub(crate) fn print_json(value: &Value) -> Result<(), Failure> {
+/// Prints indented JSON.
+pub fn print_json(value: &Value) -> Result<(), Failure> {
     print(&inert(&format!("{value:#}\n")))
 }
 
-pub(crate) fn warn(message: impl Display) {
+/// Prints rows of someone else's text in aligned columns.
+pub fn print_table<const N: usize>(rows: &[[&str; N]]) -> Result<(), Failure> {
+    let widest = |column: usize| rows.iter().map(|row| width(row[column])).max();
+    let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or(0));
+    let mut table = String::new();
+    for row in rows {
+        let mut line = String::new();
+        for (cell, room) in row.iter().zip(widths) {
+            line += &one_line(cell);
+            line += &" ".repeat(room - width(cell) + 2);
+        }
+        table += line.trim_end();
+        table.push('\n');
+    }
+    print(&table)
+}
+
+/// Says on standard error that something is amiss.
+pub fn warn(message: impl Display) {
     say(YELLOW, "warning", &message);
 }
 
-pub(crate) fn note(message: impl Display) {
+/// Says on standard error what is going on.
+pub fn note(message: impl Display) {
     say(BOLD, "note", &message);
 }
 

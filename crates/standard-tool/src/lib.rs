@@ -148,6 +148,8 @@ pub mod __private {
         layer::SECRET_ARGUMENTS,
         layer::boundary::{from_framework, passed_to},
         macro_support::*,
+        reshape::redact::redact,
+        reshape::standing::{Glob, Selection, StandingPin},
         set::unknown_tool,
         typed::read_valid,
     };

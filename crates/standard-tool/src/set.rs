@@ -143,7 +143,7 @@ impl ToolSet {
         Self::of_distinct(self.iter().map(change))
     }
 
-    fn of_distinct(tools: impl Iterator<Item = Tool>) -> Self {
+    pub(crate) fn of_distinct(tools: impl Iterator<Item = Tool>) -> Self {
         let tools: Vec<Tool> = tools.collect();
         let positions = tools
             .iter()

@@ -16,13 +16,14 @@ use standard_tool::{
 };
 use standard_tool_providers::Provider;
 use standard_tool_schema::Document;
+use tokio::sync::watch;
 
 use super::form;
-use crate::{Failure, Source, identity::Identity, terminal};
+use crate::{Failure, identity::Identity, terminal};
 
 struct Site {
     name: String,
-    tools: ToolSet,
+    tools: watch::Receiver<ToolSet>,
     context: Context,
 }
 
@@ -30,7 +31,11 @@ type Parameters = Query<HashMap<String, String>>;
 type Refused = (StatusCode, String);
 type Reply = Result<Json<Value>, Refused>;
 
-pub(super) fn routes(source: Source, identity: Identity) -> Router {
+pub(super) fn routes(
+    tools: watch::Receiver<ToolSet>,
+    context: Context,
+    identity: Identity,
+) -> Router {
     Router::new()
         .route("/tools", get(catalog))
         .route("/schema", get(schema))
@@ -38,16 +43,18 @@ pub(super) fn routes(source: Source, identity: Identity) -> Router {
         .route("/call", post(call))
         .with_state(Arc::new(Site {
             name: identity.name,
-            tools: source.tools,
-            context: source.context,
+            tools,
+            context,
         }))
 }
 
 impl Site {
-    fn tool(&self, parameters: &Parameters) -> Result<&Tool, Refused> {
+    fn tool(&self, parameters: &Parameters) -> Result<Tool, Refused> {
         let name = parameters.get("tool").map_or("", String::as_str);
         self.tools
+            .borrow()
             .find(name)
+            .cloned()
             .map_err(|error| (StatusCode::NOT_FOUND, error.to_string()))
     }
 }
@@ -57,7 +64,8 @@ fn unprocessable(error: impl ToString) -> Refused {
 }
 
 async fn catalog(State(site): State<Arc<Site>>) -> Json<Value> {
-    let tools = site.tools.iter().map(Tool::definition).map(|tool| {
+    let tools = site.tools.borrow().clone();
+    let tools = tools.iter().map(Tool::definition).map(|tool| {
         json!({
             "name": tool.name(),
             "title": tool.title(),
@@ -86,7 +94,7 @@ async fn schema(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply 
 }
 
 async fn binding(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply {
-    let alone = ToolSet::from_tools([site.tool(&parameters)?.clone()]).map_err(unprocessable)?;
+    let alone = ToolSet::from_tools([site.tool(&parameters)?]).map_err(unprocessable)?;
     let provider: Provider = parameters
         .get("provider")
         .map_or("", String::as_str)
@@ -143,7 +151,7 @@ async fn call(
                 let media: Value = output.media().iter().map(media).collect();
                 json!({"output": {"value": output.to_value(), "text": output.text(), "media": media}})
             }
-            Err(error) => failure(tool, &error),
+            Err(error) => failure(&tool, &error),
         },
     ))
 }

@@ -18,11 +18,12 @@ use standard_tool_mcp::{
     __private::{Guard, signal},
     Refusal, ServerErrorKind,
 };
-use tokio::net::TcpListener;
+use tokio::{net::TcpListener, sync::watch};
 
 use crate::{
     Failure, Source,
     exposure::{self, Exposure},
+    follow::Following,
     identity::Identity,
     logging, terminal,
 };
@@ -58,7 +59,7 @@ pub(crate) struct Ui {
 }
 
 impl Ui {
-    pub(crate) async fn run(self, source: Source, identity: Identity) -> Result<(), Failure> {
+    pub(crate) async fn run(self, mut source: Source, identity: Identity) -> Result<(), Failure> {
         logging::log_to_stderr();
         let mut guard = self.exposure.guard()?;
         let listener = match self.http {
@@ -74,12 +75,15 @@ impl Ui {
             TcpListener::from_std(listener.map_err(exposure::failure)?).map_err(Failure::failed)?;
         let address = listener.local_addr().map_err(Failure::failed)?;
 
+        let (replace, tools) = watch::channel(source.tools.clone());
+        let following =
+            Following::start(&mut source, move |tools| drop(replace.send_replace(tools)));
+
         let guard = Arc::new(guard);
         // A browser can't send a token for the page itself, which is the same for everyone and names no tool.
-        let api = api::routes(source, identity).layer(middleware::from_fn_with_state(
-            Arc::clone(&guard),
-            check_token,
-        ));
+        let api = api::routes(tools, source.context, identity).layer(
+            middleware::from_fn_with_state(Arc::clone(&guard), check_token),
+        );
         let app = Router::new().nest("/api", api).merge(assets::routes());
         let app = app.layer(middleware::from_fn_with_state(guard, check_site));
 
@@ -95,9 +99,10 @@ impl Ui {
         };
         terminal::note(format!("serving the form at http://{address}/"));
         tokio::select! {
-            served = axum::serve(listener, app).with_graceful_shutdown(stop).into_future() => served.map_err(Failure::failed),
-            () = give_up => Ok(()),
+            served = axum::serve(listener, app).with_graceful_shutdown(stop).into_future() => served.map_err(Failure::failed)?,
+            () = give_up => {}
         }
+        following.finish()
     }
 }
 

@@ -10,7 +10,8 @@ mod limit;
 mod mask;
 mod outcome;
 mod pin;
-mod redact;
+pub(crate) mod redact;
 mod restrict;
+pub(crate) mod standing;
 
 pub use error::ReshapeError;

@@ -32,6 +32,11 @@ const IN_URL: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
+/// The text without the strings and numbers that `secrets` holds.
+pub fn redact(text: &str, secrets: &Value) -> String {
+    Redactor::new(secrets).text(text)
+}
+
 /// Finds the strings and numbers of one value.
 #[derive(Default)]
 pub(super) struct Redactor {

@@ -1,0 +1,121 @@
+//! A `--pin`, `--only` or `--exclude` that matches no tool, and so is probably misspelt.
+//!
+//! While a server is absent, the option may be meant for its tools. The verdict then waits for that
+//! server, and if it is still "no match", the server's tools are withheld.
+
+use standard_tool::__private::{Glob, Selection, StandingPin};
+
+use crate::{Failure, Source, terminal};
+
+enum Rule {
+    Pin(StandingPin),
+    Only(Glob),
+    Exclude(Glob),
+}
+
+impl Rule {
+    /// What to say of it, unless it matches.
+    fn complaint(&self, source: &Source) -> Option<String> {
+        let idle = |glob: &Glob| !glob.is_used(&source.tools, &source.skipped);
+        match self {
+            Self::Pin(pin) => {
+                let error = pin.check_is_used(&source.tools).err()?;
+                Some(format!("--pin: {error}"))
+            }
+            Self::Only(glob) if idle(glob) => Some(format!(
+                "--only '{}' matches no tool; `list` shows their names",
+                glob.text
+            )),
+            Self::Exclude(glob) if idle(glob) => {
+                Some(format!("--exclude '{}' matches no tool", glob.text))
+            }
+            _ => None,
+        }
+    }
+
+    fn could_concern(&self, prefix: &str) -> bool {
+        match self {
+            Self::Pin(_) => true,
+            Self::Only(glob) | Self::Exclude(glob) => glob.could_match(prefix),
+        }
+    }
+
+    fn is_only_a_warning(&self, source: &Source) -> bool {
+        matches!(self, Self::Exclude(_)) && !source.checks_exclusions
+    }
+}
+
+/// An option whose verdict waits.
+struct Waiting {
+    rule: Rule,
+    /// The prefixes of the servers that it could concern, and that were absent at the start.
+    late: Vec<String>,
+    /// Those of them that have not been seen since.
+    unseen: Vec<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Unmatched(Vec<Waiting>);
+
+impl Unmatched {
+    /// Checks each option against the first list.
+    pub(crate) fn find<'a>(
+        pins: impl Iterator<Item = &'a StandingPin>,
+        selection: &Selection,
+        source: &Source,
+    ) -> Result<Self, Failure> {
+        let rules = (pins.cloned().map(Rule::Pin))
+            .chain(selection.only.iter().cloned().map(Rule::Only))
+            .chain(selection.exclude.iter().cloned().map(Rule::Exclude));
+        let mut waiting = Vec::new();
+        for rule in rules {
+            let Some(complaint) = rule.complaint(source) else {
+                continue;
+            };
+            let mut late = source.absent.clone();
+            late.retain(|prefix| rule.could_concern(prefix));
+            if !late.is_empty() {
+                if matches!(rule, Rule::Pin(_)) && !source.is_down {
+                    terminal::warn(format!("{complaint} (not every server is running)"));
+                }
+                let unseen = late.clone();
+                waiting.push(Waiting { rule, late, unseen });
+            } else if rule.is_only_a_warning(source) {
+                terminal::warn(complaint);
+            } else {
+                return Err(Failure::usage(complaint));
+            }
+        }
+        Ok(Self(waiting))
+    }
+
+    /// Checks the options that still wait against a later list.
+    pub(crate) fn withhold(&mut self, source: &mut Source) {
+        let mut refuted = Vec::new();
+        for mut waiting in std::mem::take(&mut self.0) {
+            let Some(complaint) = waiting.rule.complaint(source) else {
+                continue;
+            };
+            waiting
+                .unseen
+                .retain(|prefix| source.absent.contains(prefix));
+            if waiting.unseen.is_empty() {
+                // An idle `--only` exposes nothing.
+                if matches!(waiting.rule, Rule::Only(_)) || waiting.rule.is_only_a_warning(source) {
+                    terminal::warn(complaint);
+                    continue;
+                }
+                refuted.push((waiting.late.clone(), complaint));
+            }
+            self.0.push(waiting);
+        }
+        for (prefixes, complaint) in refuted {
+            let is_late = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
+            for tool in source.tools.iter().filter(|tool| is_late(tool.name())) {
+                let name = tool.name().to_owned();
+                source.skipped.push((name, complaint.clone()));
+            }
+            source.tools = source.tools.filter(|tool| !is_late(tool.name()));
+        }
+    }
+}
