@@ -17,6 +17,10 @@ mod command_line {}
 mod form {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/gateway.md")]
+mod gateway {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/javascript.md")]
 mod javascript {}
 
