@@ -50,6 +50,21 @@ fn ids(line: &str, input: &str) -> Vec<u64> {
 }
 
 #[test]
+fn a_failure_in_full_is_json_too_with_the_same_status() {
+    let (status, output, error) = orders("call search_orders limit=5000 --full", "");
+    assert_eq!(
+        orders("call search_orders limit=5000", ""),
+        (status, String::new(), error)
+    );
+    let failure = &serde_json::from_str::<Value>(&output).unwrap()["error"];
+    assert_eq!(
+        (&failure["kind"], &failure["data"]),
+        (&json!("invalid_input"), &Value::Null)
+    );
+    assert_eq!(failure["issues"][0]["path"], json!(["limit"]));
+}
+
+#[test]
 fn a_search_takes_fields_and_input() {
     assert_eq!(
         ids("call search_orders status=shipped limit=2", ""),
