@@ -21,6 +21,7 @@
 //! ```
 
 pub mod dialect;
+pub mod digits;
 pub mod document;
 pub mod hints;
 pub mod keywords;

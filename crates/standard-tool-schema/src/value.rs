@@ -48,6 +48,23 @@ pub fn part<'a>(value: &'a Value, step: &PathSegment) -> Option<&'a Value> {
     }
 }
 
+/// The fields or items of a value, each with the step that leads to it.
+pub fn parts(value: &Value) -> Vec<(PathSegment, &Value)> {
+    match value {
+        Value::Array(items) => {
+            let indexed = items.iter().enumerate();
+            indexed.map(|(index, item)| (index.into(), item)).collect()
+        }
+        Value::Object(fields) => {
+            let named = fields.iter();
+            named
+                .map(|(key, field)| (key.as_str().into(), field))
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 /// Whether some object within a value has this key.
 pub fn has_key(value: &Value, key: &str) -> bool {
     match value {

@@ -166,10 +166,22 @@ pub fn named_types(written: &Value) -> Option<Types> {
     (is_short(&names) && is_type(&names)).then(|| Types::named(&names))
 }
 
+/// Whether a written schema says nothing about its value, but perhaps describes it.
+pub fn is_untyped(written: &Value) -> bool {
+    let describes = |keyword: &String| {
+        ["title", "description", "$comment"].contains(&keyword.as_str())
+            || keyword.starts_with("x-")
+    };
+    match written {
+        Value::Object(node) => node.len() <= 16 && node.keys().all(describes),
+        _ => *written == true,
+    }
+}
+
 /// Whether a written schema has `nullable: true`. Documents also use it in OpenAPI 3.1 and beside
-/// references, and mean the same by it.
+/// references, and mean the same by it. Swagger 2.0 has only an extension for it.
 pub fn is_nullable(written: &Value) -> bool {
-    written["nullable"] == true
+    written["nullable"] == true || written["x-nullable"] == true
 }
 
 /// What a branch of a union stands for, if it is a bare `nullable`. OpenAPI 3.0 has no null type,

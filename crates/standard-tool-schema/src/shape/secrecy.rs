@@ -10,6 +10,7 @@ use crate::{
     document::Document,
     keywords::{is_in_place, marks_secret},
     node::{self, Node},
+    value::parts,
     walk,
 };
 
@@ -40,6 +41,24 @@ impl Document {
                 .collect();
         }
         self.reach(schemas, |_| true).iter().any(is_marked)
+    }
+
+    /// The parts of a valid value that are secret.
+    pub fn secrets_in<'v>(&self, value: &'v Value) -> Vec<&'v Value> {
+        let mut secrets = Vec::new();
+        let mut pending = vec![(value, vec![&self.root])];
+        while let Some((value, schemas)) = pending.pop() {
+            let nodes = self.reach(schemas, is_in_place);
+            if nodes.iter().any(is_marked) {
+                secrets.push(value);
+                continue;
+            }
+            for (step, part) in parts(value) {
+                let schemas = nodes.iter().flat_map(|node| may_apply_at(node, &step));
+                pending.push((part, schemas.collect()));
+            }
+        }
+        secrets
     }
 }
 
