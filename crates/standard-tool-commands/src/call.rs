@@ -4,6 +4,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use clap::Args;
 use serde_json::{Value, json};
 use standard_tool::{Attachment, Error, Json, Output, Progress, StandardTool};
+use standard_tool_schema::digits;
 
 use crate::{Failure, Source, files, pairs, terminal};
 
@@ -49,12 +50,12 @@ impl Call {
             let parsed = if text.trim().is_empty() {
                 Ok(Value::Null)
             } else {
-                Json::from_text(text).into_value()
+                digits::read(&text).or_else(|_| Json::from_text(text).into_value())
             };
             let mut input = parsed.map_err(Failure::usage)?;
             let schema = tool.input_json_schema().ok().flatten();
             pairs::apply(&self.pairs, schema.as_ref(), &mut input).map_err(Failure::usage)?;
-            input.into()
+            Json::from_text(digits::write(&input))
         };
         let context = source.context.clone().on_progress(show_progress);
         let output = match tool.execute(input, context).await {
@@ -67,20 +68,33 @@ impl Call {
             }
         };
         if self.full {
-            return terminal::print_json(&in_full(&output));
+            return print_json(&in_full(&output));
         }
         if !output.media().is_empty() {
             terminal::note("the result also has media, which --full prints");
         }
-        let value = match (output.to_value(), output.text()) {
+        let value = match (value(&output), output.text()) {
             (Value::Null, Some(text)) => text.into(),
             (value, _) => value,
         };
+        let is_raw = self.raw && digits::of(&value).is_none();
         match value {
-            Value::String(text) if self.raw => terminal::print_raw(text),
-            value => terminal::print_json(&value),
+            Value::String(text) if is_raw => terminal::print_raw(text),
+            value => print_json(&value),
         }
     }
+}
+
+/// The result, with a stand-in for each long number.
+fn value(output: &Output) -> Value {
+    match output.json().as_text().map(digits::read) {
+        Some(Ok(value)) => value,
+        _ => output.to_value(),
+    }
+}
+
+fn print_json(value: &Value) -> Result<(), Failure> {
+    terminal::print(&terminal::inert(&(digits::write_pretty(value) + "\n")))
 }
 
 /// The causes of an error are left out where they would undo an output limit.
@@ -106,7 +120,7 @@ fn show_progress(progress: Progress) {
 
 fn in_full(output: &Output) -> Value {
     json!({
-        "value": output.to_value(),
+        "value": value(output),
         "text": output.text(),
         "media": media(output.media()),
         "metadata": metadata(output.metadata()),

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 use standard_tool_schema::{
-    Document, Shape, Shapes, Types, node::ANYTHING, value::MAX_DEPTH, words::nearest,
+    Document, Shape, Shapes, Types, digits, node::ANYTHING, value::MAX_DEPTH, words::nearest,
 };
 
-/// Sets each pair in `input`, or says what is wrong with each bad one.
+/// Sets each pair in `input`, or says what is wrong with each bad one. A long number is set as a
+/// [stand-in](digits).
 pub(crate) fn apply(
     pairs: &[String],
     schema: Option<&Value>,
@@ -34,7 +35,9 @@ pub(crate) fn apply(
 pub(crate) fn read_field(name: &str, text: &str, schema: &Value) -> Value {
     let mut input = Value::Null;
     match apply(&[format!("{name}={text}")], Some(schema), &mut input) {
-        Ok(()) if input.get(name).is_some() => input[name].take(),
+        Ok(()) if input.get(name).is_some() => {
+            serde_json::from_str(&digits::write(&input[name])).unwrap_or_else(|_| text.into())
+        }
         _ => text.into(),
     }
 }
@@ -86,8 +89,8 @@ impl<'a> Reader<'a> {
             is_repeat,
         };
         let given = if is_json {
-            let value = serde_json::from_str(text)
-                .map_err(|error| format!("{name}: not valid JSON: {error}"))?;
+            let value =
+                digits::read(text).map_err(|error| format!("{name}: not valid JSON: {error}"))?;
             field.read_json(value)
         } else {
             field.read_text(text)
@@ -234,7 +237,7 @@ fn read(text: &str, shapes: &Shapes<'_>) -> Value {
         return as_text;
     }
     match serde_json::from_str(text) {
-        Ok(value) if fits(&value) || is_near(&value) => value,
+        Ok(value) if fits(&value) || is_near(&value) => digits::read(text).unwrap_or(value),
         _ => as_text,
     }
 }
