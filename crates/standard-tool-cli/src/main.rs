@@ -1,11 +1,13 @@
 //! The `standard-tool` binary: the commands of `standard-tool-commands`, over one imported source.
 
 mod config;
+mod fetch;
 mod file;
 mod headers;
 mod mcp;
 mod openapi;
 mod servers;
+mod stdin;
 
 use std::process::ExitCode;
 
@@ -17,7 +19,7 @@ fn main() -> ExitCode {
     with_command(Commands::new("standard-tool"), servers::command())
         .version(env!("CARGO_PKG_VERSION"))
         .about("Read, call, check and serve the tools of MCP servers, an OpenAPI document or a saved list")
-        .flag(Flag::option("from", "FILE", "Source: a saved tools/list result or an OpenAPI document"))
+        .flag(Flag::option("from", "FILE", "Source: an OpenAPI document or a saved tools/list result, from a file, a URL, or - for standard input"))
         .flag(Flag::option("mcp-command", "CMD", "Source: the MCP server that this command starts"))
         .flag(Flag::option("mcp-url", "URL", "Source: the MCP server at this URL"))
         .flag(Flag::option("config", "FILE", "Source: the servers of an MCP client's configuration, as SERVER_TOOL"))
@@ -25,6 +27,7 @@ fn main() -> ExitCode {
         .flag(Flag::option("timeout", "SECONDS", "How long to wait for a remote source [default: 60; 30 to connect]"))
         .flag(Flag::option("header", "HEADER", "'Name: value' for a remote source; ${VAR} comes from the environment"))
         .flag(Flag::option("base-url", "URL", "OpenAPI: where requests go, in place of the document's servers"))
+        .flag(Flag::option("reference-root", "DIR", "OpenAPI: the folder within which references may read files [default: the document's]"))
         .flag(Flag::switch("check-output", "OpenAPI: give the tools output schemas, and hold responses to them"))
         .run_with(load)
 }
@@ -41,7 +44,7 @@ async fn load(flags: Flags) -> Result<Source, Failure> {
         return Err(Failure::usage("--server names an entry of --config FILE"));
     }
     match given[..] {
-        [("from", path)] => file::load(path, &flags),
+        [("from", path)] => file::load(path, &flags).await,
         [("mcp-command", line)] => mcp::command(line, &flags).await,
         [("mcp-url", url)] => mcp::url(url, &flags).await,
         [("config", path)] => config::load(path, &flags).await,

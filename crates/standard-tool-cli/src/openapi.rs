@@ -10,7 +10,7 @@ use crate::{headers, mcp};
 
 /// Another source would ignore these.
 pub(crate) fn refuse_flags(flags: &Flags) -> Result<(), Failure> {
-    match ["base-url", "check-output"]
+    match ["base-url", "check-output", "reference-root"]
         .into_iter()
         .find(|flag| flags.is_set(flag))
     {
@@ -34,6 +34,9 @@ pub(crate) fn load(
         api = api.base_url(
             expand(url).map_err(|problem| Failure::usage(format!("--base-url: {problem}")))?,
         );
+    }
+    if let Some(folder) = flags.get("reference-root") {
+        api = api.reference_root(folder);
     }
     for (name, value) in &headers::read(flags)? {
         api = api.header(name, String::from_utf8_lossy(value.as_bytes()));

@@ -1,10 +1,20 @@
-use std::{fmt, sync::Arc, time::Duration};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use http::{HeaderName, HeaderValue};
 use serde_json::Value;
 use standard_tool::{Context, Error};
 
-use crate::{Import, ImportError, import, parse, server, settings::Settings};
+use crate::{
+    Import, ImportError,
+    files::{self, Budget},
+    import, limits, parse, server,
+    settings::Settings,
+};
 
 /// An OpenAPI document, and the settings with which its operations become tools.
 ///
@@ -13,15 +23,38 @@ use crate::{Import, ImportError, import, parse, server, settings::Settings};
 #[must_use]
 pub struct OpenApi {
     document: Arc<Value>,
+    /// The real path of the document's file, if it has one.
+    path: Option<PathBuf>,
+    reference_root: Option<PathBuf>,
+    /// What the document has left for the files that it refers to.
+    budget: Budget,
     settings: Settings,
     /// The first setting that was not valid.
     mistake: Option<ImportError>,
 }
 
 impl OpenApi {
-    /// Reads a document from JSON or YAML.
+    /// Reads a document from JSON or YAML. Its references read no file.
     pub fn from_text(text: &str) -> Result<Self, ImportError> {
-        Self::from_value(parse::parse(text)?)
+        let mut budget = Budget::FULL;
+        let api = Self::from_value(parse::parse(text, &mut budget.aliases)?)?;
+        Ok(Self { budget, ..api })
+    }
+
+    /// Reads a document from a file of JSON or YAML, in UTF-8, or in UTF-16 with a byte-order mark.
+    ///
+    /// [`import`](Self::import) then reads the files that it refers to, within its own folder.
+    ///
+    /// ```no_run
+    /// # use standard_tool_openapi::OpenApi;
+    /// let import = OpenApi::from_file("api/v2/openapi.yaml")?.reference_root("api").import()?;
+    /// # Ok::<(), standard_tool_openapi::ImportError>(())
+    /// ```
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, ImportError> {
+        let path = path.as_ref();
+        let text = files::read_text(path)
+            .map_err(|why| ImportError::new(format!("cannot read {}: {why}", path.display())))?;
+        Ok(Self::from_text(&text)?.read_from(path, text.len()))
     }
 
     /// Takes a document that is already a tree, such as one that utoipa or dropshot made.
@@ -29,9 +62,52 @@ impl OpenApi {
         parse::check(&document)?;
         Ok(Self {
             document: Arc::new(document),
+            path: None,
+            reference_root: None,
+            budget: Budget::FULL,
             settings: Settings::default(),
             mistake: None,
         })
+    }
+
+    /// Says which file the document was read from, and its size, for the binary, which has read it already. Not public API.
+    #[doc(hidden)]
+    pub fn read_from(mut self, path: &Path, bytes: usize) -> Self {
+        self.budget.bytes = limits::TEXT_BYTES.saturating_sub(bytes);
+        // A pipe has no folder.
+        self.path = path.canonicalize().ok().filter(|path| path.is_file());
+        self
+    }
+
+    /// Sets the folder within which the references of a [file](Self::from_file) may read, in place of its own.
+    pub fn reference_root(mut self, folder: impl AsRef<Path>) -> Self {
+        let folder = folder.as_ref();
+        self.reference_root = folder.canonicalize().ok().filter(|real| real.is_dir());
+        if self.path.is_none() {
+            self.refuse("a reference root is for a document that was read from a file");
+        } else if self.reference_root.is_none() {
+            self.refuse(format!(
+                "the reference root {} is not a folder",
+                folder.display()
+            ));
+        }
+        self
+    }
+
+    /// Says where the document was fetched from. A relative server is resolved against this URL.
+    ///
+    /// Requests then go only to this origin, or to the [base URL](Self::base_url), so that the document can't send
+    /// your headers elsewhere.
+    pub fn document_url(mut self, url: impl AsRef<str>) -> Self {
+        self.settings.document_url = server::http_url(url.as_ref());
+        match &mut self.settings.document_url {
+            // A key in it was for fetching the document.
+            Some(url) => url.set_query(None),
+            None => self.refuse(
+                "the document's URL must be a whole URL that starts with http:// or https://",
+            ),
+        }
+        self
     }
 
     /// Sends every request to this URL, in place of the document's `servers`.
@@ -109,7 +185,7 @@ impl OpenApi {
         self
     }
 
-    /// Sets the largest response body, in bytes. The default is 16 MiB.
+    /// Sets the largest response body, in bytes once it is decompressed. The default is 16 MiB.
     pub fn response_limit(mut self, bytes: usize) -> Self {
         self.settings.response_limit = bytes;
         self
@@ -125,10 +201,15 @@ impl OpenApi {
 
     /// Makes a tool of each operation that can be one.
     pub fn import(self) -> Result<Import, ImportError> {
-        match self.mistake {
-            Some(mistake) => Err(mistake),
-            None => import::import(&self.document, self.settings),
+        if let Some(mistake) = self.mistake {
+            return Err(mistake);
         }
+        let Some(path) = self.path else {
+            return import::import(&self.document, &[], self.settings);
+        };
+        let root = Arc::unwrap_or_clone(self.document);
+        let (root, files) = files::gather(root, path, self.reference_root, self.budget)?;
+        import::import(&root, &files, self.settings)
     }
 
     fn header_name(&mut self, name: &str) -> Option<HeaderName> {

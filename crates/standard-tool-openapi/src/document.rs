@@ -1,13 +1,13 @@
-//! Following references inside a document.
+//! Following references within a document and its files.
 
 use std::cell::Cell;
 
-use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use crate::{
     error::{Reason, quoted},
     limits, parse,
+    reference::{self, File},
 };
 
 /// What looking at one schema counts for against [`limits::IMPORT_BYTES`].
@@ -15,18 +15,20 @@ pub(crate) const VISIT: usize = 16;
 
 pub(crate) struct Document<'a> {
     pub(crate) root: &'a Value,
-    /// In OpenAPI 3.0, what stands beside a `$ref` constrains nothing.
+    /// What references to files lead to. There are none unless the document came from a file.
+    files: &'a [File],
+    /// Before OpenAPI 3.1, what stands beside a `$ref` constrains nothing.
     pub(crate) ignores_siblings: bool,
     spent: Cell<usize>,
 }
 
 impl<'a> Document<'a> {
-    pub(crate) fn new(root: &'a Value) -> Self {
-        let ignores_siblings =
-            parse::version(root).is_some_and(|version| version.starts_with("3.0"));
+    pub(crate) fn new(root: &'a Value, files: &'a [File]) -> Self {
+        let is_3_0 = parse::version(root).is_some_and(|version| version.starts_with("3.0"));
         Self {
             root,
-            ignores_siblings,
+            files,
+            ignores_siblings: is_3_0 || parse::is_swagger(root),
             spent: Cell::new(0),
         }
     }
@@ -49,21 +51,63 @@ impl<'a> Document<'a> {
 
     /// What one reference points at.
     pub(crate) fn target(&self, reference: &str) -> Result<&'a Value, Reason> {
-        self.spend(reference.len() / VISIT)?;
-        let Some(fragment) = reference.strip_prefix('#') else {
-            return Err(format!(
-                "the external reference {} is never fetched; bundle the document into one file first",
-                quoted(reference)
-            ));
+        self.target_within(reference, &mut { limits::REFERENCE_CHAIN })
+    }
+
+    /// A pointer may lead through other references, as when `components` is a file. Each of those
+    /// takes one of the `hops`.
+    fn target_within(&self, written: &str, hops: &mut usize) -> Result<&'a Value, Reason> {
+        self.spend(written.len() / VISIT)?;
+        let (mut node, fragment) = self.file_of(written)?;
+        let nothing = || {
+            let shown = quoted(&self.shown(written));
+            format!("the reference {shown} points at nothing in the document")
         };
-        let pointer = percent_decode_str(fragment).decode_utf8_lossy();
-        let target = self.root.pointer(&pointer).filter(|_| !pointer.is_empty());
-        target.ok_or_else(|| {
-            format!(
-                "the reference {} points at nothing in the document",
-                quoted(reference)
-            )
-        })
+        let pointer = reference::pointer(fragment);
+        if pointer.is_empty() && std::ptr::eq(node, self.root) {
+            return Err(nothing());
+        }
+        for step in reference::steps(&pointer) {
+            node = loop {
+                if let Some(next) = node.pointer(step) {
+                    break next;
+                }
+                let through = reference(node).filter(|_| *hops > 0).ok_or_else(nothing)?;
+                *hops -= 1;
+                node = self.target_within(through, hops)?;
+            };
+        }
+        Ok(node)
+    }
+
+    /// The tree that a reference starts from, and its fragment.
+    fn file_of<'r>(&self, written: &'r str) -> Result<(&'a Value, &'r str), Reason> {
+        if let Some(fragment) = reference::within(self.root, written) {
+            return Ok((self.root, fragment));
+        }
+        if let Some((number, fragment)) = reference::read_linked(written)
+            && let Some(file) = self.files.get(number)
+        {
+            return match &file.tree {
+                _ if number == reference::ROOT => Ok((self.root, fragment)),
+                Ok(tree) => Ok((tree, fragment)),
+                Err(reason) => Err(reason.clone()),
+            };
+        }
+        Err(format!(
+            "the external reference {} is never fetched; bundle the document into one file first",
+            quoted(written)
+        ))
+    }
+
+    /// A reference as a person would write it.
+    pub(crate) fn shown(&self, written: &str) -> String {
+        let linked = reference::read_linked(written);
+        match linked.and_then(|(number, fragment)| Some((self.files.get(number)?, fragment))) {
+            Some((file, "")) => file.name.clone(),
+            Some((file, fragment)) => format!("{}#{fragment}", file.name),
+            None => written.to_owned(),
+        }
     }
 
     /// The object at the end of a chain of references.
@@ -75,7 +119,35 @@ impl<'a> Document<'a> {
             };
             (last, node) = (reference, self.target(reference)?);
         }
-        Err(endless_chain(last))
+        Err(endless_chain(&self.shown(last)))
+    }
+
+    /// A Media Type object, which OpenAPI 3.2 lets be a reference. A broken one has no schema.
+    pub(crate) fn media(&self, node: &'a Value) -> &'a Value {
+        self.resolve(node).unwrap_or(node)
+    }
+
+    /// Whether a chain of references ends by plain pointers within the document's own file.
+    pub(crate) fn is_local(&self, mut node: &'a Value) -> bool {
+        for _ in 0..=limits::REFERENCE_CHAIN {
+            let Some(reference) = reference(node) else {
+                return true;
+            };
+            match self.target_within(reference, &mut 0) {
+                Ok(target) if reference.starts_with('#') => node = target,
+                _ => return false,
+            }
+        }
+        false
+    }
+
+    /// Each security scheme that can be read.
+    pub(crate) fn security_schemes(&self) -> impl Iterator<Item = &'a Value> {
+        let lists = reference::SECURITY_SCHEMES.into_iter();
+        lists
+            .filter_map(|list| self.resolve(self.target(list).ok()?).ok())
+            .flat_map(entries)
+            .filter_map(|(_, scheme)| self.resolve(scheme).ok())
     }
 }
 

@@ -8,18 +8,17 @@ use standard_tool::{Tool, ToolSet};
 use crate::{
     ImportError,
     call::Client,
-    document::{Document, entries, text},
-    error::{Reason, printable, quoted},
-    names::tool_names,
+    document::Document,
+    error::{printable, quoted},
     operation::{Plan, Planner},
+    parse,
+    paths::{self, Listing},
+    reference::File,
     schema::{Fragment, LazySchema},
     settings::Settings,
     source::Source,
+    swagger,
 };
-
-const METHODS: &[&str] = &[
-    "get", "put", "post", "delete", "options", "head", "patch", "trace", "query",
-];
 
 /// The tools of a document, and the operations that could not become tools.
 #[derive(Clone, Debug)]
@@ -70,44 +69,51 @@ impl fmt::Display for Skipped {
     }
 }
 
-pub(crate) fn import(root: &Value, settings: Settings) -> Result<Import, ImportError> {
-    let document = Document::new(root);
+pub(crate) fn import(
+    root: &Value,
+    files: &[File],
+    settings: Settings,
+) -> Result<Import, ImportError> {
+    let document = Document::new(root, files);
+    let Listing { operations, unread } = paths::list(&document).map_err(ImportError::new)?;
     let mut skipped = Vec::new();
-    let mut sources = Vec::new();
-    for (path, item) in entries(&root["paths"]).filter(|(path, _)| !path.starts_with("x-")) {
-        match operations(&document, path, item) {
-            Ok(found) => sources.extend(found),
-            Err(reason) => skipped.push(Skipped {
-                name: printable(path),
-                reason,
-            }),
-        }
+    for (path, reason) in unread {
+        let name = printable(path);
+        skipped.push(Skipped { name, reason });
     }
-    let identities = sources.iter().map(|source| {
-        (
-            text(&source.operation["operationId"]),
-            source.method,
-            source.path,
-        )
-    });
-    let names = tool_names(&identities.collect::<Vec<_>>());
+    let is_swagger = parse::is_swagger(root);
+    let upgrades: Vec<_> = operations
+        .iter()
+        .map(|(_, source)| is_swagger.then(|| swagger::upgrade(&document, source)))
+        .collect();
 
     let mut planner = Planner::new(&document, &settings);
     let mut plans = Vec::new();
-    for (source, name) in sources.iter().zip(names) {
+    for ((name, source), upgrade) in operations.into_iter().zip(&upgrades) {
         document.within_limit().map_err(ImportError::new)?;
-        match planner.plan(source, name.clone()) {
+        let plan = match upgrade {
+            None => planner.plan(&source, name.clone()),
+            Some(Ok(operation)) => {
+                // The path's parameters are among the operation's now.
+                let item = &Value::Null;
+                planner.plan(
+                    &Source {
+                        item,
+                        operation,
+                        ..source
+                    },
+                    name.clone(),
+                )
+            }
+            Some(Err(reason)) => Err(reason.clone()),
+        };
+        match plan {
             Ok(plan) => plans.push(plan),
             Err(reason) => {
-                let route = printable(&format!(
-                    "{} {}",
-                    source.method.to_ascii_uppercase(),
-                    source.path
-                ));
-                skipped.push(Skipped {
-                    name,
-                    reason: format!("{route}: {reason}"),
-                });
+                let method = source.method.to_ascii_uppercase();
+                let route = printable(&format!("{method} {}", source.path));
+                let reason = format!("{route}: {reason}");
+                skipped.push(Skipped { name, reason });
             }
         }
     }
@@ -132,51 +138,18 @@ pub(crate) fn import(root: &Value, settings: Settings) -> Result<Import, ImportE
     })
 }
 
-fn operations<'a>(
-    document: &Document<'a>,
-    path: &'a str,
-    item: &'a Value,
-) -> Result<Vec<Source<'a>>, Reason> {
-    let item = document.resolve(item)?;
-    if !item.is_object() && !item.is_null() {
-        return Err("a path must be an object of operations".to_owned());
-    }
-    let standard = entries(item).filter(|(key, _)| {
-        METHODS
-            .iter()
-            .any(|method| key.eq_ignore_ascii_case(method))
-    });
-    let all = standard.chain(entries(&item["additionalOperations"]));
-    let found: Vec<_> = all
-        .map(|(method, operation)| Source {
-            method,
-            path,
-            item,
-            operation,
-        })
-        .collect();
-    let id_bytes =
-        |source: &Source<'_>| source.operation["operationId"].as_str().map_or(0, str::len);
-    document.spend(
-        entries(item).count()
-            + found
-                .iter()
-                .map(|one| 1024 + path.len() + id_bytes(one))
-                .sum::<usize>(),
-    )?;
-    Ok(found)
-}
-
 fn tool(plan: Plan, fragments: &Arc<[Fragment]>, client: &Arc<Client>) -> Tool {
-    let mut definition = plan
-        .definition
-        .with_input_schema(LazySchema::new(plan.input, fragments));
+    let schema = LazySchema::new(plan.input, fragments);
+    let mut definition = plan.definition.with_input_schema(schema.clone());
     if let Some(output) = plan.output {
         definition = definition.with_output_schema(LazySchema::new(output, fragments));
     }
-    let (endpoint, client) = (Arc::new(plan.endpoint), Arc::clone(client));
+    let shared = Arc::new((Arc::clone(client), plan.endpoint, schema));
     Tool::from_definition(definition, move |input, context| {
-        let (endpoint, client) = (Arc::clone(&endpoint), Arc::clone(&client));
-        async move { client.call(&endpoint, input, context).await }
+        let shared = Arc::clone(&shared);
+        async move {
+            let (client, endpoint, schema) = &*shared;
+            client.call(endpoint, schema, input, context).await
+        }
     })
 }

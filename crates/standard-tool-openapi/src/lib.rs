@@ -1,4 +1,4 @@
-//! The operations of an OpenAPI 3.0 or 3.1 document, as tools.
+//! The operations of an OpenAPI 3 or Swagger 2.0 document, as tools.
 //!
 //! ```
 //! use standard_tool_openapi::OpenApi;
@@ -26,7 +26,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Importing reads nothing but the document. Calling a tool needs a Tokio runtime.
+//! Importing reads nothing but the document and its files. Calling a tool needs a Tokio runtime.
 
 mod arguments;
 mod body;
@@ -34,6 +34,7 @@ mod builder;
 mod call;
 mod document;
 mod error;
+mod files;
 mod import;
 mod limits;
 mod location;
@@ -42,13 +43,22 @@ mod names;
 mod operation;
 mod parameter;
 mod parse;
+mod paths;
+mod reference;
 mod reserved;
 mod responses;
 mod schema;
 mod server;
 mod settings;
 mod source;
+mod swagger;
 
 pub use builder::OpenApi;
 pub use error::ImportError;
 pub use import::{Import, Skipped};
+
+/// For the `standard-tool` binary. Not public API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::{files::text_of, limits::TEXT_BYTES};
+}

@@ -5,6 +5,8 @@
 pub(crate) enum Location {
     Path,
     Query,
+    /// The whole query at once.
+    QueryString,
     Header,
     Cookie,
     Body,
@@ -12,15 +14,22 @@ pub(crate) enum Location {
 
 impl Location {
     pub(crate) fn of_parameter(name: &str) -> Option<Self> {
-        [Self::Path, Self::Query, Self::Header, Self::Cookie]
-            .into_iter()
-            .find(|location| location.as_str().eq_ignore_ascii_case(name))
+        [
+            Self::Path,
+            Self::Query,
+            Self::QueryString,
+            Self::Header,
+            Self::Cookie,
+        ]
+        .into_iter()
+        .find(|location| location.as_str().eq_ignore_ascii_case(name))
     }
 
     pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Path => "path",
             Self::Query => "query",
+            Self::QueryString => "querystring",
             Self::Header => "header",
             Self::Cookie => "cookie",
             Self::Body => "body",

@@ -51,26 +51,70 @@ pub(crate) fn identifier(text: &str) -> String {
     format!("{}_{:08x}", &name[..LONGEST - 9], hash(&name, 0))
 }
 
+/// What a tool is named after.
+///
+/// The names that the first release gave are kept. So what it could not see, such as an operation
+/// in another file, is named after all that it could.
+pub(crate) struct Identity<'a> {
+    pub(crate) id: Option<&'a str>,
+    pub(crate) method: &'a str,
+    pub(crate) path: &'a str,
+    /// The first release did not see the operation at all.
+    pub(crate) is_late: bool,
+    /// An id that the first release did not see. It counts where there is no other.
+    pub(crate) late_id: Option<&'a str>,
+}
+
 /// Names each tool from its operation's id, or else from its method and path.
 ///
 /// An id that is already a valid name is never displaced, and no name depends on the order of the document's keys.
-pub(crate) fn tool_names(operations: &[(Option<&str>, &str, &str)]) -> Vec<String> {
-    let wanted = operations.iter().map(|&(id, method, path)| {
+pub(crate) fn tool_names(operations: &[Identity<'_>]) -> Vec<String> {
+    let (mut early, mut late) = (Vec::new(), Vec::new());
+    for (index, operation) in operations.iter().enumerate() {
+        let first = Claim::new(index, operation, operation.id);
+        let last = Claim::new(index, operation, operation.id.or(operation.late_id));
+        if operation.is_late || last.name != first.name {
+            late.push(last);
+        }
+        if !operation.is_late {
+            early.push(first);
+        }
+    }
+
+    let (mut names, mut given) = (Names::default(), vec![String::new(); operations.len()]);
+    for mut claims in [early, late] {
+        claims.sort_by_key(|claim| claim.rank);
+        let mut displaced = Vec::new();
+        for claim in claims {
+            if names.reserve(&claim.name) {
+                given[claim.index] = claim.name;
+            } else {
+                displaced.push(claim);
+            }
+        }
+        for claim in displaced {
+            given[claim.index] = names.unique(&claim.name);
+        }
+    }
+    given
+}
+
+/// The name that an operation wants.
+struct Claim<'a> {
+    index: usize,
+    name: String,
+    /// Of those that want one name, the least gets it.
+    rank: (bool, &'a str, &'a str),
+}
+
+impl<'a> Claim<'a> {
+    fn new(index: usize, operation: &Identity<'a>, id: Option<&str>) -> Self {
+        let Identity { method, path, .. } = *operation;
         let name = id
             .map(identifier)
-            .filter(|name| name.contains(|c: char| c.is_ascii_alphanumeric()));
-        name.unwrap_or_else(|| identifier(&format!("{} {path}", method.to_ascii_lowercase())))
-    });
-    let mut wanted: Vec<String> = wanted.collect();
-    let mut order: Vec<usize> = (0..operations.len()).collect();
-    order.sort_by_key(|&index| {
-        let (id, method, path) = operations[index];
-        (id != Some(&wanted[index]), path, method)
-    });
-    let mut names = Names::default();
-    order.retain(|&index| !names.reserve(&wanted[index]));
-    for index in order {
-        wanted[index] = names.unique(&wanted[index]);
+            .filter(|name| name.contains(|c: char| c.is_ascii_alphanumeric()))
+            .unwrap_or_else(|| identifier(&format!("{} {path}", method.to_ascii_lowercase())));
+        let rank = (id != Some(&name), path, method);
+        Self { index, name, rank }
     }
-    wanted
 }

@@ -9,8 +9,8 @@ use standard_tool::{Definition, Meta};
 use crate::{
     arguments::Arguments,
     body,
-    call::{Endpoint, template::Template},
-    document::{Document, entries, text},
+    call::{Endpoint, is_read, template::Template},
+    document::{Document, text},
     error::{Reason, quoted},
     location::Location,
     parameter,
@@ -42,17 +42,15 @@ pub(crate) struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub(crate) fn new(document: &'a Document<'a>, settings: &'a Settings) -> Self {
-        let schemes = entries(&document.root["components"]["securitySchemes"]);
-        let keys = schemes.filter_map(|(_, scheme)| {
-            let scheme = document
-                .resolve(scheme)
-                .ok()
-                .filter(|scheme| scheme["type"] == "apiKey")?;
-            Some((
-                Location::of_parameter(scheme["in"].as_str()?)?,
-                scheme["name"].as_str()?,
-            ))
-        });
+        let schemes = document.security_schemes();
+        let keys = schemes
+            .filter(|scheme| scheme["type"] == "apiKey")
+            .filter_map(|scheme| {
+                Some((
+                    Location::of_parameter(scheme["in"].as_str()?)?,
+                    scheme["name"].as_str()?,
+                ))
+            });
         let reserved = Arc::new(Reserved::new(keys, settings));
         Self {
             document,
@@ -89,10 +87,13 @@ impl<'a> Planner<'a> {
         }
         let method = Method::from_bytes(method.to_ascii_uppercase().as_bytes())
             .map_err(|_| format!("{} is not an HTTP method", quoted(method)))?;
+        if method == Method::CONNECT {
+            return Err("CONNECT opens a tunnel, which a tool can't use".to_owned());
+        }
         let template = Template::parse(path)?;
 
         let mut arguments = Arguments::new(self.document, self.settings, &mut self.used_pins);
-        let parameters = parameter::plan(
+        let (parameters, query_string) = parameter::plan(
             source,
             &template,
             &self.reserved,
@@ -111,12 +112,15 @@ impl<'a> Planner<'a> {
         let successes = responses::successes(self.document, operation);
         let mut output = None;
         if self.settings.check_output {
-            output = responses::output(&successes, &mut self.converter)
+            output = responses::output(self.document, &successes, &mut self.converter)
                 .map_err(|why| format!("a response: {why}"))?;
         }
         let server = match &self.settings.base_url {
             Some(url) => Ok(url.clone()),
-            None => server::declared(self.document, [operation, item, self.document.root])?,
+            None => {
+                let scopes = [operation, item, self.document.root];
+                server::declared(self.document, scopes, self.settings.document_url.as_ref())?
+            }
         };
 
         let definition = definition(name, &method, source);
@@ -131,6 +135,7 @@ impl<'a> Planner<'a> {
             template,
             slots,
             parameters,
+            query_string,
             body,
             accept,
             reserved,
@@ -186,7 +191,7 @@ fn definition(name: String, method: &Method, source: &Source<'_>) -> Definition 
 
 /// What HTTP itself promises of a method. It promises nothing about what a POST destroys.
 fn meta(method: &Method) -> Meta {
-    let read_only = method.is_safe() || method == "QUERY";
+    let read_only = is_read(method);
     let meta = Meta::new()
         .with(Meta::READ_ONLY, read_only)
         .with(Meta::IDEMPOTENT, read_only || method.is_idempotent());

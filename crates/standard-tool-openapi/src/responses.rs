@@ -9,6 +9,11 @@ use crate::{
     schema::{Converter, Mode, Outline, Stock},
 };
 
+/// Whether the response under this key may describe a success.
+pub(crate) fn may_succeed(status: &str) -> bool {
+    status.starts_with('2') || status == "default"
+}
+
 pub(crate) fn successes<'a>(
     document: &Document<'a>,
     operation: &'a Value,
@@ -49,13 +54,14 @@ pub(crate) fn accept(successes: &[Result<&Value, Reason>]) -> String {
 
 /// Every value that a success can give, if the document describes them all.
 pub(crate) fn output<'a>(
+    document: &Document<'a>,
     successes: &[Result<&'a Value, Reason>],
     converter: &mut Converter<'a>,
 ) -> Result<Option<Outline>, Reason> {
     let (mut options, mut text) = (Vec::new(), false);
     for response in successes {
         for (name, media) in entries(&response.clone()?["content"]) {
-            match (Format::of(name), media.get("schema")) {
+            match (Format::of(name), document.media(media).get("schema")) {
                 (Format::Json | Format::JsonDialect | Format::Any, Some(schema)) => {
                     options.push(converter.fragment(schema, Mode::Output)?);
                 }

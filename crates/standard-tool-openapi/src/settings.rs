@@ -16,6 +16,8 @@ pub(crate) type Pin = Computed<Value>;
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub(crate) base_url: Option<Url>,
+    /// Where the document was fetched from.
+    pub(crate) document_url: Option<Url>,
     pub(crate) headers: HeaderMap,
     pub(crate) computed_headers: Vec<(HeaderName, Computed<String>)>,
     pub(crate) pins: BTreeMap<String, Pin>,
@@ -28,6 +30,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             base_url: None,
+            document_url: None,
             headers: HeaderMap::new(),
             computed_headers: Vec::new(),
             pins: BTreeMap::new(),

@@ -1,5 +1,7 @@
 //! Chooses the media type of a request body.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 use standard_tool_schema::{Types, document::openapi::named_types};
 
@@ -7,7 +9,7 @@ use crate::{
     call::body::Encoding,
     document::{Document, entries},
     error::{Reason, quoted},
-    media_type::Format,
+    media_type::{Format, concrete},
     schema::{fields_hold_file, is_file},
 };
 
@@ -23,7 +25,7 @@ pub(super) fn choose<'a>(
     content: &'a Value,
 ) -> Result<Option<Choice<'a>>, Reason> {
     let mut offers: Vec<_> = entries(content)
-        .map(|(name, media)| (Format::of(name), name, media))
+        .map(|(name, media)| (Format::of(name), name, document.media(media)))
         .collect();
     document.spend(offers.iter().map(|(_, name, _)| 64 + name.len()).sum())?;
     offers.sort_by_key(|&(format, name, _)| (format, name.contains('*'), name));
@@ -52,6 +54,33 @@ pub(super) fn choose<'a>(
         )),
         None => Ok(None),
     }
+}
+
+/// The merge patch that is offered beside a chosen JSON Patch, for the same values.
+///
+/// Kubernetes gives both one schema, of an object. JSON Patch is always a list, so the type has to
+/// follow the value.
+pub(super) fn merge_patch_type<'a>(
+    document: &Document<'a>,
+    content: &'a Value,
+    chosen: &Choice<'a>,
+) -> Result<Option<String>, Reason> {
+    let is_named = |media_type: &str, name| media_type.to_ascii_lowercase().contains(name);
+    if !is_named(chosen.media_type, "json-patch+json") {
+        return Ok(None);
+    }
+    let offers = entries(content).filter(|(name, _)| is_named(name, "merge-patch+json"));
+    // The plain one has a shorter name than Kubernetes' `strategic-merge-patch`.
+    let Some((media_type, media)) = offers.min_by_key(|(name, _)| (name.len(), *name)) else {
+        return Ok(None);
+    };
+    // Some documents describe JSON Patch by one of its steps, which is no merge patch.
+    let fields = |media: &'a Value| -> Result<HashSet<&str>, Reason> {
+        let properties = document.properties(&document.alternatives(&media["schema"])?)?;
+        Ok(properties.into_iter().map(|(name, _)| name).collect())
+    };
+    let is_same = fields(chosen.media)?.is_subset(&fields(document.media(media))?);
+    Ok(concrete(media_type).filter(|_| is_same).map(str::to_owned))
 }
 
 /// How values of a schema are written in a format, if they can be.

@@ -2,14 +2,16 @@
 
 mod choice;
 mod object;
+mod untyped;
 
 use std::collections::HashMap;
 
 use serde_json::Value;
 
 use self::{
-    choice::{Choice, choose},
+    choice::{Choice, choose, merge_patch_type},
     object::Object,
+    untyped::untyped_files,
 };
 use crate::{
     arguments::Arguments,
@@ -17,7 +19,7 @@ use crate::{
         body::{Body, Content, Encoding, PartEncoding},
         style::Style,
     },
-    document::{Document, entries, text},
+    document::{Document, entries, reference, text},
     error::{Reason, quoted},
     location::Location,
     media_type::concrete,
@@ -37,62 +39,100 @@ pub(crate) fn plan<'a>(
     if !node.is_null() && !node["content"].is_object() {
         return Err("it has no `content`".to_owned());
     }
-    let Some(Choice {
-        media_type,
-        media,
-        encoding,
-    }) = choose(document, &node["content"])?
-    else {
+    let Some(choice) = choose(document, &node["content"])? else {
         return Ok(None);
     };
-    let (schema, required) = (&media["schema"], node["required"] == true);
-
-    let structured = matches!(
-        encoding,
-        Encoding::Json | Encoding::Form | Encoding::Multipart
-    );
-    let object = if structured {
-        Object::read(document, schema)?
+    let untyped = untyped_files(document, &choice)?;
+    // The first release passed over a media type that is a reference, and so gave one argument.
+    let is_referenced = reference(&node["content"][choice.media_type]).is_some();
+    let object = if choice.encoding.is_structured() && !is_referenced {
+        Object::read(document, &choice.media["schema"])?
     } else {
         None
     };
     let content = match object {
-        Some(object) => object.flatten(required, encoding, converter, arguments)?,
+        Some(object) => {
+            let required = node["required"] == true;
+            object.flatten(required, choice.encoding, &untyped, converter, arguments)?
+        }
         None => {
-            refuse_pins_inside(schema, arguments)?;
-            let fragment = match encoding {
-                Encoding::Bytes => converter.stock(Stock::File),
-                Encoding::Text if schema.is_null() || holds_file(document, schema)? => {
-                    converter.stock(Stock::String)
-                }
-                Encoding::Form | Encoding::Multipart if schema.is_null() => {
-                    converter.stock(Stock::Object)
-                }
-                Encoding::Multipart => converter.fragment(schema, Mode::Multipart)?,
-                _ => converter.fragment(schema, Mode::Input)?,
-            };
-            let mut field = Field::new(WHOLE, vec![fragment]);
-            field.required = required;
-            // Text and bytes may have a stock schema, which has none of the document's marks.
-            field.secret = !structured && document.may_be_secret(schema)?;
-            field.description = text(&node["description"]).map(str::to_owned);
+            let field = whole(WHOLE, node, &choice, converter, arguments)?;
             Content::Whole(arguments.add(Location::Body, field)?)
         }
     };
+    let mut body = recipe(document, node, &choice, content)?;
+    for name in untyped.into_keys() {
+        body.parts.entry(name.to_owned()).or_default().file = true;
+    }
+    Ok(Some(body))
+}
 
-    let fallback = match encoding {
+/// Reads a parameter that is `in: querystring`. Like a body, it has a `content`.
+pub(crate) fn plan_query_string<'a>(
+    name: &str,
+    node: &'a Value,
+    converter: &mut Converter<'a>,
+    arguments: &mut Arguments<'a, '_>,
+) -> Result<Body, Reason> {
+    let document = arguments.document;
+    let choice = choose(document, &node["content"])?.ok_or("it has no `content`")?;
+    if matches!(choice.encoding, Encoding::Multipart | Encoding::Bytes) {
+        return Err(format!(
+            "a query can't be written as {}",
+            quoted(choice.media_type)
+        ));
+    }
+    let field = whole(name, node, &choice, converter, arguments)?;
+    let content = Content::Whole(arguments.add(Location::QueryString, field)?);
+    recipe(document, node, &choice, content)
+}
+
+/// The argument that holds all of the content of `node`.
+fn whole<'a>(
+    name: &str,
+    node: &'a Value,
+    choice: &Choice<'a>,
+    converter: &mut Converter<'a>,
+    arguments: &mut Arguments<'a, '_>,
+) -> Result<Field, Reason> {
+    let (document, schema) = (arguments.document, &choice.media["schema"]);
+    refuse_pins_inside(schema, arguments)?;
+    let fragment = match choice.encoding {
+        Encoding::Bytes => converter.stock(Stock::File),
+        Encoding::Text if schema.is_null() || holds_file(document, schema)? => {
+            converter.stock(Stock::String)
+        }
+        Encoding::Form | Encoding::Multipart if schema.is_null() => converter.stock(Stock::Object),
+        Encoding::Multipart => converter.fragment(schema, Mode::Multipart)?,
+        _ => converter.fragment(schema, Mode::Input)?,
+    };
+    let mut field = Field::new(name, vec![fragment]);
+    field.required = node["required"] == true;
+    // Text and bytes may have a stock schema, which has none of the document's marks.
+    field.secret = !choice.encoding.is_structured() && document.may_be_secret(schema)?;
+    field.description = text(&node["description"]).map(str::to_owned);
+    Ok(field)
+}
+
+fn recipe<'a>(
+    document: &Document<'a>,
+    node: &'a Value,
+    choice: &Choice<'a>,
+    content: Content,
+) -> Result<Body, Reason> {
+    let fallback = match choice.encoding {
         Encoding::Json => "application/json",
         Encoding::Text => "text/plain",
         _ => "application/octet-stream",
     };
-    let content_type = concrete(media_type).unwrap_or(fallback).to_owned();
-    Ok(Some(Body {
-        encoding,
-        content_type,
-        required,
+    Ok(Body {
+        encoding: choice.encoding,
+        content_type: concrete(choice.media_type).unwrap_or(fallback).to_owned(),
+        merge_patch_type: merge_patch_type(document, &node["content"], choice)?,
+        required: node["required"] == true,
         content,
-        parts: parts(document, media, encoding)?,
-    }))
+        parts: parts(document, choice.media, choice.encoding)?,
+    })
 }
 
 /// A pin that the caller could get around is worse than a missing tool.
@@ -108,7 +148,7 @@ fn refuse_pins_inside<'a>(
         .find(|(name, _)| arguments.pin(Location::Body, name).is_some())
     {
         Some((name, _)) => Err(format!(
-            "{} can't be pinned inside a list or a choice of objects",
+            "{} can't be pinned inside a list, a choice of objects or a whole query",
             quoted(name)
         )),
         None => Ok(()),

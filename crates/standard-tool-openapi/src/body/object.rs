@@ -14,7 +14,7 @@ use standard_tool_schema::{
 use crate::{
     arguments::Arguments,
     call::body::{BodyField, Content, Encoding},
-    document::Document,
+    document::{Document, text},
     error::Reason,
     location::Location,
     schema::{Converter, Field, Mode, Rest, Stock, branches, without_null},
@@ -79,6 +79,7 @@ impl<'a> Object<'a> {
         self,
         body_required: bool,
         encoding: Encoding,
+        untyped_files: &HashMap<&str, Stock>,
         converter: &mut Converter<'a>,
         arguments: &mut Arguments<'a, '_>,
     ) -> Result<Content, Reason> {
@@ -101,8 +102,14 @@ impl<'a> Object<'a> {
         } in declared
         {
             let mut field = Field::new(name, Vec::new());
-            for schema in schemas {
-                field.schemas.push(converter.fragment(schema, mode)?);
+            if let Some(&stock) = untyped_files.get(name) {
+                field.schemas.push(converter.stock(stock));
+                let described = schemas.iter().find_map(|one| text(&one["description"]));
+                field.description = described.map(str::to_owned);
+            } else {
+                for schema in schemas {
+                    field.schemas.push(converter.fragment(schema, mode)?);
+                }
             }
             field.secret = self.is_secret || self.secret_fields.contains(name);
             field.required = required && always_sent;

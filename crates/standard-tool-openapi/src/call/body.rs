@@ -8,6 +8,7 @@ use base64::{
 };
 use serde_json::{Map, Value};
 use standard_tool::{Error, Issue};
+use standard_tool_schema::digits;
 
 use super::{
     multipart::Multipart,
@@ -24,6 +25,8 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 pub(crate) struct Body {
     pub(crate) encoding: Encoding,
     pub(crate) content_type: String,
+    /// In place of JSON Patch, which is always a list, when the value is an object.
+    pub(crate) merge_patch_type: Option<String>,
     pub(crate) required: bool,
     pub(crate) content: Content,
     pub(crate) parts: HashMap<String, PartEncoding>,
@@ -36,6 +39,13 @@ pub(crate) enum Encoding {
     Multipart,
     Text,
     Bytes,
+}
+
+impl Encoding {
+    /// Whether it can write an object.
+    pub(crate) fn is_structured(self) -> bool {
+        matches!(self, Self::Json | Self::Form | Self::Multipart)
+    }
 }
 
 pub(crate) enum Content {
@@ -69,7 +79,11 @@ impl Body {
         };
         let whole = |message: &str| self.issue(values, None, message);
         let (content_type, bytes) = match self.encoding {
-            Encoding::Json => (self.content_type.clone(), value.to_string().into_bytes()),
+            Encoding::Json => {
+                let merge_patch = self.merge_patch_type.as_ref().filter(|_| value.is_object());
+                let content_type = merge_patch.unwrap_or(&self.content_type);
+                (content_type.clone(), digits::write(&value).into_bytes())
+            }
             Encoding::Text => (
                 self.content_type.clone(),
                 style::plain(&value).into_owned().into_bytes(),
@@ -186,7 +200,7 @@ impl Body {
                     continue;
                 }
                 let text = if as_json {
-                    member.to_string()
+                    digits::write(member)
                 } else {
                     style::plain(member).into_owned()
                 };
@@ -214,7 +228,7 @@ impl Body {
     }
 
     /// An error about one field, or the whole body, under the name that the caller knows it by.
-    fn issue(&self, values: &Values<'_>, field: Option<&str>, message: &str) -> Error {
+    pub(super) fn issue(&self, values: &Values<'_>, field: Option<&str>, message: &str) -> Error {
         let slot = match &self.content {
             Content::Whole(slot) => Some(*slot),
             Content::Fields(fields) => fields

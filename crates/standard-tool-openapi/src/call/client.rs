@@ -1,12 +1,18 @@
 //! Sends requests.
 
-use std::sync::OnceLock;
+use std::{sync::OnceLock, time::Instant};
 
-use reqwest::redirect::{Attempt, Policy};
+use http::StatusCode;
+use reqwest::{Request, redirect::Policy};
 use standard_tool::{Context, Error, ErrorKind, Json, Output};
 
-use super::{Endpoint, request, response};
-use crate::{limits, settings::Settings};
+use super::{
+    Endpoint, numbers,
+    redirect::{self, Step},
+    request,
+    response::Received,
+};
+use crate::{limits, schema::LazySchema, settings::Settings};
 
 /// The connections and settings that the tools of one import share.
 pub(crate) struct Client {
@@ -26,28 +32,81 @@ impl Client {
     pub(crate) async fn call(
         &self,
         endpoint: &Endpoint,
+        schema: &LazySchema,
         input: Json,
         context: Context,
     ) -> Result<Output, Error> {
-        let request = request::build(endpoint, &self.settings, input.into_value()?, &context)?;
-        let origin = request.url.origin().ascii_serialization();
-        let mut sending = self
+        let arguments = numbers::read_arguments(input, schema)?;
+        let written = request::build(endpoint, &self.settings, arguments.clone(), &context)?;
+        let origin = written.url.origin().ascii_serialization();
+        let mut request = self
             .http()?
-            .request(endpoint.method.clone(), request.url)
-            .headers(request.headers);
-        if let Some(body) = request.body {
-            sending = sending.body(body);
+            .request(endpoint.method.clone(), written.url)
+            .headers(written.headers);
+        if let Some(body) = written.body {
+            request = request.body(body);
         }
-        let failed = |error| self.transport_error(error, &origin);
-        let response = sending
-            .timeout(self.settings.timeout)
-            .send()
-            .await
-            .map_err(failed)?;
-        let received = response::receive(response, self.settings.response_limit)
-            .await
-            .map_err(failed)?;
-        received.into_result(&endpoint.name, &request.secrets)
+        let request = request
+            .build()
+            .map_err(|error| self.transport_error(error, &origin))?;
+
+        let received = self.exchange(request, &origin).await?;
+        if received.succeeded() {
+            return received.into_output(&endpoint.name, &written.credentials);
+        }
+        let mut secrets = written.credentials;
+        let marked = schema.document().secrets_in(&arguments);
+        for value in written.pinned.iter().chain(marked) {
+            secrets.add_value(value);
+        }
+        Err(received.into_error(&secrets))
+    }
+
+    /// Sends a request and follows its redirects, to the response that decides the call.
+    async fn exchange(&self, request: Request, origin: &str) -> Result<Received, Error> {
+        let is_write = !redirect::is_read(request.method());
+        let mut carried_out = None;
+        let last = self.follow(request, origin, &mut carried_out).await;
+        match (last, carried_out) {
+            (Ok(last), _) if last.is_whole_success() => Ok(last),
+            // The write took effect, whatever became of fetching its result.
+            (_, Some(see_other)) if is_write => Ok(see_other),
+            (last, _) => last,
+        }
+    }
+
+    /// The last response. The first 303 on the way is left in `carried_out`.
+    async fn follow(
+        &self,
+        mut request: Request,
+        origin: &str,
+        carried_out: &mut Option<Received>,
+    ) -> Result<Received, Error> {
+        let started = Instant::now();
+        let failed = |error| self.transport_error(error, origin);
+        for _ in 0..=limits::REDIRECTS {
+            *request.timeout_mut() = Some(self.settings.timeout.saturating_sub(started.elapsed()));
+            let copy = request.try_clone();
+            let response = self.http()?.execute(request).await.map_err(failed)?;
+            let mut received = Received::head(&response);
+            if response.status() == StatusCode::SEE_OTHER {
+                carried_out.get_or_insert_with(|| received.clone());
+            }
+            match copy.map_or(Step::End, |copy| redirect::next(copy, &response)) {
+                Step::Follow(next) => request = *next,
+                Step::Refuse(why) => return Ok(received.not_followed(why)),
+                Step::End => {
+                    let limit = self.settings.response_limit;
+                    received.read(response, limit).await.map_err(failed)?;
+                    return Ok(received);
+                }
+            }
+        }
+        let limit = limits::REDIRECTS;
+        Err(Error::new(
+            ErrorKind::Failed,
+            format!("{origin} redirected the request more than {limit} times"),
+        ))
     }
 
     fn http(&self) -> Result<&reqwest::Client, Error> {
@@ -56,8 +115,7 @@ impl Client {
         }
         let builder = reqwest::Client::builder()
             .user_agent(concat!("standard-tool/", env!("CARGO_PKG_VERSION")))
-            .redirect(Policy::custom(within_origin))
-            .referer(false);
+            .redirect(Policy::none());
         let client = builder.build().map_err(|error| {
             Error::new(
                 ErrorKind::Unavailable,
@@ -84,14 +142,6 @@ impl Client {
                 ErrorKind::Unavailable,
                 format!("cannot connect to {origin}"),
             )
-        } else if error.is_redirect() {
-            (
-                ErrorKind::Failed,
-                format!(
-                    "{origin} redirected the request more than {} times",
-                    limits::REDIRECTS
-                ),
-            )
         } else if error.is_builder() {
             (
                 ErrorKind::InvalidInput,
@@ -104,20 +154,5 @@ impl Client {
             )
         };
         Error::new(kind, message).with_source(error)
-    }
-}
-
-/// Any header, the query and the body may all hold credentials, so a request never moves to another origin.
-fn within_origin(attempt: Attempt<'_>) -> reqwest::redirect::Action {
-    if attempt
-        .previous()
-        .first()
-        .is_none_or(|first| first.origin() != attempt.url().origin())
-    {
-        attempt.stop()
-    } else if attempt.previous().len() > limits::REDIRECTS {
-        attempt.error("too many redirects")
-    } else {
-        attempt.follow()
     }
 }

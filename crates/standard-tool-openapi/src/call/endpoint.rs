@@ -12,10 +12,13 @@ use crate::{error::Reason, location::Location, reserved::Reserved};
 pub(crate) struct Endpoint {
     pub(crate) name: String,
     pub(crate) method: Method,
+    /// The error says why there is none, and what to do.
     pub(crate) server: Result<Url, Reason>,
     pub(crate) template: Template,
     pub(crate) slots: Vec<Slot>,
     pub(crate) parameters: Vec<Parameter>,
+    /// A parameter that is the whole query. It is written as a body is.
+    pub(crate) query_string: Option<Body>,
     pub(crate) body: Option<Body>,
     pub(crate) accept: String,
     pub(crate) reserved: Arc<Reserved>,

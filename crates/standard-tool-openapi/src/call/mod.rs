@@ -4,6 +4,9 @@ pub(crate) mod body;
 mod client;
 mod endpoint;
 mod multipart;
+mod numbers;
+mod query_string;
+mod redirect;
 mod request;
 mod response;
 mod secrets;
@@ -14,5 +17,6 @@ mod values;
 pub(crate) use self::{
     client::Client,
     endpoint::{Endpoint, Parameter},
+    redirect::is_read,
     values::Slot,
 };

@@ -4,14 +4,15 @@ use std::collections::HashMap;
 
 use http::{
     HeaderMap, HeaderName, HeaderValue,
-    header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, COOKIE},
+    header::{ACCEPT, ACCEPT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, COOKIE, RANGE},
 };
 use reqwest::{Method, Url};
 use serde_json::Value;
 use standard_tool::{Context, Error, ErrorKind};
+use standard_tool_schema::digits;
 
 use super::{
-    Endpoint, Parameter,
+    Endpoint, Parameter, query_string,
     secrets::Secrets,
     style::{self, Escape},
     values::Values,
@@ -22,7 +23,8 @@ pub(super) struct Request {
     pub(super) url: Url,
     pub(super) headers: HeaderMap,
     pub(super) body: Option<Vec<u8>>,
-    pub(super) secrets: Secrets,
+    pub(super) credentials: Secrets,
+    pub(super) pinned: Vec<Value>,
 }
 
 /// The parameters, written out.
@@ -43,10 +45,9 @@ impl<'e> Parts<'e> {
                 self.cookies
                     .extend(style::query(style.pairs(name, value, Escape::Cookie)))
             }
-            Location::Query | Location::Body => {
-                self.query
-                    .extend(style::query(style.pairs(name, value, Escape::Url)))
-            }
+            Location::Query | Location::QueryString | Location::Body => self
+                .query
+                .extend(style::query(style.pairs(name, value, Escape::Url))),
             Location::Header => {
                 let text = HeaderValue::from_str(&style.text(name, value, Escape::Nothing));
                 let text = text.map_err(|_| "must not have a line break or a control character")?;
@@ -65,13 +66,14 @@ pub(super) fn build(
     context: &Context,
 ) -> Result<Request, Error> {
     let mut values = Values::new(&endpoint.slots, settings, input, context)?;
+    let pinned = values.pinned().cloned().collect();
     let (mut parts, mut secrets) = (Parts::default(), Secrets::default());
     for parameter in &endpoint.parameters {
         let Some(mut value) = values.take(parameter.slot).filter(|value| !value.is_null()) else {
             continue;
         };
         if parameter.as_json {
-            value = value.to_string().into();
+            value = digits::write(&value).into();
         }
         let (location, slot) = (parameter.location, parameter.slot);
         if endpoint.reserved.contains(location, &parameter.name) {
@@ -87,6 +89,9 @@ pub(super) fn build(
             .add(parameter, &value)
             .map_err(|message| Error::invalid_input([values.issue(slot, message)]))?;
     }
+    parts
+        .query
+        .extend(query_string::write(endpoint, &mut values)?);
     let (path, fixed_query) = endpoint.template.fill(&parts.path).map_err(|name| {
         let culprits = endpoint
             .parameters
@@ -106,7 +111,7 @@ pub(super) fn build(
     let mut url = endpoint.server.clone().map_err(|reason| {
         Error::new(
             ErrorKind::Unavailable,
-            format!("there is nowhere to send the request: {reason}; set a base URL"),
+            format!("there is nowhere to send the request: {reason}"),
         )
     })?;
     secrets.add_url(&url);
@@ -127,6 +132,12 @@ pub(super) fn build(
         .values()
         .for_each(|value| secrets.add_header(&String::from_utf8_lossy(value.as_bytes())));
     headers.extend(supplied);
+    // A range of a compressed body can't be decoded.
+    if !headers.contains_key(RANGE) {
+        headers
+            .entry(ACCEPT_ENCODING)
+            .or_insert(standard_tool_http::ACCEPT_ENCODING);
+    }
     if !parts.cookies.is_empty() {
         let supplied = headers
             .get_all(COOKIE)
@@ -147,7 +158,8 @@ pub(super) fn build(
         url,
         headers,
         body: body.map(|(_, bytes)| bytes),
-        secrets,
+        credentials: secrets,
+        pinned,
     })
 }
 

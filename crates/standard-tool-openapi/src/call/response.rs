@@ -2,81 +2,105 @@
 
 use encoding_rs::{Encoding, UTF_8};
 use http::{
-    StatusCode,
-    header::{CONTENT_TYPE, LOCATION},
+    HeaderName, StatusCode,
+    header::{CONTENT_TYPE, LOCATION, RETRY_AFTER},
 };
 use mime::Mime;
+use reqwest::Response;
 use serde_json::{Value, json};
-use standard_tool::{Attachment, Error, ErrorKind, Output};
+use standard_tool::{Attachment, Error, ErrorKind, Json, Output};
+use standard_tool_http::BodyError;
+use standard_tool_schema::digits;
 
-use super::secrets::Secrets;
-use crate::{limits, media_type::Format};
+use super::{secrets::Secrets, style::plain};
+use crate::{error::printable, limits, media_type::Format};
 
+#[derive(Clone)]
 pub(super) struct Received {
     status: StatusCode,
     content_type: Option<Mime>,
     location: Option<String>,
+    retry_after: Option<String>,
+    /// Why this redirect was the end.
+    not_followed: Option<&'static str>,
     body: Vec<u8>,
-    /// The body went on past this many bytes.
-    cut_at: Option<usize>,
-}
-
-/// A 303 says that the request was carried out, and a 304 that there was no need.
-fn succeeded(status: StatusCode) -> bool {
-    status.is_success() || matches!(status, StatusCode::SEE_OTHER | StatusCode::NOT_MODIFIED)
-}
-
-pub(super) async fn receive(
-    mut response: reqwest::Response,
-    limit: usize,
-) -> reqwest::Result<Received> {
-    let status = response.status();
-    let header = |name| {
-        response
-            .headers()
-            .get(name)
-            .and_then(|value| value.to_str().ok())
-    };
-    let content_type = header(CONTENT_TYPE).and_then(|value| value.parse().ok());
-    let location = header(LOCATION).map(str::to_owned);
-    let limit = if succeeded(status) {
-        limit
-    } else {
-        limit.min(limits::FAILURE_BYTES)
-    };
-
-    let (mut body, mut cut_at) = (Vec::new(), None);
-    while cut_at.is_none()
-        && let Some(chunk) = response.chunk().await?
-    {
-        let room = limit - body.len();
-        cut_at = (chunk.len() > room).then_some(limit);
-        body.extend_from_slice(&chunk[..chunk.len().min(room)]);
-    }
-    Ok(Received {
-        status,
-        content_type,
-        location,
-        body,
-        cut_at,
-    })
+    /// Why the body is not all there.
+    flaw: Option<String>,
 }
 
 impl Received {
-    pub(super) fn into_result(self, tool: &str, secrets: &Secrets) -> Result<Output, Error> {
-        let mut status = format!("HTTP {}", self.status.as_u16());
-        status.extend(
-            self.status
-                .canonical_reason()
-                .map(|reason| format!(" {reason}")),
+    /// A response without its body.
+    pub(super) fn head(response: &Response) -> Self {
+        let header = |name: HeaderName| {
+            let value = response.headers().get(name)?;
+            Some(String::from_utf8_lossy(value.as_bytes()).into_owned())
+        };
+        let status = response.status();
+        let says_to_wait = matches!(
+            status,
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE
         );
-        if !succeeded(self.status) {
-            return Err(self.failure(status, secrets));
+        Self {
+            status,
+            content_type: header(CONTENT_TYPE).and_then(|value| value.parse().ok()),
+            location: header(LOCATION),
+            retry_after: header(RETRY_AFTER).filter(|_| says_to_wait),
+            not_followed: None,
+            body: Vec::new(),
+            flaw: None,
         }
-        if let Some(limit) = self.cut_at {
-            let message = format!(
-                "the request succeeded ({status}), but its response is larger than the limit of {limit} bytes; ask for less"
-            );
+    }
+
+    pub(super) fn not_followed(mut self, why: &'static str) -> Self {
+        self.not_followed = Some(why);
+        self
+    }
+
+    pub(super) async fn read(&mut self, response: Response, limit: usize) -> reqwest::Result<()> {
+        let limit = if self.succeeded() {
+            limit
+        } else {
+            limit.min(limits::FAILURE_BYTES)
+        };
+        match standard_tool_http::read(response, limit).await {
+            Ok(body) => {
+                self.body = body.bytes;
+                self.flaw = body.is_cut.then(|| {
+                    format!("its response is larger than the limit of {limit} bytes; ask for less")
+                });
+            }
+            Err(BodyError::Transport(error)) => return Err(error),
+            Err(undecodable) => self.flaw = Some(undecodable.to_string()),
+        }
+        Ok(())
+    }
+
+    /// A 303 says that the request was carried out, and a 304 that there was no need.
+    pub(super) fn succeeded(&self) -> bool {
+        self.status.is_success()
+            || matches!(
+                self.status,
+                StatusCode::SEE_OTHER | StatusCode::NOT_MODIFIED
+            )
+    }
+
+    pub(super) fn is_whole_success(&self) -> bool {
+        self.succeeded() && self.flaw.is_none()
+    }
+
+    fn status_line(&self) -> String {
+        let code = self.status.as_u16();
+        match self.status.canonical_reason() {
+            Some(reason) => format!("HTTP {code} {reason}"),
+            None => format!("HTTP {code}"),
+        }
+    }
+
+    /// The result of a request that [succeeded](Self::succeeded).
+    pub(super) fn into_output(self, tool: &str, secrets: &Secrets) -> Result<Output, Error> {
+        let mut status = self.status_line();
+        if let Some(flaw) = &self.flaw {
+            let message = format!("the request succeeded ({status}), but {flaw}");
             return Err(Error::new(ErrorKind::Failed, message)
                 .with_data(json!({"status": self.status.as_u16()})));
         }
@@ -89,7 +113,7 @@ impl Received {
             return Ok(Output::from(Value::Null).with_text(status));
         }
         if let Some(text) = self.text() {
-            return Ok(self.value(text).into());
+            return Ok(output(self.value(text)));
         }
 
         let mime = self.content_type.unwrap_or(mime::APPLICATION_OCTET_STREAM);
@@ -103,24 +127,29 @@ impl Received {
         Ok(Output::from(Value::Null).with_media(attachment))
     }
 
-    fn failure(&self, mut message: String, secrets: &Secrets) -> Error {
+    /// The error of a request that did not [succeed](Self::succeeded).
+    pub(super) fn into_error(self, secrets: &Secrets) -> Error {
+        let mut message = self.status_line();
         let mut data = json!({"status": self.status.as_u16()});
-        if let Some(location) = self
-            .location
-            .as_deref()
-            .filter(|_| self.status.is_redirection())
-        {
+        if let Some(wait) = &self.retry_after {
+            let wait = printable(wait.trim());
+            let seconds = wait.parse::<u64>().ok();
+            let unit = if seconds.is_some() { " seconds" } else { "" };
+            message.push_str(&format!(" (Retry-After: {wait}{unit})"));
+            data["retry_after"] = seconds.map_or(wait.into(), Value::from);
+        }
+        if let (Some(location), Some(why)) = (&self.location, self.not_followed) {
             let location = secrets.redact(location);
-            message.push_str(&format!(
-                ": the redirect to {location} leaves the API's origin, so it was not followed"
-            ));
+            message.push_str(&format!(": the redirect to {location} {why}"));
             data["location"] = location.into();
         } else if let Some(text) = self.text().filter(|text| !text.trim().is_empty()) {
             // JSON is written out again first, so that an escape such as `\/` can't hide a secret.
-            let text = secrets.redact(super::style::plain(&self.value(text)).trim());
+            let mut body = self.value(text);
+            let text = secrets.redact(plain(&body).trim());
             let cut = text.chars().nth(limits::FAILURE_CHARS).map_or("", |_| "…");
             message.push_str(&format!(": {text:.*}{cut}", limits::FAILURE_CHARS));
-            data["body"] = self.value(text);
+            digits::make_strings(&mut body);
+            data["body"] = secrets.redact_value(&body);
         }
         Error::new(ErrorKind::Failed, message).with_data(data)
     }
@@ -147,10 +176,21 @@ impl Received {
     }
 
     /// Text that is labelled as JSON and is none stays text: the request took effect all the same.
+    /// A long number is a [stand-in](digits).
     fn value(&self, text: String) -> Value {
         match self.format().is_none_or(Format::is_json) {
-            true => serde_json::from_str(&text).unwrap_or(Value::String(text)),
+            true => digits::read(&text).unwrap_or(Value::String(text)),
             false => text.into(),
         }
     }
+}
+
+/// Only text can hold a long number. It is the text for a model too, since whoever makes a tree of
+/// the value rounds it.
+fn output(value: Value) -> Output {
+    if !digits::is_in(&value) {
+        return value.into();
+    }
+    let text = digits::write(&value);
+    Output::new(Json::from_text(&text)).with_text(text)
 }

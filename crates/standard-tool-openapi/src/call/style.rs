@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
+use standard_tool_schema::digits;
 
 use crate::{
     error::{Reason, quoted},
     location::Location,
 };
 
-const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
+pub(super) const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'.')
     .remove(b'_')
@@ -47,8 +48,7 @@ enum Kind {
     Label,
     Matrix,
     Form,
-    SpaceDelimited,
-    PipeDelimited,
+    Delimited(&'static str),
     DeepObject,
 }
 
@@ -87,8 +87,10 @@ impl Style {
                 });
             }
             (None | Some("form"), _) | (Some("cookie"), Cookie) => Kind::Form,
-            (Some("spaceDelimited"), Query) => Kind::SpaceDelimited,
-            (Some("pipeDelimited"), Query) => Kind::PipeDelimited,
+            // Swagger 2.0 has these in a path and a header too, and the tab besides.
+            (Some("spaceDelimited"), Query | Path | Header) => Kind::Delimited(" "),
+            (Some("pipeDelimited"), Query | Path | Header) => Kind::Delimited("|"),
+            (Some("tabDelimited"), Query | Path | Header) => Kind::Delimited("\t"),
             (Some("deepObject"), Query) => Kind::DeepObject,
             (Some(style), _) => {
                 return Err(format!(
@@ -135,12 +137,12 @@ impl Style {
                 .collect();
         }
         let (prefix, between) = match self.kind {
-            Kind::Label => (".", if self.explode { "." } else { "," }),
-            _ => ("", ","),
+            Kind::Label => (".", if self.explode { "." } else { "," }.to_owned()),
+            _ => ("", self.delimiter(escape)),
         };
         format!(
             "{prefix}{}",
-            join(members, if self.explode { "=" } else { "," }, between)
+            join(members, if self.explode { "=" } else { "," }, &between)
         )
     }
 
@@ -158,14 +160,16 @@ impl Style {
                 .map(|(key, text)| (key.unwrap_or_else(|| name.clone()), text))
                 .collect();
         }
-        let between = match (self.kind, escape) {
-            (Kind::SpaceDelimited, Escape::Nothing) => " ",
-            (Kind::SpaceDelimited, _) => "%20",
-            (Kind::PipeDelimited, Escape::Nothing) => "|",
-            (Kind::PipeDelimited, _) => "%7C",
-            _ => ",",
-        };
-        vec![(name, join(members, between, between))]
+        let between = self.delimiter(escape);
+        vec![(name, join(members, &between, &between))]
+    }
+
+    /// What stands between the members of a value that is not exploded.
+    fn delimiter(self, escape: Escape) -> String {
+        match self.kind {
+            Kind::Delimited(delimiter) => self.escape(delimiter, escape),
+            _ => ",".to_owned(),
+        }
     }
 
     /// OpenAPI defines one level. Deeper ones follow the convention of Rails, PHP and Stripe: `a[b][0]=c`.
@@ -266,11 +270,11 @@ pub(super) fn query(pairs: impl IntoIterator<Item = Pair>) -> Vec<String> {
 /// A string as itself, and anything else as JSON.
 pub(super) fn plain(value: &Value) -> Cow<'_, str> {
     match value {
-        Value::String(text) => text.into(),
+        Value::String(text) => digits::of(value).unwrap_or(text).into(),
         // `5.0` is an integer to a schema, but not to a server that parses the text.
         Value::Number(number) if number.is_f64() => {
             number.as_f64().unwrap_or_default().to_string().into()
         }
-        _ => value.to_string().into(),
+        _ => digits::write(value).into(),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 use standard_tool::{Context, Error, Issue};
 
-use super::style::Style;
+use super::{numbers, style::Style};
 use crate::{
     error::quoted,
     settings::{Pin, Settings},
@@ -37,7 +37,11 @@ impl<'e> Values<'e> {
         let mut values = Vec::new();
         for (index, slot) in slots.iter().enumerate() {
             match slot {
-                Slot::Pinned(value) => values.push(Some(value(context)?)),
+                Slot::Pinned(value) => {
+                    let value = value(context)?;
+                    numbers::check_pinned(&value)?;
+                    values.push(Some(value));
+                }
                 Slot::Argument(name) => {
                     slot_of_argument.insert(name, index);
                     values.push(None);
@@ -60,6 +64,14 @@ impl<'e> Values<'e> {
             values,
             rest,
         })
+    }
+
+    /// The pinned values that have not been taken.
+    pub(super) fn pinned(&self) -> impl Iterator<Item = &Value> {
+        let slots = self.slots.iter().zip(&self.values);
+        slots
+            .filter(|(slot, _)| matches!(slot, Slot::Pinned(_)))
+            .filter_map(|(_, value)| value.as_ref())
     }
 
     pub(super) fn take(&mut self, slot: usize) -> Option<Value> {
@@ -87,9 +99,16 @@ impl<'e> Values<'e> {
         let Some(fields) = value.as_object() else {
             return Ok(());
         };
-        if style.spreads_keys()
-            && let Some(key) = fields.keys().find(|key| self.is_pinned(key) || taken(key))
-        {
+        if style.spreads_keys() {
+            for key in fields.keys() {
+                self.check_key(key, taken(key))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_key(&self, key: &str, is_taken: bool) -> Result<(), String> {
+        if is_taken || self.is_pinned(key) {
             return Err(format!(
                 "may not have the key {}, which the host sets",
                 quoted(key)

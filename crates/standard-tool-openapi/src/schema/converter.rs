@@ -6,13 +6,14 @@ use serde_json::{Value, json};
 use standard_tool_schema::document::openapi::Speller;
 
 use super::{
-    files::{fields_hold_file, file_schema, holds_file},
+    files::{fields_hold_file, file_schema, holds_file, untyped_schema},
     fragment::{Fragment, FragmentId, Mode, Stock},
 };
 use crate::{
     document::Document,
     error::Reason,
     names::{Names, identifier},
+    parse, reference,
 };
 
 pub(crate) struct Converter<'a> {
@@ -21,6 +22,8 @@ pub(crate) struct Converter<'a> {
     known: HashMap<(*const Value, Mode), FragmentId>,
     /// A queue and not recursion, since references may run thousands deep.
     pub(super) pending: Vec<(FragmentId, &'a Value, Mode)>,
+    /// The start of a reference to one of the document's named schemas.
+    definitions: &'static str,
     input_names: Names,
     output_names: Names,
     pub(super) speller: Speller,
@@ -36,7 +39,9 @@ impl<'a> Converter<'a> {
             json!({"type": "string"}),
             json!({"type": "object"}),
         ];
-        let stock = stock.into_iter().chain([file_schema()]);
+        let untyped_list = json!({"type": "array", "items": untyped_schema()});
+        let files = [file_schema(), untyped_schema(), untyped_list];
+        let stock = stock.into_iter().chain(files);
         Self {
             document,
             fragments: stock
@@ -47,6 +52,11 @@ impl<'a> Converter<'a> {
                 .collect(),
             known: HashMap::new(),
             pending: Vec::new(),
+            definitions: if parse::is_swagger(document.root) {
+                "#/definitions/"
+            } else {
+                "#/components/schemas/"
+            },
             input_names: Names::default(),
             output_names: Names::default(),
             speller: Speller::default(),
@@ -81,11 +91,11 @@ impl<'a> Converter<'a> {
     pub(super) fn reference_to(&mut self, id: FragmentId, pointer: &str, mode: Mode) -> String {
         let name = &mut self.fragments[id].name;
         if name.is_empty() {
-            let wanted = identifier(
-                pointer
-                    .strip_prefix("#/components/schemas/")
-                    .unwrap_or(pointer),
-            );
+            let shown = self.document.shown(pointer);
+            let wanted = identifier(match reference::read_linked(pointer) {
+                Some(_) => reference::last_name(&shown),
+                None => shown.strip_prefix(self.definitions).unwrap_or(&shown),
+            });
             let names = if mode == Mode::Output {
                 &mut self.output_names
             } else {

@@ -51,7 +51,7 @@ impl<'a> Document<'a> {
             }
             if let Some(reference) = reference(node) {
                 if chain == limits::REFERENCE_CHAIN {
-                    return Err(endless_chain(reference));
+                    return Err(endless_chain(&self.shown(reference)));
                 }
                 stack.push((self.target(reference)?, chain + 1));
             }

@@ -1,7 +1,7 @@
 //! Files: how documents mark them, and how a caller passes one.
 
 use serde_json::{Value, json};
-use standard_tool_schema::document::openapi::is_set;
+use standard_tool_schema::{document::openapi::is_set, node};
 
 use crate::{document::Document, error::Reason, media_type::Format};
 
@@ -16,6 +16,14 @@ pub(super) fn file_schema() -> Value {
         "required": ["data"],
         "additionalProperties": false,
     })
+}
+
+/// For a multipart field without a type. It is offered as a file, but the document has not ruled
+/// out a string, a number or a list, so neither does this.
+pub(super) fn untyped_schema() -> Value {
+    let mut schema = node::into_node(file_schema());
+    node::remove(&mut schema, "type");
+    schema.into()
 }
 
 /// Whether a schema stands for raw bytes, in the spelling of any version of OpenAPI.

@@ -26,6 +26,9 @@ pub(crate) enum Stock {
     String,
     Object,
     File,
+    /// A file, or any value but another object.
+    Untyped,
+    UntypedList,
 }
 
 #[derive(Default)]

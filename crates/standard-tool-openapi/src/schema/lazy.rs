@@ -5,12 +5,14 @@ use standard_tool::{
     BoxFuture, ConversionError, Error, ErrorKind, Json, RawSchema, StandardJsonSchema,
     StandardSchema, Target,
 };
+use standard_tool_schema::Document;
 
 use super::{fragment::Fragment, outline::Outline};
 
 /// A schema that costs nothing until it is used. Most of a large document's tools are never called.
+#[derive(Clone)]
 pub(crate) struct LazySchema {
-    outline: Outline,
+    outline: Arc<Outline>,
     fragments: Arc<[Fragment]>,
     compiled: OnceLock<Result<RawSchema, String>>,
 }
@@ -18,10 +20,15 @@ pub(crate) struct LazySchema {
 impl LazySchema {
     pub(crate) fn new(outline: Outline, fragments: &Arc<[Fragment]>) -> Self {
         Self {
-            outline,
+            outline: Arc::new(outline),
             fragments: Arc::clone(fragments),
             compiled: OnceLock::new(),
         }
+    }
+
+    /// The schema, to ask questions of. It is put together anew, so this is for rare occasions.
+    pub(crate) fn document(&self) -> Document {
+        Document::take(self.outline.assemble(&self.fragments))
     }
 
     fn compiled(&self) -> &Result<RawSchema, String> {

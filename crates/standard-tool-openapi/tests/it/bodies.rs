@@ -1,8 +1,9 @@
 use serde_json::{Value, json};
+use standard_tool_openapi::OpenApi;
 
 use crate::support::*;
 
-fn sending(media_type: &str, media: Value) -> standard_tool_openapi::OpenApi {
+fn sending(media_type: &str, media: Value) -> OpenApi {
     api(
         "post /",
         json!({"requestBody": {"required": true, "content": {media_type: media}}}),
@@ -38,7 +39,7 @@ async fn multipart_carries_files_text_and_json() {
             "photo": {"type": "string", "format": "binary"},
             "extras": {"type": "array", "items": {"type": "string", "contentMediaType": "application/octet-stream"}},
             "either": {"anyOf": [{"type": "string", "contentEncoding": "binary"}, {"type": "string"}]},
-            "tags": {}, "meta": {}, "ids": {},
+            "tags": {}, "meta": {"type": "object"}, "ids": {},
         }},
         "encoding": {"extras": {"contentType": "image/*, image/gif"}, "ids": {"contentType": "application/json"}},
     });
@@ -207,4 +208,85 @@ fn a_body_that_cannot_be_written_is_reported() {
             )
         );
     }
+}
+
+#[tokio::test]
+async fn a_patch_is_labelled_as_what_it_is() {
+    let server = Server::start().await;
+    let offering = |json_patch: Value, merge_patch: Value| {
+        let content = json!({
+            "application/json-patch+json": {"schema": json_patch},
+            "application/strategic-merge-patch+json": {"schema": merge_patch},
+            "application/merge-patch+json": {"schema": merge_patch},
+        });
+        server.tools(api("patch /", json!({"requestBody": {"content": content}})))
+    };
+    let pet = json!({"properties": {"name": {}}});
+    let step = json!({"properties": {"op": {}}});
+    for (tools, arguments, expected) in [
+        (
+            offering(json!({}), json!({})),
+            json!({"body": {"a": 1}}),
+            "merge",
+        ),
+        (offering(json!({}), json!({})), json!({"body": []}), "json"),
+        (
+            offering(pet.clone(), pet.clone()),
+            json!({"name": 1}),
+            "merge",
+        ),
+        (
+            offering(json!({"type": "array"}), pet.clone()),
+            json!({"body": []}),
+            "json",
+        ),
+        (offering(step, pet), json!({"op": "add"}), "json"),
+    ] {
+        let seen = server.sent(&tools, arguments).await;
+        assert_eq!(
+            seen.header("content-type"),
+            format!("application/{expected}-patch+json")
+        );
+    }
+}
+
+#[tokio::test]
+async fn from_3_1_on_a_multipart_field_without_a_type_is_a_file() {
+    let server = Server::start().await;
+    let properties = json!({
+        "photo": {"description": "The front."},
+        "scans": {"type": "array", "items": {}},
+        "details": {},
+    });
+    let mut upload = body("multipart/form-data", json!({"properties": properties}));
+    upload["content"]["multipart/form-data"]["encoding"] = json!({
+        "photo": {"contentType": "image/png"},
+        "details": {"contentType": "application/json"},
+    });
+    let mut document = document("post /", json!({"requestBody": upload}), json!({}));
+    let tools = server.tools(OpenApi::from_value(document.clone()).unwrap());
+    let photo = &input(&tools)["properties"]["photo"];
+    assert_eq!(keys(&photo["properties"]), ["data", "mime_type", "name"]);
+    assert_eq!(photo["description"], "The front.");
+
+    let file = json!({"data": "aGk="});
+    let arguments = json!({"photo": file, "scans": [file], "details": file});
+    assert_eq!(
+        server.sent(&tools, arguments).await.parts().await,
+        [
+            r#"details||application/json|{"data":"aGk="}"#,
+            "photo|photo|image/png|hi",
+            "scans|scans|application/octet-stream|hi",
+        ]
+    );
+    server
+        .refusal(&tools, json!({"photo": {"path": "a.png"}}))
+        .await;
+
+    document["openapi"] = "3.0.3".into();
+    let tools = server.tools(OpenApi::from_value(document).unwrap());
+    assert_eq!(
+        input(&tools)["properties"]["photo"],
+        json!({"description": "The front."})
+    );
 }

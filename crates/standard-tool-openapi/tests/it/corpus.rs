@@ -1,4 +1,4 @@
-//! Third-party documents, from the `openapi` folder of `$STANDARD_TOOL_CORPUS`.
+//! Third-party documents, from the `openapi` and `openapi-other` folders of `$STANDARD_TOOL_CORPUS`.
 
 use std::{env, fs, path::PathBuf};
 
@@ -8,31 +8,45 @@ use standard_tool_openapi::OpenApi;
 
 use crate::support::*;
 
-fn folder() -> PathBuf {
+fn folder(name: &str) -> PathBuf {
     let Some(corpus) = env::var_os("STANDARD_TOOL_CORPUS") else {
         panic!("STANDARD_TOOL_CORPUS is not set");
     };
-    PathBuf::from(corpus).join("openapi")
+    PathBuf::from(corpus).join(name)
+}
+
+/// How many operations a document has. None may be skipped, and each schema must compile.
+fn count_operations(document: PathBuf) -> usize {
+    let tools = tools(OpenApi::from_file(document).unwrap().check_output(true));
+    for tool in tools.iter() {
+        for schema in [tool.input_json_schema(), tool.output_json_schema()]
+            .into_iter()
+            .flat_map(Result::unwrap)
+        {
+            RawSchema::new(schema).unwrap_or_else(|error| panic!("{}: {error}", tool.name()));
+        }
+    }
+    tools.len()
 }
 
 #[test]
 #[ignore = "needs third-party data in STANDARD_TOOL_CORPUS"]
 fn every_operation_imports_with_schemas_that_compile() {
-    let folder = folder();
-    let mut count = 0;
-    for file in fs::read_dir(folder).unwrap() {
-        let api = OpenApi::from_text(&fs::read_to_string(file.unwrap().path()).unwrap()).unwrap();
-        for tool in tools(api.check_output(true)).iter() {
-            for schema in [tool.input_json_schema(), tool.output_json_schema()]
-                .into_iter()
-                .flat_map(Result::unwrap)
-            {
-                RawSchema::new(schema).unwrap_or_else(|error| panic!("{}: {error}", tool.name()));
-            }
-            count += 1;
-        }
-    }
-    assert_eq!(count, 851);
+    let files = fs::read_dir(folder("openapi")).unwrap();
+    let counts = files.map(|file| count_operations(file.unwrap().path()));
+    assert_eq!(counts.sum::<usize>(), 851);
+}
+
+#[test]
+#[ignore = "needs third-party data in STANDARD_TOOL_CORPUS"]
+fn so_does_every_operation_of_the_other_published_forms() {
+    let names = [
+        "slack.json",
+        "digitalocean/openapi.yaml",
+        "kubernetes-core.json",
+    ];
+    let counts = names.map(|name| count_operations(folder("openapi-other").join(name)));
+    assert_eq!(counts, [174, 16, 245]);
 }
 
 /// What each operation must send, after its path's fixed part. Lists are sorted, since pairs may come in any order.
@@ -68,7 +82,7 @@ const STYLES: &[(&str, &str)] = &[
 #[tokio::test]
 #[ignore = "needs third-party data in STANDARD_TOOL_CORPUS"]
 async fn every_parameter_style_reaches_the_server() {
-    let folder = folder();
+    let folder = folder("openapi");
     let server = Server::start().await;
     let tools = server.tools(
         OpenApi::from_text(&fs::read_to_string(folder.join("parameter-styles.json")).unwrap())

@@ -54,7 +54,7 @@ fn yaml_is_version_1_2_however_it_was_saved() {
 #[test]
 fn a_document_that_cannot_be_read_says_why() {
     for (text, expected) in [
-        ("swagger: '2.0'", "Swagger 2.0"),
+        ("swagger: '1.2'", "`1.2` is not supported"),
         ("openapi: 4.0.0", "`4.0.0` is not supported"),
         ("", "not an OpenAPI document"),
         ("[1]", "not an OpenAPI document"),

@@ -1,0 +1,78 @@
+//! The text of a document's files, and what they may cost together.
+
+use std::{fs::File, io::Read, path::Path};
+
+use serde_json::Value;
+
+use crate::{
+    ImportError,
+    error::Reason,
+    limits,
+    parse::{self, Allowance},
+};
+
+/// What is left of the limits that count all files together.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    pub(crate) bytes: usize,
+    pub(crate) aliases: Allowance,
+}
+
+impl Budget {
+    pub(crate) const FULL: Self = Self {
+        bytes: limits::TEXT_BYTES,
+        aliases: Allowance::FULL,
+    };
+
+    /// Reads a file that the document refers to. The inner error is that file's alone.
+    pub(super) fn read(&mut self, path: &Path) -> Result<Result<Value, Reason>, ImportError> {
+        // Opening a pipe or a device may never end.
+        let Some(file) = path.metadata().ok().filter(|file| file.is_file()) else {
+            return Ok(Err("it is not a file".to_owned()));
+        };
+        self.spend(usize::try_from(file.len()).unwrap_or(usize::MAX))?;
+        let tree = read_text(path).and_then(|text| {
+            let tree = parse::parse(&text, &mut self.aliases);
+            let checked = tree.and_then(|tree| parse::check_nesting(&tree).map(|()| tree));
+            checked.map_err(|error| error.to_string())
+        });
+        if self.aliases.is_overdrawn {
+            return Err(parse::too_many_aliases());
+        }
+        Ok(tree)
+    }
+
+    pub(super) fn spend(&mut self, bytes: usize) -> Result<(), ImportError> {
+        self.bytes = self.bytes.checked_sub(bytes).ok_or_else(|| {
+            let limit = limits::TEXT_BYTES / limits::MIB;
+            ImportError::new(format!(
+                "the document and the files that it refers to are larger than the limit of {limit} MiB"
+            ))
+        })?;
+        Ok(())
+    }
+}
+
+/// Reads a file as UTF-8, or as the UTF-16 that its byte-order mark announces.
+pub(crate) fn read_text(path: &Path) -> Result<String, Reason> {
+    let file = File::open(path).map_err(|error| error.to_string())?;
+    text_of(file)
+}
+
+/// Like [`read_text`], from any reader.
+pub fn text_of(reader: impl Read) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    let read = reader
+        .take(limits::TEXT_BYTES as u64 + 1)
+        .read_to_end(&mut bytes);
+    if read.map_err(|error| error.to_string())? > limits::TEXT_BYTES {
+        let limit = limits::TEXT_BYTES / limits::MIB;
+        return Err(format!("it is larger than the limit of {limit} MiB"));
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
+        _ => Err(
+            "it is neither UTF-8 nor UTF-16 with a byte-order mark; save it as UTF-8".to_owned(),
+        ),
+    }
+}
