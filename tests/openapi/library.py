@@ -5,7 +5,7 @@ from enum import StrEnum
 from itertools import count
 from typing import Annotated, Any
 
-from fastapi import Cookie, Depends, FastAPI, Form, Header, HTTPException, Query, Response, UploadFile
+from fastapi import Cookie, Depends, FastAPI, File, Form, Header, HTTPException, Query, Response, UploadFile
 from fastapi.security import APIKeyHeader
 from pydantic import BaseModel, Field, field_validator
 
@@ -88,6 +88,14 @@ def remove_book(id: int) -> None:
 async def set_cover(id: int, image: UploadFile, caption: Annotated[str, Form()]) -> dict[str, str | None]:
     covers[id] = (await image.read(), image.content_type)
     return {"name": image.filename, "caption": caption}
+
+
+@app.post("/scans")
+async def add_scans(
+    pages: list[UploadFile], notes: Annotated[bytes, File()], index: UploadFile | None = None
+) -> dict[str, Any]:
+    sizes = {page.filename: len(await page.read()) for page in pages}
+    return {"pages": sizes, "notes": len(notes), "index": index and index.filename}
 
 
 @app.get("/books/{id}/cover", response_class=Response)

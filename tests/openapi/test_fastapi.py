@@ -61,7 +61,7 @@ class Manual(unittest.TestCase):
 
     def test_openapi(self) -> None:
         self.enterContext(patch.dict(books, {1: Shelved(id=1, branch="main", **EMMA)}))
-        for process, wanted in zip(self.started("openapi.md"), ["get_book", "Jane Austen"], strict=True):
+        for process, wanted in zip(self.started("openapi.md"), ["get_book", "Jane Austen", "Jane Austen"], strict=True):
             self.assertIn(wanted, process.communicate(timeout=60)[0])
             self.assertEqual(process.returncode, 0)
 
@@ -114,6 +114,14 @@ class CommandLine(unittest.TestCase):
         [media] = self.result("call", "get_cover", "id=1", "--full")["media"]
         self.assertEqual((media["mimeType"], media["data"]), ("image/png", IMAGE))
 
+    def test_lists_of_files_optional_files_and_bytes_go_up(self) -> None:
+        first, second = ({"data": IMAGE, "name": name} for name in "ab")
+        files = {"pages": [first, second], "notes": first}
+        stored = {"pages": {"a": 10, "b": 10}, "notes": 10, "index": None}
+        self.assertEqual(self.result("call", "add_scans", "--input", json.dumps(files)), stored)
+        with_index = json.dumps({**files, "index": second})
+        self.assertEqual(self.result("call", "add_scans", "--input", with_index), {**stored, "index": "b"})
+
     def test_a_pin_is_sent_and_hidden(self) -> None:
         add = ["call", "add_book", "--input", json.dumps(EMMA), "--pin", "branch=east", "--pin", 'tags:=["new"]']
         book = self.result(*add)
@@ -134,14 +142,14 @@ class CommandLine(unittest.TestCase):
         broken = Path(folder.name, "Broken.JSON")
         broken.write_text(json.dumps(document), encoding="utf-16")
         done = run("list", "--json", source=["--from", str(broken)])
-        self.assertEqual(len(json.loads(done.stdout)["tools"]), 6)
-        self.assertRegex(done.stderr, "skipped `add_book`: POST .*external reference `people.json`")
+        self.assertEqual(len(json.loads(done.stdout)["tools"]), 7)
+        self.assertRegex(done.stderr, "skipped `add_book`: POST .*cannot read the file `people.json`")
 
     def test_other_files_say_what_they_are(self) -> None:
         file = Path(folder.name, "other")
         for text, flags, expected in [
-            ("swagger: '2.0'", [], "Swagger 2.0"),
-            ('{"swagger": "2.0"}', [], "Swagger 2.0"),
+            ("swagger: 1.2", [], "`1.2` is not supported"),
+            ('{"swagger": "1.2"}', [], "`1.2` is not supported"),
             ("openapi: [", [], "not valid YAML"),
             ('{"tools": []}', ["--check-output"], "--check-output is for an OpenAPI document"),
         ]:

@@ -9,7 +9,7 @@ use standard_tool_openapi::{ImportError, OpenApi};
 use crate::{fetch, headers, openapi, stdin};
 
 enum Content {
-    Document(Result<OpenApi, ImportError>),
+    Document(Box<Result<OpenApi, ImportError>>),
     SavedList(Value),
 }
 
@@ -49,13 +49,13 @@ fn recognise(name: &str, text: &str) -> Result<Content, Failure> {
         let api = OpenApi::from_text(text);
         // A fault in a file that calls itself JSON is best told in JSON's terms.
         if api.is_ok() || !name.to_ascii_lowercase().ends_with(".json") {
-            return Ok(Content::Document(api));
+            return Ok(Content::Document(Box::new(api)));
         }
     }
     let json: Value = serde_json::from_str(text)
         .map_err(|error| Failure::usage(format!("{name} is not JSON: {error}")))?;
     if json.get("openapi").or(json.get("swagger")).is_some() {
-        return Ok(Content::Document(OpenApi::from_value(json)));
+        return Ok(Content::Document(Box::new(OpenApi::from_value(json))));
     }
     Ok(Content::SavedList(json))
 }
