@@ -53,13 +53,12 @@ impl Budget {
     }
 }
 
-/// Reads a file as UTF-8, or as the UTF-16 that its byte-order mark announces.
 pub(crate) fn read_text(path: &Path) -> Result<String, Reason> {
     let file = File::open(path).map_err(|error| error.to_string())?;
     text_of(file)
 }
 
-/// Like [`read_text`], from any reader.
+/// Reads UTF-8, or the UTF-16 that a byte-order mark announces, up to the limit on a document.
 pub fn text_of(reader: impl Read) -> Result<String, String> {
     let mut bytes = Vec::new();
     let read = reader
