@@ -78,6 +78,13 @@ impl BoundTool {
         result.map_err(|error| decoder.as_the_model_saw(error, arguments.sent.as_ref()))
     }
 
+    pub(crate) fn as_the_model_saw(&self, error: Error, arguments: &Decoded) -> Error {
+        match self.decoder() {
+            Ok(decoder) => decoder.as_the_model_saw(error, arguments.sent.as_ref()),
+            Err(_) => error,
+        }
+    }
+
     fn decoder(&self) -> Result<&Decoder, Error> {
         let decoder = self.decoder.get_or_init(|| self.make_decoder());
         decoder.as_deref().map_err(|reason| {
@@ -89,8 +96,9 @@ impl BoundTool {
     fn make_decoder(&self) -> Result<Box<Decoder>, String> {
         let schema = input_schema(&self.tool).map_err(|error| error.to_string())?;
         let decoder = Decoder::new(schema, self.recipe);
+        let own = self.tool.definition().input_schema();
         decoder
-            .map(Box::new)
+            .map(|decoder| Box::new(decoder.for_vendor(own.map(|own| own.vendor()))))
             .map_err(|too_large| too_large.to_string())
     }
 }

@@ -139,6 +139,14 @@ impl Call {
     }
 }
 
+/// Gives the fields of a refusal the names and places that they had in the model's call.
+pub fn as_the_model_saw(call: &Call, error: Error) -> Error {
+    match (&call.tool, &call.arguments) {
+        (Some(tool), Ok(decoded)) => tool.as_the_model_saw(error, decoded),
+        _ => error,
+    }
+}
+
 /// Leaves out the arguments, which may be private.
 impl fmt::Debug for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

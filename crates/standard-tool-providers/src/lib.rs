@@ -64,3 +64,9 @@ pub use output::{OutputError, OutputErrorKind, StructuredOutput};
 pub use provider::Provider;
 pub use report::{Finding, FindingKind, Report};
 pub use stream::{Delta, ReplyStream};
+
+/// For `standard-tool-bridge`, which pins this crate's exact version. Not public API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::{call::as_the_model_saw, decode::HOST_VENDOR};
+}

@@ -14,7 +14,13 @@ pub(crate) struct Decoder {
     original: Document,
     /// `None` if the schema doesn't compile, which leaves the verdict to whoever gave it.
     checker: Option<Checker>,
+    /// The checker only guides repairs, and refuses nothing.
+    is_advisory: bool,
 }
+
+/// The vendor of a schema that stands for one in another language. It gets the decoded value even
+/// if the JSON Schema refuses that, and gives the verdict itself.
+pub const HOST_VENDOR: &str = "standard-tool-bridge";
 
 /// A value that has passed the original schema.
 pub(crate) struct Decoded {
@@ -30,7 +36,14 @@ impl Decoder {
             rewritten: rewrite(&original, recipe)?,
             original,
             checker: Checker::new(schema).ok(),
+            is_advisory: false,
         })
+    }
+
+    /// `vendor` is that of the schema which the value goes to.
+    pub(crate) fn for_vendor(mut self, vendor: Option<&str>) -> Self {
+        self.is_advisory = vendor == Some(HOST_VENDOR);
+        self
     }
 
     pub(crate) fn repairs(&self) -> bool {
@@ -53,6 +66,9 @@ impl Decoder {
             repair::repair(&self.original, &mut value);
             verdict = self.check(&mut value);
         }
+        if verdict.is_err() && self.is_advisory {
+            verdict = integers::make_exact(&self.original, self.rewritten.recipe, &mut value);
+        }
         match verdict {
             Ok(()) => Ok(Decoded { value, sent }),
             Err(error) => Err(self.as_the_model_saw(error, sent.as_ref())),
@@ -61,7 +77,7 @@ impl Decoder {
 
     /// Takes a value that was never encoded, and changes nothing in it.
     pub(crate) fn accept(&self, value: Value) -> Result<Decoded, Error> {
-        if let Some(checker) = &self.checker {
+        if let (Some(checker), false) = (&self.checker, self.is_advisory) {
             checker.check(&value)?;
         }
         Ok(Decoded { value, sent: None })

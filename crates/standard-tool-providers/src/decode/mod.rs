@@ -7,4 +7,5 @@ mod repair;
 mod typed_walk;
 pub(crate) mod undo;
 
+pub use decoder::HOST_VENDOR;
 pub(crate) use decoder::{Decoded, Decoder};

@@ -30,6 +30,7 @@ pub(super) struct Form {
 
 impl Form {
     pub(super) fn new(provider: &Provider, schema: &dyn Schema) -> Result<Self, String> {
+        let vendor = schema.vendor();
         let mut schema =
             dialect::modern(|target| schema.input(target)).map_err(|error| error.to_string())?;
         // To the rewriter a root without fields is a tool without parameters. An answer of that
@@ -60,7 +61,7 @@ impl Form {
                 strict: is_strict,
             }),
             report: Report(binder.findings(NAME, &changes)),
-            decoder,
+            decoder: decoder.for_vendor(Some(vendor)),
             is_wrapped,
             is_text,
         })
