@@ -1,0 +1,58 @@
+//! `standard-tool-providers` as JSON text, for a *host*: a language whose tools Rust can't run.
+//!
+//! **This crate is internal, and promises nothing.** It declares, decodes and writes results. The
+//! host runs the tools, so nothing here waits or calls back.
+//!
+//! ```
+//! use standard_tool_bridge::Bound;
+//!
+//! let tools = r#"[{"name": "tally", "description": "Adds up the votes.", "inputSchema": {
+//!     "type": "object", "required": ["votes"],
+//!     "properties": {"votes": {"type": "object", "additionalProperties": {"type": "integer"}}}
+//! }}]"#;
+//! let claude = Bound::new("anthropic", r#"{"strict": true}"#, tools)?;
+//!
+//! let call = claude.call(Some("1"), "tally", r#"{"votes": [{"key": "a", "value": 2}]}"#);
+//! assert_eq!(call.describe(), r#"{"id":"1","tool":"tally","arguments":{"votes":{"a":2}}}"#);
+//!
+//! // The host has run the tool.
+//! let messages = claude.results([call.succeed("2", "{}")]);
+//! assert!(messages.contains(r#""content":"2""#));
+//! # Ok::<(), standard_tool_bridge::Failure>(())
+//! ```
+//!
+//! # The JSON
+//!
+//! | | Shape |
+//! |---|---|
+//! | A tool | `{name, description, inputSchema?, unusable?}`. `unusable` says why the host has no JSON Schema to give |
+//! | Options | `{strict?, strictTools?, repair?, media?, toolLimit?, skipRefused?}`. `strictTools` lists names |
+//! | An error, from the host | `{kind, message?, issues?}`. The issues are listed after the message, so leave them out of it. `invalid_input` and `invalid_output` need no message |
+//! | An error, to the host | A [`Failure`] |
+//!
+//! # Who has the last word
+//!
+//! A host's validator may refuse what its JSON Schema allows: pass that refusal on, and its paths
+//! become those that the model wrote. It may also allow what its JSON Schema refuses, such as a
+//! time without a zone. So such a refusal comes with the `disputed` value, and the host may
+//! [overrule](Call::overrule) it.
+
+mod bound;
+mod call;
+mod failure;
+mod fitted;
+mod host_error;
+mod media;
+mod options;
+mod output;
+mod schema;
+mod stream;
+mod tools;
+
+pub use bound::Bound;
+pub use call::{Call, Outcome};
+pub use failure::Failure;
+pub use fitted::Fitted;
+pub use output::StructuredOutput;
+pub use schema::Schema;
+pub use stream::Stream;

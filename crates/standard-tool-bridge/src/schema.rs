@@ -1,0 +1,71 @@
+//! A JSON Schema from the host.
+
+use std::future::ready;
+
+use serde_json::Value;
+use standard_tool::{
+    BoxFuture, ConversionError, Error, Json, RawSchema, StandardJsonSchema, StandardSchema, Target,
+};
+use standard_tool_providers::__private::HOST_VENDOR;
+
+use crate::failure::{Failure, read};
+
+/// A raw JSON Schema, for a host that has no validator of its own.
+#[derive(Clone, Debug)]
+pub struct Schema(RawSchema);
+
+impl Schema {
+    /// Reads a schema, or says where it is broken.
+    pub fn new(schema: &str) -> Result<Self, Failure> {
+        let schema = RawSchema::new(read("the schema", schema)?);
+        schema.map(Self).map_err(Failure::usage)
+    }
+
+    /// Validates JSON text. A refusal has the kind `invalid_input`.
+    pub fn check(&self, value: &str) -> Result<(), Failure> {
+        let value = Json::from_text(value).into_value();
+        let verdict = value.and_then(|value| self.0.check(&value));
+        verdict.map_err(|error| Failure::from(&error))
+    }
+}
+
+/// Stands for the host's schema: its JSON Schema, or why there is none. Because of its vendor the
+/// decoder refuses nothing on its behalf, and leaves that to [`check`](Self::check).
+pub(crate) struct HostSchema(pub(crate) Result<RawSchema, String>);
+
+impl HostSchema {
+    pub(crate) fn new(schema: Value) -> Self {
+        Self(RawSchema::new(schema).map_err(|error| error.to_string()))
+    }
+
+    pub(crate) fn check(&self, value: &Value) -> Result<(), Error> {
+        match &self.0 {
+            Ok(schema) => schema.check(value),
+            Err(_) => Ok(()),
+        }
+    }
+}
+
+impl StandardSchema for HostSchema {
+    fn vendor(&self) -> &str {
+        HOST_VENDOR
+    }
+
+    /// The verdict is asked of `check`, so that the value outlives a refusal.
+    fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
+        Box::pin(ready(Ok(value)))
+    }
+}
+
+impl StandardJsonSchema for HostSchema {
+    fn input(&self, target: &Target) -> Result<Value, ConversionError> {
+        match &self.0 {
+            Ok(schema) => schema.input(target),
+            Err(reason) => Err(ConversionError::new(target, reason)),
+        }
+    }
+
+    fn output(&self, target: &Target) -> Result<Value, ConversionError> {
+        self.input(target)
+    }
+}
