@@ -1,11 +1,13 @@
 //! The host's tools, as a set whose tools describe themselves and do nothing.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, future::ready, sync::Arc};
 
 use futures_util::FutureExt;
 use serde::Deserialize;
 use serde_json::Value;
-use standard_tool::{Context, Definition, Error, Meta, Output, Tool, ToolSet};
+use standard_tool::{
+    BoxFuture, Context, Definition, Error, Json, Meta, Output, StandardTool, ToolSet,
+};
 
 use crate::{
     failure::{Failure, read},
@@ -23,6 +25,20 @@ struct HostTool {
     description: String,
     input_schema: Option<Value>,
     unusable: Option<String>,
+}
+
+/// `Tool::from_definition` would do, but it links in a second validator, for JSON text, which
+/// WebAssembly has no room for.
+struct Idle(Definition);
+
+impl StandardTool for Idle {
+    fn definition(&self) -> &Definition {
+        &self.0
+    }
+
+    fn execute(&self, _: Json, _: Context) -> BoxFuture<'_, Result<Output, Error>> {
+        Box::pin(ready(Ok(Output::new(Value::Null))))
+    }
 }
 
 pub(crate) struct Tools {
@@ -45,9 +61,7 @@ impl Tools {
                 definition = definition.with_input_schema(Arc::clone(&schema));
                 schemas.insert(tool.name, schema);
             }
-            let idle = |_, _| async { Ok(Output::new(Value::Null)) };
-            set.push(Tool::from_definition(definition, idle))
-                .map_err(Failure::usage)?;
+            set.push(Idle(definition)).map_err(Failure::usage)?;
         }
         Ok(Self { set, schemas })
     }
