@@ -25,7 +25,7 @@
 //!
 //! | | Shape |
 //! |---|---|
-//! | A tool | `{name, description, inputSchema?, unusable?}`. `unusable` says why the host has no JSON Schema to give |
+//! | A tool | `{name, description, inputSchema?, unusable?}`. The schema may be a string of JSON text. `unusable` says why the host has no JSON Schema to give |
 //! | Options | `{strict?, strictTools?, repair?, media?, toolLimit?, skipRefused?}`. `strictTools` lists names |
 //! | An error, from the host | `{kind, message?, issues?}`. The issues are listed after the message, so leave them out of it. `invalid_input` and `invalid_output` need no message |
 //! | An error, to the host | A [`Failure`] |

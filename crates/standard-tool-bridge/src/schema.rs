@@ -34,7 +34,13 @@ impl Schema {
 pub(crate) struct HostSchema(pub(crate) Result<RawSchema, String>);
 
 impl HostSchema {
+    /// A string is the schema's JSON text. So one that is too deep to read spoils only itself.
     pub(crate) fn new(schema: Value) -> Self {
+        let schema = match schema.as_str().map(serde_json::from_str) {
+            Some(Ok(read)) => read,
+            Some(Err(error)) => return Self(Err(format!("it can't be read: {error}"))),
+            None => schema,
+        };
         Self(RawSchema::new(schema).map_err(|error| error.to_string()))
     }
 
