@@ -54,6 +54,24 @@ need_llama() {
     fi
 }
 
+# Lets cargo build for WASM_TARGET. Where rustup has not installed it, RUSTC becomes conda-forge's, which has it.
+need_wasm_target() {
+    export WASM_TARGET=wasm32-unknown-unknown
+    [ ! -d "$(rustc --print target-libdir --target "$WASM_TARGET")" ] || return 0
+    if [ ! -x "$TARGET/wasm-rust/bin/rustc" ]; then
+        command -v micromamba >/dev/null || missing "Rust's target $WASM_TARGET, or micromamba to install it"
+        micromamba create --quiet --yes --prefix "$TARGET/wasm-rust" --channel conda-forge \
+            rust=1.96.0 "rust-std-$WASM_TARGET=1.96.0" >&2
+    fi
+    export RUSTC=$TARGET/wasm-rust/bin/rustc
+}
+
+# wasm_bindgen MODULE DIR: writes DIR/glue.js and DIR/glue_bg.wasm.
+wasm_bindgen() {
+    cargo run --quiet --locked --manifest-path crates/standard-tool-wasm/bindgen/Cargo.toml \
+        --target-dir "$TARGET/wasm" -- "$@"
+}
+
 # npm_install DIR: installs DIR's lock file, unless that is already done.
 npm_install() {
     need_node

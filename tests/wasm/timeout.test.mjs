@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
-import { createRequire } from "node:module";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-const { call } = createRequire(import.meta.url)(`${process.env.TARGET}/wasm/node/wasm_fixture.js`);
+const folder = `${process.env.TARGET}/wasm/fixture`;
+const { call, initSync } = await import(`${folder}/glue.js`);
+initSync({ module: readFileSync(`${folder}/glue_bg.wasm`) });
 
 test("a slow call times out", async () => {
   assert.equal(await call("wait", '{"millis": 60000}', 0.02), "timed_out");

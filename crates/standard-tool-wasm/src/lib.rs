@@ -1,0 +1,182 @@
+//! `standard-tool-bridge` for JavaScript, method for method. `scripts/build-wasm`
+//! builds it, and `js/wasm/glue.d.ts` has its types.
+//!
+//! A failure is thrown as a string of JSON. So anything else that is thrown is a trap.
+
+#![allow(missing_docs, reason = "each item is documented in the bridge")]
+
+use standard_tool_bridge as bridge;
+use wasm_bindgen::prelude::wasm_bindgen;
+
+type Thrown<T> = Result<T, String>;
+
+fn thrown<T>(result: Result<T, bridge::Failure>) -> Thrown<T> {
+    result.map_err(|failure| failure.to_json())
+}
+
+#[wasm_bindgen]
+#[derive(Debug)]
+pub struct Bound(bridge::Bound);
+
+#[wasm_bindgen]
+impl Bound {
+    #[wasm_bindgen(constructor)]
+    pub fn new(provider: &str, options: &str, tools: &str) -> Thrown<Self> {
+        thrown(bridge::Bound::new(provider, options, tools)).map(Self)
+    }
+
+    pub fn declarations(&self) -> String {
+        self.0.declarations()
+    }
+
+    pub fn declaration(&self, tool: &str) -> Option<String> {
+        self.0.declaration(tool)
+    }
+
+    pub fn report(&self) -> String {
+        self.0.report()
+    }
+
+    pub fn ending(&self, response: &str) -> Thrown<String> {
+        thrown(self.0.ending(response))
+    }
+
+    pub fn calls(&self, response: &str) -> Thrown<Vec<Call>> {
+        let calls = thrown(self.0.calls(response))?;
+        Ok(calls.into_iter().map(Call).collect())
+    }
+
+    pub fn call(&self, id: Option<String>, name: &str, arguments: &str) -> Call {
+        Call(self.0.call(id.as_deref(), name, arguments))
+    }
+
+    pub fn results(&self, outcomes: Vec<Outcome>) -> String {
+        self.0
+            .results(outcomes.into_iter().map(|outcome| outcome.0))
+    }
+
+    pub fn replay(&self, response: &str) -> Thrown<String> {
+        thrown(self.0.replay(response))
+    }
+
+    #[wasm_bindgen(js_name = toolChoice)]
+    pub fn tool_choice(&self, choice: &str) -> Thrown<String> {
+        thrown(self.0.tool_choice(choice))
+    }
+
+    pub fn stream(&self, size_limit: Option<usize>) -> Stream {
+        Stream(self.0.stream(size_limit))
+    }
+}
+
+#[wasm_bindgen]
+#[derive(Debug)]
+pub struct Call(bridge::Call);
+
+#[wasm_bindgen]
+impl Call {
+    pub fn describe(&self) -> String {
+        self.0.describe()
+    }
+
+    pub fn explain(&self, error: &str) -> String {
+        self.0.explain(error).to_json()
+    }
+
+    #[wasm_bindgen(js_name = withArguments)]
+    pub fn with_arguments(self, arguments: &str) -> Self {
+        Self(self.0.with_arguments(arguments))
+    }
+
+    pub fn succeed(self, value: &str, extras: &str) -> Outcome {
+        Outcome(self.0.succeed(value, extras))
+    }
+
+    pub fn fail(self, error: &str) -> Outcome {
+        Outcome(self.0.fail(error))
+    }
+
+    pub fn deny(self, reason: &str) -> Outcome {
+        Outcome(self.0.deny(reason))
+    }
+
+    pub fn reject(self) -> Outcome {
+        Outcome(self.0.reject())
+    }
+}
+
+#[wasm_bindgen]
+#[derive(Debug)]
+pub struct Outcome(bridge::Outcome);
+
+#[wasm_bindgen]
+#[derive(Debug)]
+pub struct Stream(bridge::Stream);
+
+#[wasm_bindgen]
+impl Stream {
+    pub fn feed(&mut self, bytes: &[u8]) -> Thrown<String> {
+        thrown(self.0.feed(bytes))
+    }
+
+    pub fn push(&mut self, event: &str) -> Thrown<String> {
+        thrown(self.0.push(event))
+    }
+
+    pub fn finish(self) -> Thrown<String> {
+        thrown(self.0.finish())
+    }
+}
+
+#[wasm_bindgen]
+#[derive(Debug)]
+pub struct Fitted(bridge::Fitted);
+
+#[wasm_bindgen]
+impl Fitted {
+    #[wasm_bindgen(constructor)]
+    pub fn new(provider: &str, options: &str, tools: &str) -> Thrown<Self> {
+        thrown(bridge::Fitted::new(provider, options, tools)).map(Self)
+    }
+
+    pub fn definitions(&self) -> String {
+        self.0.definitions()
+    }
+
+    #[wasm_bindgen(js_name = inputSchema)]
+    pub fn input_schema(&self, name: &str, target: &str) -> Thrown<String> {
+        thrown(self.0.input_schema(name, target))
+    }
+
+    pub fn call(&self, name: &str, arguments: &str) -> Thrown<Call> {
+        thrown(self.0.call(name, arguments)).map(Call)
+    }
+}
+
+#[wasm_bindgen]
+#[derive(Debug)]
+pub struct StructuredOutput(bridge::StructuredOutput);
+
+#[wasm_bindgen]
+impl StructuredOutput {
+    #[wasm_bindgen(constructor)]
+    pub fn new(provider: &str, options: &str, schema: &str) -> Thrown<Self> {
+        thrown(bridge::StructuredOutput::new(provider, options, schema)).map(Self)
+    }
+
+    pub fn apply(&self, request: &str) -> Thrown<String> {
+        thrown(self.0.apply(request))
+    }
+
+    pub fn report(&self) -> String {
+        self.0.report()
+    }
+
+    pub fn parse(&self, response: &str) -> Thrown<String> {
+        thrown(self.0.parse(response))
+    }
+
+    pub fn explain(&self, response: &str, error: &str) -> String {
+        self.0.explain(response, error).to_json()
+    }
+}
