@@ -1,5 +1,5 @@
 import { toError } from "./error.ts";
-import type { StandardToolV0, ToolContext } from "./types.ts";
+import type { MadeTool, StandardToolV0, ToolContext } from "./types.ts";
 
 /** Marks the `execute` of a formatted tool, so that the mark outlives a copy of the tool. */
 const FORMATTED = Symbol.for("standard-tool.formatted");
@@ -8,12 +8,12 @@ const FORMATTED = Symbol.for("standard-tool.formatted");
 type Unformatted<Input, Output, Context> = StandardToolV0<Input, Output, Output, Context> & {
   "~formatted"?: undefined;
 };
-type Formatted<Input, Result, Context> = StandardToolV0<Input, unknown, Result, Context> & { "~formatted"?: true };
+type Formatted<Input, Output, Result, Context> = MadeTool<Input, Output, Result, Context> & { "~formatted"?: true };
 
 /** Turns any failure of the tool into the result `{ error: message }`. The new tool has no output schema. */
 export function withFormattedOutput<Input, Output, Context>(
   tool: Unformatted<Input, Output, Context>,
-): Formatted<Input, Output | { error: string }, Context>;
+): Formatted<Input, Output, Output | { error: string }, Context>;
 /**
  * Passes the tool's result, or its error, through `format`, which runs once a call and may be async. What `format`
  * throws is not formatted, and neither is a cancelled call. The new tool has no output schema.
@@ -21,7 +21,7 @@ export function withFormattedOutput<Input, Output, Context>(
 export function withFormattedOutput<Input, Output, Context, Result>(
   tool: Unformatted<Input, Output, Context>,
   format: (result: Output | Error) => Result | Promise<Result>,
-): Formatted<Input, Result, Context>;
+): Formatted<Input, Output, Result, Context>;
 export function withFormattedOutput(
   tool: StandardToolV0,
   format = (result: unknown): unknown => (result instanceof Error ? { error: result.message } : result),

@@ -4,6 +4,7 @@ export { standardTool, type ToolDefinition } from "./tool.ts";
 export type {
   AdapterOptions,
   ContentBlock,
+  MadeTool,
   Progress,
   SourceOptions,
   StandardToolV0,

@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { StandardToolValidationError } from "./error.ts";
-import type { StandardToolV0, ToolContext, ToolSchema } from "./types.ts";
+import { validate } from "./internal/verdicts.ts";
+import type { MadeTool, StandardToolV0, ToolContext, ToolSchema } from "./types.ts";
 
 /** A tool whose `execute` is the bare handler: it takes validated input, and its result is yet to be validated. */
 export interface ToolDefinition<Input, ValidInput, Result, Output, Context>
@@ -10,6 +11,21 @@ export interface ToolDefinition<Input, ValidInput, Result, Output, Context>
   execute(input: ValidInput, context: Context): Result | Promise<Result>;
 }
 
+/** Makes a tool that needs no input, so that `execute()` takes no argument. Any output schema is enforced. */
+// The first type parameter sends a call with type arguments on to the next signature.
+export function standardTool<
+  // biome-ignore lint/suspicious/noConfusingVoidType: it is the proposal's type for no input.
+  None extends void = void,
+  Result = unknown,
+  Output = Result,
+  Context = unknown,
+  Input = None,
+>(
+  definition: Omit<ToolDefinition<never, never, Result, Output, never>, "inputSchema" | "execute"> & {
+    inputSchema?: undefined;
+    execute: (input: unknown, context: Context & ToolContext) => Result | Promise<Result>;
+  },
+): MadeTool<Input, Output, Output, NoInfer<Context>>;
 /**
  * Makes a tool that validates its input before the handler and its output after it, each exactly once.
  *
@@ -21,23 +37,24 @@ export function standardTool<
   Input = ValidInput,
   Result = unknown,
   Output = Result,
-  Context = ToolContext,
+  Context = unknown,
 >(
-  definition: ToolDefinition<Input, ValidInput, Result, Output, Context>,
-): StandardToolV0<Input, Output, Output, NoInfer<Context>> {
+  definition: ToolDefinition<Input, ValidInput, Result, Output, Context & ToolContext>,
+): MadeTool<Input, Output, Output, NoInfer<Context>>;
+export function standardTool(definition: ToolDefinition<unknown, unknown, unknown, unknown, object>): StandardToolV0 {
   const { inputSchema, outputSchema } = definition;
   return {
     ...definition,
-    async execute(input = {} as Input, context = {} as Context) {
-      const valid = inputSchema ? await enforce("input", inputSchema, input) : (input as unknown as ValidInput);
+    async execute(input: unknown = {}, context: object = {}) {
+      const valid = inputSchema ? await enforce("input", inputSchema, input) : input;
       const result = await definition.execute(valid, context);
-      return outputSchema ? enforce("output", outputSchema, result) : (result as Output);
+      return outputSchema ? enforce("output", outputSchema, result) : result;
     },
   };
 }
 
 async function enforce<T>(target: "input" | "output", schema: StandardSchemaV1<unknown, T>, value: unknown) {
-  let result = await schema["~standard"].validate(value);
+  let result = await validate(schema, value);
   if (result.issues && target === "input" && value === null) result = await schema["~standard"].validate({});
   if (result.issues) throw new StandardToolValidationError(target, result.issues);
   return result.value;

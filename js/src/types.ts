@@ -22,6 +22,20 @@ export interface StandardToolV0<Input = unknown, Output = unknown, FormattedOutp
   execute(input: Input, context?: Context): FormattedOutput | Promise<FormattedOutput>;
 }
 
+/** Only as wide as `Context`. Where that is `unknown`, the union keeps the fields of a `ToolContext` in sight. */
+type Hinted<Context> = Context & (NonNullable<unknown> | null | undefined | ToolContext);
+
+type Runs<Input, Result, Context> = { execute(input: Input, context?: Hinted<Context>): Result | Promise<Result> };
+
+/**
+ * What `standardTool` and `withFormattedOutput` give: a `StandardToolV0` whose callers see the fields of a
+ * `ToolContext`, and may pass anything for an input that is `void`.
+ */
+export type MadeTool<Input, Output, FormattedOutput, Context> = Omit<StandardToolV0<Input, Output>, "execute"> &
+  // biome-ignore lint/suspicious/noConfusingVoidType: it is the proposal's type for no input.
+  ([Input] extends [void] ? Runs<unknown, FormattedOutput, Context> : unknown) &
+  Runs<Input, FormattedOutput, Context>;
+
 /** The context that the adapters pass and Rust tools read: the host's own fields, and these. */
 export interface ToolContext {
   /** Cancels the call. */
