@@ -1,5 +1,5 @@
 import { type JSONValue, jsonSchema, type Tool, type ToolExecutionOptions } from "ai";
-import { adapt } from "./internal/adapter.ts";
+import { adapt, strictness } from "./internal/adapter.ts";
 import { storedParts, toStored } from "./internal/content.ts";
 import type { AdapterOptions, StandardToolV0, ToolContext } from "./types.ts";
 
@@ -21,6 +21,7 @@ export function toAiSdkTools(
       {
         title: tool.title,
         description: tool.description,
+        ...strictness(tool),
         // Given a Standard Schema, the SDK would close every object in it and validate before `execute` does.
         inputSchema: jsonSchema(parameters),
         execute: async (input, call) => toStored(await run(input, call)),

@@ -1,7 +1,7 @@
 import { ToolMessage } from "@langchain/core/messages";
 import { tool as langChainTool, type StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
 import type { JsonSchema7Type } from "@langchain/core/utils/json_schema";
-import { adapt, isInvalidInput } from "./internal/adapter.ts";
+import { adapt, isInvalidInput, strictness } from "./internal/adapter.ts";
 import { toPart } from "./internal/content.ts";
 import { toFrameworkValue, toText } from "./internal/json.ts";
 import { describeOnly } from "./internal/json-schema.ts";
@@ -20,7 +20,8 @@ export function toLangChainTools(
     id: call.toolCall?.id,
     signal: call.signal,
   }));
-  return adapted.map(({ tool: { name, description }, parameters, run }) => {
+  return adapted.map(({ tool, parameters, run }) => {
+    const { name, description } = tool;
     async function answer(input: unknown, call: ToolRunnableConfig) {
       try {
         const { value, content } = await run(input, call);
@@ -35,7 +36,9 @@ export function toLangChainTools(
     }
     // LangChain reads a Standard JSON Schema, though its types don't say so. Plain JSON it would also enforce.
     const schema = describeOnly(parameters) as unknown as JsonSchema7Type;
-    return langChainTool(answer, { name, description, schema, responseFormat: "content_and_artifact" });
+    // ChatAnthropic reads `extras.strict`. ChatOpenAI has one flag for all of a request's tools.
+    const extras = strictness(tool);
+    return langChainTool(answer, { name, description, schema, extras, responseFormat: "content_and_artifact" });
   });
 }
 

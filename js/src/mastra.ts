@@ -1,5 +1,5 @@
 import { createTool, type Tool, type ToolExecutionContext } from "@mastra/core/tools";
-import { adapt } from "./internal/adapter.ts";
+import { adapt, strictness } from "./internal/adapter.ts";
 import { storedParts, toStored } from "./internal/content.ts";
 import { describeOnly } from "./internal/json-schema.ts";
 import { annotations } from "./internal/mcp.ts";
@@ -23,6 +23,7 @@ export function toMastraTools(
         title: tool.title,
         description: tool.description,
         inputSchema: describeOnly(parameters),
+        ...strictness(tool),
         mcp: { annotations: annotations(tool) },
         execute: async (input, call) => toStored(await run(input, call)),
         toModelOutput(output) {

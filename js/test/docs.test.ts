@@ -24,6 +24,8 @@ function model(framework: string): string {
 }
 
 for (const { 1: code = "", index } of samples("js")) {
+  // providers/docs.test.ts runs these.
+  if (code.includes("standard-tool-rs/providers")) continue;
   test(`the sample at line ${page.slice(0, index).split("\n").length}`, () => {
     const subpaths = Array.from(code.matchAll(/"standard-tool-rs\/(.+)"/g), (match) => match[1] ?? "");
     writeFileSync(join(cwd, "server.js"), code);

@@ -6,6 +6,8 @@ import { inputSide, type JsonSchema, rootTypes, type Target, wrap } from "./json
 /** Where a tool's input goes when it is not an object, as a model's arguments must be. */
 const INPUT_KEY = "input";
 
+export const NO_JSON_SCHEMA = "has no JSON Schema; use Zod 4.2 or later, ArkType, or Valibot's toStandardJsonSchema";
+
 /** A finished call: the tool's value, and what a model should read in its place, if the tool gave any. */
 export interface Outcome {
   value: unknown;
@@ -65,6 +67,11 @@ export function adapt<Call>(
   });
 }
 
+/** Whether to declare the tool as strict, if `fit` or its author has said. Spread it among a framework's options. */
+export function strictness({ meta }: StandardToolV0): { strict: boolean } | undefined {
+  return typeof meta?.strict === "boolean" ? { strict: meta.strict } : undefined;
+}
+
 export function isInvalidInput(thrown: unknown): thrown is StandardToolValidationError {
   return thrown instanceof StandardToolValidationError && thrown.target === "input";
 }
@@ -72,9 +79,7 @@ export function isInvalidInput(thrown: unknown): thrown is StandardToolValidatio
 function describe({ name, inputSchema }: StandardToolV0, target: Target): JsonSchema {
   if (!inputSchema) return { type: "object", properties: {} };
   if (!inputSchema["~standard"]?.jsonSchema) {
-    throw new TypeError(
-      `the input schema of \`${name}\` has no JSON Schema; use Zod 4.2 or later, ArkType, or Valibot's toStandardJsonSchema`,
-    );
+    throw new TypeError(`the input schema of \`${name}\` ${NO_JSON_SCHEMA}`);
   }
   try {
     return inputSide(inputSchema, { target });

@@ -1,0 +1,65 @@
+// Tools and options, as Rust is told of them.
+
+import type { StandardJSONSchemaV1 } from "@standard-schema/spec";
+import { toError } from "../error.ts";
+import { NO_JSON_SCHEMA } from "../internal/adapter.ts";
+import { inputSide, type JsonSchema } from "../internal/json-schema.ts";
+import type { StandardToolV0 } from "../types.ts";
+import { writeText } from "./json.ts";
+
+/** The options of `fit`. */
+export interface FitOptions {
+  /** Asks the provider to hold the model to each schema. A tool that can't be strict is sent without it. */
+  strict?: boolean;
+  /** Switches strict mode on for the tools that it accepts, and for no others. */
+  strictIf?: (tool: StandardToolV0) => boolean;
+  /** Whether arguments are mended where they have only one reading, such as `"5"` for 5. On by default. */
+  repair?: boolean;
+  /** Replaces the provider's limit on tools in one request, for a compatible server that has another. */
+  toolLimit?: number;
+  /** Whether a tool whose schema can't be declared is left out. By default it is an error. */
+  skipRefused?: boolean;
+}
+
+export interface Setup {
+  byName: Map<string, StandardToolV0>;
+  /** JSON text, as are the tools. */
+  settings: string;
+  definitions: string;
+}
+
+export function setUp(given: Iterable<StandardToolV0>, { strictIf, ...options }: FitOptions): Setup {
+  const tools = Array.from(given);
+  const strictTools = strictIf && tools.filter((tool) => strictIf(tool)).map((tool) => tool.name);
+  return {
+    byName: new Map(tools.map((tool) => [tool.name, tool])),
+    settings: writeText({ ...options, strictTools }),
+    definitions: writeText(tools.map(define)),
+  };
+}
+
+function define(tool: StandardToolV0, index: number): object {
+  if (typeof tool?.name !== "string" || typeof tool.execute !== "function") {
+    throw new TypeError(`the tool at index ${index} is not a Standard Tool: it needs a \`name\` and an \`execute\``);
+  }
+  const { name, description, inputSchema } = tool;
+  try {
+    return { name, description, inputSchema: inputSchema ? writeText(jsonSchemaOf(inputSchema)) : undefined };
+  } catch (thrown) {
+    return { name, description, unusable: toError(thrown).message };
+  }
+}
+
+/** Rust reads any draft, so a schema that knows only the older one will do. */
+export function jsonSchemaOf(schema: StandardJSONSchemaV1): JsonSchema {
+  if (!schema["~standard"]?.jsonSchema) throw new TypeError(`it ${NO_JSON_SCHEMA}`);
+  try {
+    return inputSide(schema, { target: "draft-2020-12" });
+  } catch (thrown) {
+    try {
+      return inputSide(schema, { target: "draft-07" });
+    } catch {
+      throw thrown;
+    }
+  }
+}
