@@ -1,0 +1,20 @@
+//! `standard_tool._native`: the classes of `standard-tool-bridge`, for Python.
+//!
+//! JSON text goes in and out, and nothing here waits or runs a tool. What may take long lets go of
+//! the interpreter, so other threads run meanwhile. `_native.pyi` has the types.
+
+mod bound;
+mod call;
+mod error;
+mod once;
+mod schema;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        bound::{Bound, Fitted, Stream, StructuredOutput},
+        call::{Call, Outcome},
+        schema::{InputSchema, Schema, meta, with_formats_as_hints},
+    };
+}

@@ -1,0 +1,123 @@
+"""One call, from the model's reply to its outcome."""
+
+import functools
+import json
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+
+from . import _native
+from ._blocking import refuse_within_a_loop
+from ._context import CallId, Context
+from ._errors import ToolError, relocate, to_json, tool_error
+from ._json import dumps, well_formed
+from ._media import Attachment, Media, encoded
+from ._tool import Tool, arguments_text, leaving, written
+from ._typed import write_result
+
+
+class Outcome:
+    """How a call ended. `Bound.results` puts it in the provider's shape."""
+
+    def __init__(self, call: "Call", native: _native.Outcome, value: Any, error: ToolError | None) -> None:
+        self._native = native
+        self.id = call.id
+        self.tool = call.tool
+        self.value = value
+        """The result as JSON data, or None if there is an error."""
+        if error is None and (failure := native.failure()):
+            error = tool_error(json.loads(failure))
+        self.error = error
+        """What the model will read. Its `__cause__` is for your log, and is not sent."""
+
+    def __repr__(self) -> str:
+        return f"<Outcome {self.id} of {self.tool}: {self.error.kind if self.error else 'ok'}>"
+
+
+class Call:
+    """One call from a model, decoded and not yet run. Answering uses it up, so a handler runs at most once."""
+
+    def __init__(self, native: _native.Call, tools: Mapping[str, Tool]) -> None:
+        described = json.loads(native.describe())
+        self._native = native
+        self._tools = tools
+        self.id: str | None = described["id"]
+        self.tool: str = described["tool"]
+        """The tool's own name, or what the model said if there is no such tool."""
+        self.definition = None if described.get("unknown") else tools[self.tool]
+        self.arguments: Any = described.get("arguments")
+        """In the tool's own form. They have passed its JSON Schema, and pydantic has its say when the call runs."""
+        self.error = tool_error(described["error"]) if "error" in described else None
+        """Why the call will not run."""
+
+    def with_arguments(self, arguments: object) -> "Call":
+        """This call with other arguments, in the tool's own form. One that the provider cut still doesn't run."""
+        return Call(self._native.with_arguments(dumps(arguments)), self._tools)
+
+    def run(self, context: Context | None = None) -> Outcome:
+        """Runs the tool, if the call is good. The context gains the call's id, as a `CallId`."""
+        if self._is_async:
+            refuse_within_a_loop("run_async")
+        native = self._native.claim()
+        if self.error or self.definition is None:
+            return Outcome(self, native.reject(), None, self.error)
+        try:
+            with leaving():
+                result = self.definition._run(arguments_text(self.arguments), self._context(context))
+        except ToolError as error:
+            return self._failure(native, error)
+        return self._success(native, result)
+
+    async def run_async(self, context: Context | None = None) -> Outcome:
+        """As `run`. A sync handler gets a thread."""
+        native = self._native.claim()
+        if self.error or self.definition is None:
+            return Outcome(self, native.reject(), None, self.error)
+        try:
+            with leaving():
+                result = await self.definition._run_async(arguments_text(self.arguments), self._context(context))
+        except ToolError as error:
+            return self._failure(native, error)
+        return self._success(native, result)
+
+    def deny(self, reason: str) -> Outcome:
+        """Answers without running the tool. The model reads the reason."""
+        return Outcome(self, self._native.deny(well_formed(reason)), None, None)
+
+    def finish(self, result: object) -> Outcome:
+        """Answers with a result from elsewhere, such as a cache, or with a `ToolError`."""
+        if isinstance(result, ToolError):
+            return self._failure(self._native, result)
+        return self._success(self._native, written(result, functools.partial(write_result, None)))
+
+    def __repr__(self) -> str:
+        """Leaves out the arguments, which may be private."""
+        return f"<Call {self.id} of {self.tool}>"
+
+    @property
+    def _is_async(self) -> bool:
+        return self.error is None and self.definition is not None and self.definition._is_async
+
+    def _context(self, context: Context | None) -> Context:
+        context = context or Context()
+        return context.with_values(CallId(self.id)) if self.id else context
+
+    def _success(self, native: _native.Call, result: object) -> Outcome:
+        media = result if isinstance(result, Media) else Media(result)
+        extras = {"text": media.text and well_formed(media.text), "media": [*map(_block, media.attachments)]}
+        value = json.dumps(media.value, ensure_ascii=False, separators=(",", ":"))
+        return Outcome(self, native.succeed(value, dumps(extras)), result, None)
+
+    def _failure(self, native: _native.Call, error: ToolError) -> Outcome:
+        text = to_json(error)
+        relocate(error, native.explain(text))
+        return Outcome(self, native.fail(text), None, error)
+
+
+def _block(attachment: Attachment) -> dict[str, Any]:
+    """As a content block of MCP."""
+    kind = attachment.mime_type.partition("/")[0]
+    if kind in ("image", "audio"):
+        return {"type": kind, "data": encoded(attachment), "mimeType": attachment.mime_type}
+    uri = f"file:///{quote(attachment.name)}"
+    return {"type": "resource", "resource": {"uri": uri, "blob": encoded(attachment), "mimeType": attachment.mime_type}}

@@ -1,0 +1,92 @@
+"""Values that belong to one call, and that a model can neither see nor set."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Self, TypeAlias, TypeVar
+
+from ._errors import ToolError
+
+T = TypeVar("T")
+
+
+class ContextMark:
+    """Tells a parameter that the context fills from one that the model fills."""
+
+
+FromContext: TypeAlias = Annotated[T, ContextMark]
+"""`user: FromContext[User]` is the context's `User`. With `FromContext[User | None]` it may be missing."""
+
+
+@dataclass(frozen=True)
+class CallId:
+    """The id that a provider or a framework gave a call. A tool that a handler calls does not inherit it."""
+
+    value: str
+
+    def __str__(self) -> str:
+        return self.value
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a call has come."""
+
+    done: float
+    total: float | None = None
+    message: str | None = None
+
+
+class Context:
+    """Values that belong to one call, looked up by type: the locale, the signed-in user, a connection."""
+
+    def __init__(self, *values: object, on_progress: Callable[[Progress], object] | None = None) -> None:
+        self._values = {type(value): value for value in values}
+        self._on_progress = on_progress
+        self._claimed_id: CallId | None = None
+
+    def with_values(self, *values: object) -> Self:
+        """A copy with these values, each in place of any other of its type. A `Context` adds all that it has."""
+        changed = copy.copy(self)
+        changed._values = dict(self._values)
+        for value in values:
+            if isinstance(value, Context):
+                changed._values.update(value._values)
+                changed._on_progress = value._on_progress or changed._on_progress
+                changed._claimed_id = value._claimed_id or changed._claimed_id
+            else:
+                changed._values[type(value)] = value
+        return changed
+
+    def get(self, kind: type[T]) -> T | None:
+        """The value of this very type, or else the last one of a subclass."""
+        for value in (self._values.get(kind), *reversed(self._values.values())):
+            if isinstance(value, kind):
+                return value
+        return None
+
+    def require(self, kind: type[T]) -> T:
+        """The value of this type, or an `internal` error that names the type."""
+        value = self.get(kind)
+        if value is None:
+            raise ToolError(f"the call's context has no `{kind.__name__}`; the host must supply one", kind="internal")
+        return value
+
+    def report_progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
+        """Tells the caller how far the call has come. It does nothing if nobody listens."""
+        if self._on_progress is not None:
+            self._on_progress(Progress(done, total, message))
+
+    def _for_handler(self) -> Self:
+        """The first handler to get a call's id keeps it to itself."""
+        context = self.with_values()
+        call_id = self.get(CallId)
+        if call_id is self._claimed_id:
+            context._values.pop(CallId, None)
+        else:
+            context._claimed_id = call_id
+        return context
+
+    def __repr__(self) -> str:
+        """Shows the types alone, since the values may be secrets."""
+        return f"Context({', '.join(kind.__name__ for kind in self._values)})"

@@ -1,0 +1,128 @@
+"""The exceptions, with the kinds and the issues that they have in Rust."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self, TypeAlias, get_args
+
+from ._json import dumps, well_formed
+
+ErrorKind: TypeAlias = Literal[
+    "invalid_input", "invalid_output", "failed", "denied", "timed_out", "unknown_tool", "unavailable", "internal"
+]
+
+# How many issues a message lists, and how much of a key, which the caller chose.
+_LISTED_ISSUES = 20
+_LONGEST_KEY = 100
+_CALL_RAN = "; the call ran, and may have taken effect"
+
+
+@dataclass(frozen=True)
+class Issue:
+    """One thing that is wrong with a value, and where. It reads as `items.0.qty: must be at least 1`."""
+
+    message: str
+    path: tuple[str | int, ...] = ()
+
+    def __str__(self) -> str:
+        keys = [key if len(key) <= _LONGEST_KEY else f"{key[:_LONGEST_KEY]}…" for key in map(str, self.path)]
+        return f"{'.'.join(keys)}: {self.message}" if keys else self.message
+
+
+class ToolError(Exception):
+    """Why a call gave no result. Its text is for the caller, who may be a model, and its `__cause__` is for you."""
+
+    def __init__(
+        self, message: str, *, kind: ErrorKind = "failed", issues: Iterable[Issue] = (), data: Any = None
+    ) -> None:
+        if kind not in get_args(ErrorKind):
+            raise ValueError(f"no error has the kind {kind!r}; the kinds are {', '.join(get_args(ErrorKind))}")
+        super().__init__(message)
+        self.message = message
+        self.kind: ErrorKind = kind
+        self.issues = tuple(issues)
+        self.data = data
+        # To a handler that has called another tool, that tool's error is just a failure.
+        self._has_left_a_tool = False
+
+    @classmethod
+    def invalid_input(cls, issues: Iterable[Issue]) -> Self:
+        """The input was refused: `input validation failed: city: …`."""
+        return cls("input validation failed", kind="invalid_input", issues=issues)
+
+    @classmethod
+    def invalid_output(cls, issues: Iterable[Issue]) -> Self:
+        """The result broke the output schema. The text says that the call ran."""
+        return cls("output validation failed", kind="invalid_output", issues=issues)
+
+    def __str__(self) -> str:
+        listed = [str(issue) for issue in self.issues[:_LISTED_ISSUES]]
+        if len(self.issues) > _LISTED_ISSUES:
+            listed.append(f"and {len(self.issues) - _LISTED_ISSUES} more")
+        text = f"{self.message}: {'; '.join(listed)}" if listed else self.message
+        return text + _CALL_RAN if self.kind == "invalid_output" and _CALL_RAN not in text else text
+
+
+class BindError(Exception):
+    """Something can't be put to a provider: a set of tools, a choice among them, or a schema for output."""
+
+    def __init__(self, message: str, *, kind: str = "refused", tool: str | None = None) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.tool = tool
+
+
+class ResponseError(Exception):
+    """A value is not a whole response of this provider, or it reports that the request failed."""
+
+
+class OutputError(Exception):
+    """A reply has no answer that fits the schema. If `kind` is `invalid`, the text is fit to send to the model."""
+
+    def __init__(self, message: str, *, kind: str = "invalid", issues: Iterable[Issue] = ()) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.issues = tuple(issues)
+
+
+def from_json(text: str) -> Exception:
+    """The exception for a failure in Rust."""
+    return from_failure(json.loads(text))
+
+
+def from_failure(failure: Mapping[str, Any]) -> Exception:
+    message = failure["message"]
+    match failure["type"]:
+        case "tool":
+            return tool_error(failure)
+        case "bind":
+            return BindError(message, kind=failure["kind"], tool=failure.get("tool"))
+        case "response":
+            return ResponseError(message)
+        case "output":
+            return OutputError(message, kind=failure["kind"], issues=_issues(failure))
+        case _:
+            return ValueError(message)
+
+
+def tool_error(failure: Mapping[str, Any]) -> ToolError:
+    if failure["kind"] == "invalid_input" and failure["issues"]:
+        return ToolError.invalid_input(_issues(failure))
+    return ToolError(failure["message"], kind=failure["kind"])
+
+
+def to_json(error: ToolError) -> str:
+    issues = []
+    for issue in error.issues:
+        path = [step if isinstance(step, int) else well_formed(str(step)) for step in issue.path]
+        issues.append({"message": well_formed(issue.message), "path": path})
+    return dumps({"kind": error.kind, "message": well_formed(str(error.message)), "issues": issues})
+
+
+def relocate(error: ToolError, explained: str) -> None:
+    """Gives an error's issues the paths that the model wrote, which Rust has worked out."""
+    error.issues = _issues(json.loads(explained))
+
+
+def _issues(failure: Mapping[str, Any]) -> tuple[Issue, ...]:
+    return tuple(Issue(issue["message"], tuple(issue["path"])) for issue in failure["issues"])

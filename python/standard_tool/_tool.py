@@ -1,0 +1,264 @@
+"""A tool, and the steps of a call: check the arguments, run the handler, write the result."""
+
+import asyncio
+import dataclasses
+import functools
+import inspect
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from . import _native
+from ._blocking import refuse_within_a_loop, run_to_end
+from ._context import Context
+from ._errors import Issue, ToolError
+from ._json import dumps
+from ._media import Media
+from ._typed import write_result
+
+T = TypeVar("T")
+
+_HINTS = {"read_only": "readOnly", "open_world": "openWorld"}
+
+
+class Tool(ABC):
+    """A function that describes itself. Make one with `@tool` or `Tool.from_schema`."""
+
+    _is_async = False
+
+    def __init__(self, name: str, description: str, title: str | None, meta: Mapping[str, Any] | None) -> None:
+        self.name = name
+        self.description = description
+        self.title = title
+        spelled = {_HINTS.get(key, key): value for key, value in (meta or {}).items()}
+        self.meta: Mapping[str, Any] = json.loads(_native.meta(dumps(spelled))) if spelled else {}
+
+    @staticmethod
+    def from_schema(
+        name: str,
+        description: str,
+        input_schema: Mapping[str, Any],
+        handler: Callable[[Any, Context], Any],
+        *,
+        output_schema: Mapping[str, Any] | None = None,
+        title: str | None = None,
+        meta: Mapping[str, Any] | None = None,
+    ) -> "Tool":
+        """A tool whose JSON Schemas are enforced. `handler(arguments, context)` is sync or async."""
+        return _SchemaTool(name, description, title, meta, input_schema, output_schema, handler)
+
+    @property
+    @abstractmethod
+    def input_schema(self) -> dict[str, Any]:
+        """The JSON Schema of the arguments."""
+
+    @property
+    def output_schema(self) -> dict[str, Any] | None:
+        """The JSON Schema of the result, if there is one."""
+        return None
+
+    def execute(self, arguments: object = None, context: Context | None = None) -> Any:
+        """Calls the tool as a model would, from JSON data to JSON data. Any failure is a `ToolError`."""
+        if self._is_async:
+            refuse_within_a_loop("execute_async")
+        with leaving():
+            return self._run(arguments_text(arguments), context or Context())
+
+    async def execute_async(self, arguments: object = None, context: Context | None = None) -> Any:
+        """As `execute`. A sync handler gets a thread."""
+        with leaving():
+            return await self._run_async(arguments_text(arguments), context or Context())
+
+    def __repr__(self) -> str:
+        return f"<Tool {self.name}>"
+
+    @property
+    def _source(self) -> object:
+        """The framework's own tool that this stands for, if any."""
+        return None
+
+    @functools.cached_property
+    def _enforced_schema(self) -> str:
+        """A type that parses a string, such as `datetime`, has the last word on its format."""
+        return _native.with_formats_as_hints(dumps(self.input_schema))
+
+    @abstractmethod
+    def _accept(self, arguments: str) -> str:
+        """The arguments as the handler's own schema is to get them, if the JSON Schema allows them."""
+
+    @abstractmethod
+    def _run(self, arguments: str, context: Context) -> Any:
+        """`execute`, from JSON text."""
+
+    @abstractmethod
+    async def _run_async(self, arguments: str, context: Context) -> Any:
+        """`execute_async`, from JSON text."""
+
+
+class HandlerTool(Tool):
+    """A tool that has a handler of its own."""
+
+    @abstractmethod
+    def _prepare(self, arguments: str, context: Context) -> Callable[[], Any]:
+        """The handler's call, from arguments that have passed the JSON Schema."""
+
+    @functools.cached_property
+    def _checker(self) -> _native.InputSchema:
+        return _native.InputSchema(self._enforced_schema)
+
+    def _accept(self, arguments: str) -> str:
+        return self._checker.accept(arguments)
+
+    def _write(self, result: object) -> Any:
+        return write_result(None, result)
+
+    def _run(self, arguments: str, context: Context) -> Any:
+        if self._is_async:
+            return run_to_end(lambda: self._run_async(arguments, context))
+        with _in_handler():
+            result = self._prepare(self._accept(arguments), context._for_handler())()
+            if inspect.isawaitable(result):
+                waiting = result
+                result = run_to_end(lambda: waiting)
+        return written(result, self._write)
+
+    async def _run_async(self, arguments: str, context: Context) -> Any:
+        with _in_handler():
+            call = self._prepare(self._accept(arguments), context._for_handler())
+            result = call() if self._is_async else await asyncio.to_thread(_on_a_thread, call)
+            if inspect.isawaitable(result):
+                result = await result
+        return written(result, self._write)
+
+
+class _SchemaTool(HandlerTool):
+    def __init__(
+        self,
+        name: str,
+        description: str,
+        title: str | None,
+        meta: Mapping[str, Any] | None,
+        input_schema: Mapping[str, Any],
+        output_schema: Mapping[str, Any] | None,
+        handler: Callable[[Any, Context], Any],
+    ) -> None:
+        super().__init__(name, description, title, meta)
+        self._handler = handler
+        self._is_async = is_async(handler)
+        self._enforced_schema = dumps(input_schema)
+        self._checker = self._compile("input", _native.InputSchema, self._enforced_schema)
+        self._output_schema = None if output_schema is None else dumps(output_schema)
+        self._output_checker = self._output_schema and self._compile("output", _native.Schema, self._output_schema)
+
+    def _compile(self, side: str, kind: Callable[[str], T], schema: str) -> T:
+        try:
+            return kind(schema)
+        except ValueError as error:
+            raise ValueError(f"the {side} schema of `{self.name}` can't be used: {error}") from None
+
+    @functools.cached_property
+    def input_schema(self) -> dict[str, Any]:
+        schema: dict[str, Any] = json.loads(self._enforced_schema)
+        return schema
+
+    @functools.cached_property
+    def output_schema(self) -> dict[str, Any] | None:
+        return json.loads(self._output_schema) if self._output_schema else None
+
+    def _prepare(self, arguments: str, context: Context) -> Callable[[], Any]:
+        return functools.partial(self._handler, json.loads(arguments), context)
+
+    def _write(self, result: object) -> Any:
+        value = super()._write(result)
+        if self._output_checker:
+            try:
+                self._output_checker.check(dumps(value))
+            except ToolError as error:
+                raise ToolError.invalid_output(error.issues) from None
+        return value
+
+
+def written(result: object, write: Callable[[object], Any]) -> Any:
+    """A result as JSON data, within its `Media` if it has one."""
+    try:
+        value = write(result.value if isinstance(result, Media) else result)
+        # These two refuse NaN and lone surrogates.
+        json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
+    except ToolError:
+        raise
+    except Exception as error:
+        raise ToolError.invalid_output([Issue(f"the result can't be written as JSON: {error}")]) from error
+    return dataclasses.replace(result, value=value) if isinstance(result, Media) else value
+
+
+def is_async(function: Callable[..., Any]) -> bool:
+    return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
+
+
+def arguments_text(arguments: object) -> str:
+    try:
+        return dumps(arguments)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ToolError.invalid_input([Issue(f"the arguments are not JSON: {error}")]) from None
+
+
+def distinct(tools: Iterable[Tool]) -> list[Tool]:
+    """The tools, if that is what they are, and if each has a name of its own."""
+    by_name: dict[str, Tool] = {}
+    for each in tools:
+        if not isinstance(each, Tool):
+            raise TypeError(
+                f"expected a tool, got a `{type(each).__name__}`; pass a function through `tool`, and a "
+                "framework's own tools through `from_openai_agents`, `from_pydantic_ai` or `from_langchain`"
+            )
+        if each.name in by_name:
+            raise ValueError(f"two tools are named `{each.name}`; rename one")
+        # A tool that can't describe itself fails here, and not at its first call.
+        _ = each.input_schema
+        by_name[each.name] = each
+    return list(by_name.values())
+
+
+def _on_a_thread(call: Callable[[], Any]) -> Any:
+    try:
+        return call()
+    except StopIteration as error:
+        # A future can't hold this exception, and would be waited for without end.
+        raise ToolError("StopIteration") from error
+
+
+@contextmanager
+def leaving() -> Iterator[None]:
+    try:
+        yield
+    except ToolError as error:
+        error._has_left_a_tool = True
+        raise
+
+
+@contextmanager
+def _in_handler() -> Iterator[None]:
+    """Any failure becomes a `ToolError`. Ctrl-C and the caller's cancelling are no failures, and pass."""
+    try:
+        yield
+    except ToolError as error:
+        if not error._has_left_a_tool:
+            raise
+        # The refusal of a tool that the handler called is not the fault of the handler's own caller.
+        raise ToolError(str(error), kind="internal" if error.kind == "internal" else "failed") from error
+    except asyncio.CancelledError as error:
+        if _is_cancelling():
+            raise
+        raise ToolError("something that the tool waited for was cancelled") from error
+    except Exception as error:
+        raise ToolError(str(error) or type(error).__name__) from error
+
+
+def _is_cancelling() -> bool:
+    try:
+        task = asyncio.current_task()
+    except RuntimeError:
+        return False
+    return task is None or task.cancelling() > 0
