@@ -72,6 +72,16 @@ wasm_bindgen() {
         --target-dir "$TARGET/wasm" -- "$@"
 }
 
+# Puts actionlint on PATH, from conda-forge where the system has none.
+need_actionlint() {
+    command -v actionlint >/dev/null && return
+    if [ ! -x "$TARGET/actionlint/bin/actionlint" ]; then
+        command -v micromamba >/dev/null || missing "actionlint, or micromamba to install it"
+        micromamba create --quiet --yes --prefix "$TARGET/actionlint" --channel conda-forge actionlint=1.7.12 >&2
+    fi
+    export PATH=$PATH:$TARGET/actionlint/bin
+}
+
 # npm_install DIR: installs DIR's lock file, unless that is already done.
 npm_install() {
     need_node

@@ -177,6 +177,8 @@ class Serve(unittest.TestCase):
                 self.assertTrue(refused.is_error)
                 self.assertIn(expected, refused.content[0].text)
 
-            await client.call_tool("set_cover", {"id": 2, "caption": "Back", "image": {"data": IMAGE, "mime_type": "image/png"}})
+            await client.call_tool(
+                "set_cover", {"id": 2, "caption": "Back", "image": {"data": IMAGE, "mime_type": "image/png"}}
+            )
             [image] = (await client.call_tool("get_cover", {"id": 2})).content
             self.assertEqual((image.type, image.mime_type, image.data), ("image", "image/png", IMAGE))

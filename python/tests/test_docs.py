@@ -1,0 +1,41 @@
+"""Runs every Python sample of the manual. One that prints says what, in a comment on the same line."""
+
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import response
+from support import PAIRS
+
+ROOT = Path(__file__).parents[2]
+
+
+def samples():
+    for page in "README.md", "python/README.md", "docs/python.md":
+        text = (ROOT / page).read_text(encoding="utf-8")
+        found = list(re.finditer(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE))
+        assert found, page
+        for sample in found:
+            yield pytest.param(sample[1], id=f"{page}:{len(text[: sample.start()].splitlines()) + 1}")
+
+
+@pytest.mark.parametrize("code", list(samples()))
+def test_sample(code, model, tmp_path, capsys, monkeypatch):
+    # A sample's `votes` is the first one's tool.
+    monkeypatch.setitem(sys.modules, "votes", sys.modules["support"])
+    if "stream=True" in code:
+        delta = {"type": "response.output_text.delta", "delta": "Hello"}
+        model.script = [[delta, {"type": "response.completed", "response": response()}]]
+    elif "output(" in code:
+        text = {"type": "output_text", "text": '{"lines": [{"key": "tea", "value": 2}]}'}
+        model.script = [response({"type": "message", "role": "assistant", "content": [text]})]
+    else:
+        model.will_call("tally", PAIRS)
+    (tmp_path / "sample.py").write_text(code, encoding="utf-8")
+    runpy.run_path(str(tmp_path / "sample.py"))
+
+    promised = re.findall(r"print\(.*\)  # (.*)", code)
+    assert promised
+    assert capsys.readouterr().out.splitlines() == promised
