@@ -1,0 +1,72 @@
+# Builds the packages for each platform, tries them, and keeps them as artifacts. It publishes nothing.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  RUST: "1.95"
+
+jobs:
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      # On Linux the action builds in a container with an old glibc, so that the wheels suit older systems too.
+      - name: The library
+        uses: PyO3/maturin-action@v1
+        with:
+          args: --release --locked --out ../dist
+          manylinux: "2_28"
+          rust-toolchain: ${{ env.RUST }}
+          working-directory: python
+      - name: The binary
+        uses: PyO3/maturin-action@v1
+        with:
+          args: --release --locked --out ../../dist
+          manylinux: "2_28"
+          rust-toolchain: ${{ env.RUST }}
+          working-directory: crates/standard-tool-cli
+      - run: scripts/check-wheels dist
+      - uses: actions/upload-artifact@v5
+        with:
+          name: wheels-${{ matrix.os }}
+          path: dist
+          if-no-files-found: error
+
+  # Its native part is WebAssembly, so one build serves every platform.
+  npm:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 22
+      - run: rustup toolchain install "$RUST" --profile minimal --target wasm32-unknown-unknown && rustup default "$RUST"
+      - run: scripts/package dist npm
+      - uses: actions/upload-artifact@v5
+        with:
+          name: npm
+          path: dist
+          if-no-files-found: error
