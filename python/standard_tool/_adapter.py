@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ._context import CallId, Context
+from ._context import CallId, Context, given
 from ._errors import ToolError
 from ._json import well_formed
 from ._media import Media
@@ -53,7 +53,7 @@ def parameters(tool: Tool) -> dict[str, Any]:
 def call_context(base: Context | None, call_id: str | None, *values: object) -> Context:
     """`values` are what the framework has: its own context object, and the user's within that."""
     known = (*values, CallId(call_id) if call_id else None)
-    return (base or Context()).with_values(*(value for value in known if value is not None))
+    return given(base).with_values(*(value for value in known if value is not None))
 
 
 def result_text(result: object) -> str:

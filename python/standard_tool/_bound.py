@@ -11,7 +11,7 @@ from typing import Any, Literal
 from . import _native
 from ._blocking import refuse_within_a_loop, run_to_end
 from ._call import Call, Outcome
-from ._context import Context
+from ._context import Context, given
 from ._json import dumps, well_formed, wire_text
 from ._options import Provider, options_text, tools_text
 from ._report import Finding, findings
@@ -121,7 +121,7 @@ class Bound:
 
     def answer(self, reply: object, context: Context | None = None) -> list[Any]:
         """Runs a reply's calls and gives their results. Sync tools run in turn, on this thread."""
-        calls = self.calls(reply)
+        calls, context = self.calls(reply), given(context)
         if any(call._is_async for call in calls):
             refuse_within_a_loop("answer_async")
         outcomes = []
@@ -134,9 +134,9 @@ class Bound:
 
     async def answer_async(self, reply: object, context: Context | None = None) -> list[Any]:
         """As `answer`, with the calls side by side. To cancel it cancels them, though a sync one runs to its end."""
-        return self.results(await self._run_together(self.calls(reply), context))
+        return self.results(await self._run_together(self.calls(reply), given(context)))
 
-    async def _run_together(self, calls: Sequence[Call], context: Context | None) -> list[Outcome]:
+    async def _run_together(self, calls: Sequence[Call], context: Context) -> list[Outcome]:
         slots = asyncio.Semaphore(self._concurrency)
 
         async def run(call: Call) -> Outcome:

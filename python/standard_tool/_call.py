@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from . import _native
 from ._blocking import refuse_within_a_loop
-from ._context import CallId, Context
+from ._context import CallId, Context, given
 from ._errors import ToolError, relocate, to_json, tool_error
 from ._json import dumps, well_formed
 from ._media import Attachment, Media, encoded
@@ -58,24 +58,26 @@ class Call:
         """Runs the tool, if the call is good. The context gains the call's id, as a `CallId`."""
         if self._is_async:
             refuse_within_a_loop("run_async")
+        context = self._context(context)
         native = self._native.claim()
         if self.error or self.definition is None:
             return Outcome(self, native.reject(), None, self.error)
         try:
             with leaving():
-                result = self.definition._run(arguments_text(self.arguments), self._context(context))
+                result = self.definition._run(arguments_text(self.arguments), context)
         except ToolError as error:
             return self._failure(native, error)
         return self._success(native, result)
 
     async def run_async(self, context: Context | None = None) -> Outcome:
         """As `run`. A sync handler gets a thread."""
+        context = self._context(context)
         native = self._native.claim()
         if self.error or self.definition is None:
             return Outcome(self, native.reject(), None, self.error)
         try:
             with leaving():
-                result = await self.definition._run_async(arguments_text(self.arguments), self._context(context))
+                result = await self.definition._run_async(arguments_text(self.arguments), context)
         except ToolError as error:
             return self._failure(native, error)
         return self._success(native, result)
@@ -99,7 +101,7 @@ class Call:
         return self.error is None and self.definition is not None and self.definition._is_async
 
     def _context(self, context: Context | None) -> Context:
-        context = context or Context()
+        context = given(context)
         return context.with_values(CallId(self.id)) if self.id else context
 
     def _success(self, native: _native.Call, result: object) -> Outcome:

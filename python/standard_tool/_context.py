@@ -90,3 +90,10 @@ class Context:
     def __repr__(self) -> str:
         """Shows the types alone, since the values may be secrets."""
         return f"Context({', '.join(kind.__name__ for kind in self._values)})"
+
+
+def given(context: Context | None) -> Context:
+    """A caller's context. A wrong one is the program's mistake, and not something for a model to read."""
+    if context is not None and not isinstance(context, Context):
+        raise TypeError(f"expected a `Context`, got a `{type(context).__name__}`; write `Context(value)`")
+    return context or Context()

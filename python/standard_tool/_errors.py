@@ -62,6 +62,9 @@ class ToolError(Exception):
         text = f"{self.message}: {'; '.join(listed)}" if listed else self.message
         return text + _CALL_RAN if self.kind == "invalid_output" and _CALL_RAN not in text else text
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r}, kind={self.kind!r})"
+
 
 class BindError(Exception):
     """Something can't be put to a provider: a set of tools, a choice among them, or a schema for output."""

@@ -1,6 +1,5 @@
 """`@tool`."""
 
-import copy
 import functools
 import inspect
 import sys
@@ -66,11 +65,18 @@ class FunctionTool(HandlerTool, Generic[P, R]):
     def __get__(self, instance: object, owner: type | None = None, /) -> Any:
         if not self._lacks_receiver:
             return self
-        bound = copy.copy(self)
+        bound = object.__new__(type(self))
+        vars(bound).update(vars(self))
         bound._function = self._function.__get__(instance, owner)
         bound._lacks_receiver = not inspect.ismethod(bound._function)
         functools.update_wrapper(bound, bound._function, updated=())
         return bound
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """It is pickled by its name, as its function was before it became a tool."""
+        if inspect.ismethod(self._function):
+            return self._function.__reduce__()
+        return self._function.__qualname__
 
     @property
     def input_schema(self) -> dict[str, Any]:

@@ -26,9 +26,9 @@ def _as_dict(value: object) -> Any:
 def wire_text(value: object) -> str:
     """A reply, an event or a part of a request as the wire has it, from a body, plain data or an SDK's object."""
     if isinstance(value, bytes):
-        return value.decode()
+        return value.decode("utf-8-sig")
     if isinstance(value, str):
-        return value
+        return well_formed(value)
     return json.dumps(value, default=_as_on_the_wire, separators=(",", ":"))
 
 
@@ -42,7 +42,7 @@ def _as_on_the_wire(value: object) -> Any:
         return written | (value.model_extra or {})
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
-    return dict(value) if isinstance(value, Mapping) else to_jsonable_python(value)
+    return to_jsonable_python(value, fallback=_as_dict)
 
 
 def well_formed(text: str) -> str:

@@ -20,6 +20,8 @@ Provider: TypeAlias = Literal[
 
 
 def options_text(tools: Sequence[Tool], strict_if: Callable[[Tool], object] | None, **options: object) -> str:
+    if callable(options["strict"]):
+        raise TypeError("`strict` is true or false; pass a function as `strict_if`")
     if strict_if is not None:
         options["strictTools"] = [tool.name for tool in tools if strict_if(tool)]
     return dumps(options)

@@ -86,7 +86,10 @@ def definition_of(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def description_of(function: Callable[..., Any]) -> str:
-    return (_docstring(definition_of(function)).description or "").strip()
+    """The docstring up to its sections, or all of it if it describes no parameter."""
+    written = definition_of(function)
+    parsed = _docstring(written)
+    return ((parsed.description if parsed.params else inspect.getdoc(written)) or "").strip()
 
 
 def needs_receiver(function: Callable[..., Any]) -> bool:

@@ -8,11 +8,11 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from . import _native
 from ._blocking import refuse_within_a_loop, run_to_end
-from ._context import Context
+from ._context import Context, given
 from ._errors import Issue, ToolError
 from ._json import dumps
 from ._media import Media
@@ -64,15 +64,19 @@ class Tool(ABC):
         if self._is_async:
             refuse_within_a_loop("execute_async")
         with leaving():
-            return self._run(arguments_text(arguments), context or Context())
+            return self._run(arguments_text(arguments), given(context))
 
     async def execute_async(self, arguments: object = None, context: Context | None = None) -> Any:
         """As `execute`. A sync handler gets a thread."""
         with leaving():
-            return await self._run_async(arguments_text(arguments), context or Context())
+            return await self._run_async(arguments_text(arguments), given(context))
 
     def __repr__(self) -> str:
         return f"<Tool {self.name}>"
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """A function is not copied either."""
+        return self
 
     @property
     def _source(self) -> object:

@@ -102,6 +102,16 @@ def test_what_is_no_reply_is_an_error():
         claude.answer("<html>")
     with pytest.raises(ResponseError):
         claude.stream().finish()
+    with pytest.raises(TypeError, match="JSON has no `object`"):
+        claude.answer(object())
+
+
+def test_a_reply_may_be_the_body_itself():
+    claude = bind("anthropic", [tally], strict=True)
+    body = json.dumps(claude_calls(("tally", PAIRS)))
+    for reply in body, body.encode(), body.encode("utf-8-sig"):
+        assert contents(claude.answer(reply)) == ["5"]
+    assert claude.call("1", "tally", '{"votes": {"\ud800": 1}}').error.kind == "invalid_input"
 
 
 def test_options():

@@ -1,7 +1,9 @@
 import asyncio
+import copy
 import functools
 import inspect
 import math
+import pickle
 import sqlite3
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -62,6 +64,17 @@ def test_it_is_still_the_function():
     assert tally({"a": 1, "b": 2}) == tally(votes={"a": 3}) == 3
     assert (tally.__name__, tally.__doc__) == ("tally", "Adds up the votes.")
     assert list(inspect.signature(tally).parameters) == ["votes"]
+    assert pickle.loads(pickle.dumps(tally)) is copy.deepcopy(tally) is tally
+    assert pickle.loads(pickle.dumps(Counter(1).add))(Step(size=1)) == 2
+
+
+def test_a_docstring_without_parameters_is_kept_whole():
+    @tool
+    def newest():
+        """Gives the newest
+        :class:`Order`: the last one placed."""
+
+    assert newest.description == newest.__doc__.replace("        ", "")
 
 
 def test_an_async_function():
@@ -345,6 +358,8 @@ def test_context_values():
     assert who.execute({}, Context(Admin("ada"), on_progress=heard.append)) == ["ada", None]
     assert heard == [Progress(1, 2, "half")]
     assert error_of(who, {"user": {"name": "eve"}}, Context(User("ada"))).kind == "invalid_input"
+    with pytest.raises(TypeError, match="write `Context"):
+        who.execute({}, User("ada"))
     missing = error_of(who)
     assert missing.kind == "internal"
     assert "`User`" in str(missing)
