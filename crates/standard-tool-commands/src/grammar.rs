@@ -10,6 +10,7 @@ use crate::{
     own_command::OwnCommand,
     providers, read,
     reshape::{self, Reshaping},
+    search,
     select, serve, ui,
 };
 
@@ -20,6 +21,8 @@ const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool failed or a tool was 
 pub(crate) enum Command {
     /// List the tools, with their signatures and descriptions
     List(read::List),
+    /// List the tools that best match some words
+    Search(search::Search),
     /// Show one tool's fields, limits and result, with an example call
     Show(read::Show),
     /// Run a tool and print its result as JSON
@@ -47,6 +50,7 @@ impl Command {
     pub(crate) async fn run(self, source: Source, identity: Identity) -> Result<(), Failure> {
         match self {
             Self::List(list) => list.run(&source),
+            Self::Search(search) => search.run(&source),
             Self::Show(show) => show.run(&source, &identity),
             Self::Call(call) => call.run(&source).await,
             Self::Export(export) => export.run(&source),

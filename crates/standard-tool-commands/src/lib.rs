@@ -38,6 +38,7 @@ mod pin;
 mod providers;
 mod read;
 mod reshape;
+mod search;
 mod select;
 mod serve;
 mod source;

@@ -5,7 +5,8 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use serde_json::{Value, json};
-use standard_tool_providers::{Bound, Ending, FindingKind, Provider};
+use standard_tool_providers::{BindErrorKind, Bound, Ending, FindingKind, Provider};
+use wildmatch::WildMatch;
 
 use crate::{Failure, Source, files, terminal};
 
@@ -22,6 +23,15 @@ struct To {
     /// Use strict mode, for each tool that can have it
     #[arg(long)]
     strict: bool,
+    /// Keep the tools out of the model's context until it searches for them
+    #[arg(long)]
+    defer: bool,
+    /// Don't defer the tools whose name matches, as in 'get_*'; may be repeated
+    #[arg(long, value_name = "GLOB", requires = "defer")]
+    keep: Vec<String>,
+    /// Search here, by `answer`, in place of at the provider
+    #[arg(long, requires = "defer")]
+    local_search: bool,
 }
 
 #[derive(Debug, Args)]
@@ -49,18 +59,39 @@ pub(crate) struct Answer {
 }
 
 impl To {
-    fn provider(&self) -> Provider {
-        self.to.clone().strict(self.strict).skip_refused(true)
+    fn provider(&self, source: &Source) -> Result<Provider, Failure> {
+        let provider = self.to.clone().strict(self.strict).skip_refused(true);
+        if !self.defer {
+            return Ok(provider);
+        }
+        let kept: Vec<WildMatch> = self.keep.iter().map(|glob| WildMatch::new(glob)).collect();
+        for glob in &kept {
+            if !source.tools.iter().any(|tool| glob.matches(tool.name())) {
+                return Err(Failure::usage(format!(
+                    "--keep '{glob}' matches no tool; `list` shows their names"
+                )));
+            }
+        }
+        let provider =
+            provider.defer(move |tool| !kept.iter().any(|glob| glob.matches(tool.name())));
+        Ok(provider.local_search(self.local_search))
     }
 }
 
 fn bind(provider: &Provider, source: &Source) -> Result<Bound, Failure> {
-    provider.bind(&source.tools).map_err(Failure::failed)
+    provider
+        .bind(&source.tools)
+        .map_err(|error| match error.kind() {
+            BindErrorKind::Unsupported => {
+                Failure::usage(format!("--defer: {error}, as `serve --search` does"))
+            }
+            _ => Failure::failed(error),
+        })
 }
 
 impl Export {
     pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
-        let bound = bind(&self.to.provider(), source)?;
+        let bound = bind(&self.to.provider(source)?, source)?;
         terminal::print_json(bound.declarations())?;
         let count = |kind| {
             bound
@@ -121,7 +152,7 @@ async fn read_stream(bound: &Bound) -> Result<Value, Failure> {
 
 impl Answer {
     pub(crate) async fn run(&self, source: &Source) -> Result<(), Failure> {
-        let provider = self.to.provider().repair(!self.no_repair);
+        let provider = self.to.provider(source)?.repair(!self.no_repair);
         let bound = bind(&provider.media(!self.no_media), source)?;
         let response = if self.stream {
             read_stream(&bound).await?

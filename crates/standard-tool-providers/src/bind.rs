@@ -4,12 +4,13 @@ use standard_tool::ToolSet;
 
 use crate::{
     BindError, BindErrorKind, Bound, Provider, apis::Declaration, binder::declare_each,
-    rewrite::spell,
+    defer::Deferred, rewrite::spell,
 };
 
 impl Provider {
     /// Rewrites every schema, once. Keep the result for as long as the set lasts.
     pub fn bind(&self, tools: &ToolSet) -> Result<Bound, BindError> {
+        let loading = self.loading()?;
         let mut declarations = Vec::new();
         let mut bound = Vec::new();
         let report = declare_each(self, tools, |tool| {
@@ -27,6 +28,10 @@ impl Provider {
                 format!("{name} refuses an empty list of tools; leave the list out of the request");
             return Err(BindError::new(BindErrorKind::NoTools, message));
         }
-        Ok(Bound::new(self, declarations, bound, report))
+        let deferred = match loading {
+            Some(loading) => Deferred::new(self, loading, &mut declarations, &mut bound)?,
+            None => Deferred::default(),
+        };
+        Ok(Bound::new(self, declarations, bound, report, deferred))
     }
 }

@@ -6,9 +6,10 @@ use standard_tool::{__private::unknown_tool, Context, Error, ErrorKind, Issue, J
 
 use crate::{
     BindError, BindErrorKind, Call, Ending, Outcome, Provider, Report, ResponseError,
-    apis::{Api, Meaning, Request},
+    apis::{Api, Meaning, Request, Turn},
     bound_tool::BoundTool,
     call::Ticket,
+    defer::Deferred,
     response,
 };
 
@@ -35,6 +36,7 @@ pub struct Bound(Arc<Inner>);
 struct Inner {
     api: &'static Api,
     declarations: Value,
+    deferred: Deferred,
     /// In the order of their declarations.
     tools: Vec<Arc<BoundTool>>,
     /// Each tool's position, by its own name and by the one that the model sees.
@@ -51,6 +53,7 @@ impl Bound {
         mut declarations: Vec<Value>,
         tools: Vec<BoundTool>,
         report: Report,
+        deferred: Deferred,
     ) -> Self {
         let api = provider.api;
         if let (Some(key), false) = (api.group, declarations.is_empty()) {
@@ -65,6 +68,7 @@ impl Bound {
         Self(Arc::new(Inner {
             api,
             declarations: declarations.into(),
+            deferred,
             tools: tools.into_iter().map(Arc::new).collect(),
             by_own_name,
             by_declared_name,
@@ -97,6 +101,16 @@ impl Bound {
         }
     }
 
+    /// Whether the model has to search for this tool.
+    pub(crate) fn is_deferred(&self, tool: &str) -> bool {
+        self.0.deferred.contains(tool)
+    }
+
+    /// The name of our search, if it was declared.
+    pub(crate) fn search_name(&self) -> Option<&str> {
+        self.0.deferred.search()
+    }
+
     /// The array that goes in the request's list of tools. The same set always gives the same array.
     pub fn declarations(&self) -> &Value {
         &self.0.declarations
@@ -104,6 +118,9 @@ impl Bound {
 
     /// One tool's entry among the declarations, by the tool's own name.
     pub fn declaration(&self, tool: &str) -> Option<&Value> {
+        if let Some(withheld) = self.0.deferred.withheld(tool) {
+            return Some(withheld);
+        }
         let entries = self
             .0
             .api
@@ -119,7 +136,8 @@ impl Bound {
 
     /// Why the turn ended. A turn that failed without a call is an error.
     pub fn ending(&self, response: &Value) -> Result<Ending, ResponseError> {
-        response::read(self.0.api, response).map(Ending::of)
+        let turn = response::read(self.0.api, response)?;
+        Ok(Ending::of(self.with_searches(turn, response)))
     }
 
     /// The calls in a whole response, decoded and validated but not yet run. If there is none,
@@ -129,6 +147,7 @@ impl Bound {
     /// or disowned has an error in place of its arguments, and never runs.
     pub fn calls(&self, response: &Value) -> Result<Vec<Call>, ResponseError> {
         let turn = response::read_turn(self.0.api, response)?;
+        let turn = self.with_searches(turn, response);
         let objection = turn.stop.objection();
         let mut calls = Vec::new();
         for (index, mut request) in turn.calls.into_iter().enumerate() {
@@ -153,6 +172,9 @@ impl Bound {
     pub fn results(&self, outcomes: impl IntoIterator<Item = Outcome>) -> Vec<Value> {
         let mut outcomes: Vec<Outcome> = outcomes.into_iter().collect();
         outcomes.sort_by_key(|outcome| outcome.ticket.index);
+        for outcome in &mut outcomes {
+            self.0.deferred.load(outcome, |tool| self.declaration(tool));
+        }
         if outcomes.is_empty() {
             Vec::new()
         } else {
@@ -186,6 +208,14 @@ impl Bound {
             return Ok(Vec::new());
         }
         Ok((self.0.api.replay)(response, &turn.stop))
+    }
+
+    /// A search is a call only if it is ours. Any other is for the user to answer.
+    fn with_searches(&self, mut turn: Turn, response: &Value) -> Turn {
+        if let (Some(loading), Some(name)) = (self.0.api.loading, self.search_name()) {
+            turn.calls.extend((loading.searches)(response, name));
+        }
+        turn
     }
 
     /// `objection` is why no call of the turn may run.

@@ -26,6 +26,10 @@ pub(crate) struct Ticket {
     /// A field of the call that the provider wants back on the result.
     pub(crate) repeated: Option<(&'static str, Value)>,
     pub(crate) takes_media: bool,
+    /// It is a search that came as an item of its own kind, and is answered by one.
+    pub(crate) is_search_item: bool,
+    /// The declarations of the tools that a search has found.
+    pub(crate) loaded: Vec<Value>,
 }
 
 impl Ticket {
@@ -36,6 +40,8 @@ impl Ticket {
             name: name.to_owned(),
             repeated: None,
             takes_media: true,
+            is_search_item: false,
+            loaded: Vec::new(),
         }
     }
 

@@ -68,7 +68,8 @@ impl Bound {
     /// | `Bedrock` | `toolConfig.toolChoice` |
     /// | The others | `tool_choice` |
     ///
-    /// A name that was not declared is an error, and so is a choice that the API can't express.
+    /// A name that was not declared is an error, and so are a [deferred](crate::Provider::defer) tool
+    /// and a choice that the API can't express.
     pub fn tool_choice(&self, choice: Choice) -> Result<Value, BindError> {
         let wanted = self.wanted(&choice.0)?;
         let (wish, advice) = match wanted {
@@ -86,17 +87,30 @@ impl Bound {
         })
     }
 
+    fn chosen_name(&self, tool: &str) -> Result<&str, BindError> {
+        let is_search = self.search_name() == Some(tool);
+        let problem = if self.is_deferred(tool) {
+            "is deferred, so the model may not have it; keep it loaded"
+        } else if is_search {
+            "is the search, which not every API can name; use `Choice::required`"
+        } else {
+            return self.declared_name(tool);
+        };
+        let message = format!("`{tool}` {problem}");
+        Err(BindError::new(BindErrorKind::Unsupported, message).about(tool))
+    }
+
     fn wanted(&self, kind: &Kind) -> Result<Wanted<'_>, BindError> {
         let (tools, is_required) = match kind {
             Kind::Auto => return Ok(Wanted::Auto),
             Kind::None => return Ok(Wanted::None),
             Kind::Required => return Ok(Wanted::Required),
-            Kind::Tool(tool) => return Ok(Wanted::Tool(self.declared_name(tool)?)),
+            Kind::Tool(tool) => return Ok(Wanted::Tool(self.chosen_name(tool)?)),
             Kind::Subset { tools, is_required } => (tools, *is_required),
         };
         let mut names = Vec::new();
         for tool in tools {
-            names.push(self.declared_name(tool)?);
+            names.push(self.chosen_name(tool)?);
         }
         match (names.as_slice(), is_required) {
             // Gemini would read an empty list as all of them.

@@ -1,5 +1,7 @@
 use std::fmt;
 
+use standard_tool::ToolSetError;
+
 macro_rules! errors {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
@@ -43,7 +45,7 @@ pub enum BindErrorKind {
     Refused,
     /// A choice names a tool that was not declared.
     UnknownTool,
-    /// The API has no way to express a choice.
+    /// The API has no way to express a choice, or to defer tools.
     Unsupported,
 }
 
@@ -54,6 +56,10 @@ impl BindError {
             tool: None,
             message: message.into(),
         }
+    }
+
+    pub(crate) fn from_clash(clash: ToolSetError) -> Self {
+        Self::new(BindErrorKind::Refused, clash.to_string()).about(clash.name())
     }
 
     pub(crate) fn about(self, tool: &str) -> Self {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use standard_tool::{
-    __private::{SECRET_ARGUMENTS, passed_to},
+    __private::{SECRET_ARGUMENTS, passed_to, rewrap},
     BoxFuture, Context, ConversionError, Definition, Error, Json, Output, StandardJsonSchema,
-    StandardSchema, StandardTool, Target, ToolSet,
+    StandardSchema, StandardTool, Target, Tool, ToolSet,
 };
 use standard_tool_schema::{dialect, keywords::marks_secret, walk};
 
@@ -44,11 +44,20 @@ impl Provider {
     /// # Ok::<(), standard_tool::BoxError>(())
     /// ```
     pub fn fit(&self, tools: &ToolSet) -> Result<ToolSet, BindError> {
+        if self.deferral.is_some() {
+            let message =
+                "a fitted set can't defer tools; fit a set from `searchable_except` instead";
+            return Err(BindError::new(BindErrorKind::Unsupported, message));
+        }
         let mut fitted = Vec::new();
-        declare_each(self, tools, |tool| fitted.push(Fitted::new(tool)))?;
-        ToolSet::from_tools(fitted).map_err(|clash| {
-            BindError::new(BindErrorKind::Refused, clash.to_string()).about(clash.name())
-        })
+        declare_each(self, tools, |mut declared| {
+            let original = declared.bound.tool.clone();
+            fitted.push(rewrap(&original, |inner| {
+                declared.bound.tool = inner;
+                Tool::new(Fitted::new(declared))
+            }));
+        })?;
+        ToolSet::from_tools(fitted).map_err(BindError::from_clash)
     }
 }
 

@@ -37,6 +37,7 @@ mod bound_tool;
 mod call;
 mod choice;
 mod decode;
+mod defer;
 mod ending;
 mod errors;
 mod fit;

@@ -31,6 +31,8 @@ macro_rules! providers {
                 setter!($strict: bool);
                 setter!(strict_if: impl Fn(&Definition) -> bool + Send + Sync + 'static);
             )?
+            setter!(defer: impl Fn(&Definition) -> bool + Send + Sync + 'static);
+            setter!(local_search: bool);
             setter!(concurrency: usize);
             setter!(media: bool);
             setter!(repair: bool);

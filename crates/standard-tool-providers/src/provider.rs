@@ -1,6 +1,6 @@
 use std::{fmt, panic::AssertUnwindSafe, str::FromStr, sync::Arc};
 
-use standard_tool::Definition;
+use standard_tool::{__private::native_search, Definition, Tool, ToolSet};
 
 use crate::{
     UnknownProvider,
@@ -27,6 +27,23 @@ pub struct Provider {
     pub(crate) concurrency: usize,
     pub(crate) media: bool,
     strict_if: Option<Test>,
+    pub(crate) deferral: Option<Deferral>,
+    pub(crate) local_search: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Deferral {
+    wanted: Test,
+    /// Named only by [`Provider::defer`], so that other programs have no search in their binaries.
+    pub(crate) search: fn(ToolSet, &IsTaken<'_>) -> Tool,
+}
+
+type IsTaken<'a> = dyn Fn(&str) -> bool + 'a;
+
+impl Deferral {
+    pub(crate) fn wants(&self, tool: &Definition) -> bool {
+        self.wanted.0(tool)
+    }
 }
 
 /// The wrapper keeps a `Provider` unwind safe. It holds no state that a panic could leave half done.
@@ -43,6 +60,8 @@ impl Provider {
             concurrency: 32,
             media: true,
             strict_if: None,
+            deferral: None,
+            local_search: false,
         }
     }
 
@@ -84,6 +103,48 @@ impl Provider {
 
     pub(crate) fn wants_strict(&self, tool: &Definition) -> bool {
         self.strict && self.strict_if.as_ref().is_none_or(|wanted| wanted.0(tool))
+    }
+
+    /// Keeps the tools that `deferred` accepts out of the model's context until it searches for them.
+    /// The declarations then end with the provider's search tool, or with [ours](Self::local_search).
+    ///
+    /// Anthropic, OpenAI's Responses and Gemini's Interactions can do this. For another API, `bind`
+    /// gives an error, and [`ToolSet::searchable_except`] is the way.
+    ///
+    /// ```
+    /// use standard_tool::{tool, tool_set};
+    /// use standard_tool_providers::Anthropic;
+    ///
+    /// /// Closes the books for a year.
+    /// #[tool]
+    /// fn close_year(year: u16) {}
+    ///
+    /// let claude = Anthropic::new().defer(|_| true).bind(&tool_set![close_year_tool()]?)?;
+    /// assert_eq!(claude.declarations()[0]["defer_loading"], true);
+    /// assert_eq!(claude.declarations()[1]["name"], "tool_search_tool_bm25");
+    /// # Ok::<(), standard_tool::BoxError>(())
+    /// ```
+    pub fn defer(self, deferred: impl Fn(&Definition) -> bool + Send + Sync + 'static) -> Self {
+        let deferral = Deferral {
+            wanted: Arc::new(AssertUnwindSafe(Box::new(deferred))),
+            search: native_search,
+        };
+        Self {
+            deferral: Some(deferral),
+            ..self
+        }
+    }
+
+    /// Whether [deferred](Self::defer) tools are found by [`ToolSet::search`] in place of the
+    /// provider's search. Off by default.
+    ///
+    /// A search is then a call of `search_tools`, whose result is an array of tools' names.
+    /// [`results`](crate::Bound::results) turns that into what makes the provider load them.
+    pub fn local_search(self, local_search: bool) -> Self {
+        Self {
+            local_search,
+            ..self
+        }
     }
 
     /// The most calls that [`answer`](crate::Bound::answer) runs at once: 32 by default. With 1, or

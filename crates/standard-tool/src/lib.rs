@@ -23,6 +23,7 @@
 //! - A schema is derived from a Rust type, read from JSON ([`RawSchema`]), or your own [`Schema`].
 //! - A [`ToolSet`] is what providers, servers and command lines take.
 //! - [`ToolSet::around`] puts a function around each call, for an audit log or approval.
+//! - [`ToolSet::search`] and [`ToolSet::searchable_except`] are for more tools than a model should see.
 //!
 //! The crate needs no async runtime, with any of its features. None is on by default.
 //!
@@ -36,15 +37,19 @@ pub mod builder;
 mod bytes;
 pub mod docs;
 mod format;
+mod front;
 mod input;
 pub mod keep_null;
 mod layer;
 mod macro_support;
 mod media;
 mod pipeline;
+mod rank;
+mod reach;
 mod rejection;
 mod reshape;
 mod schema;
+mod searchable;
 mod set;
 mod tool;
 mod typed;
@@ -150,7 +155,10 @@ pub mod __private {
         macro_support::*,
         reshape::redact::redact,
         reshape::standing::{Glob, Selection, StandingPin},
+        rank::LONGEST_QUERY,
+        searchable::native_search,
         set::unknown_tool,
+        tool::rewrap,
         typed::read_valid,
     };
 }

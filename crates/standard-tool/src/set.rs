@@ -1,11 +1,23 @@
-use std::{collections::HashMap, fmt, future::ready, slice, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    convert::Infallible,
+    fmt,
+    future::ready,
+    slice,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use standard_tool_schema::words::{
     nearest,
     phrases::{cut, names},
 };
 
-use crate::{BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, StandardTool, Tool};
+use crate::{
+    BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, StandardTool, Tool,
+    rank::Index,
+    reach::{Fronts, change_each},
+};
 
 /// Tools with distinct names, in the order they were added. Clones are cheap.
 ///
@@ -33,6 +45,8 @@ pub struct ToolSet(Arc<Inner>);
 struct Inner {
     tools: Vec<Tool>,
     positions: HashMap<String, usize>,
+    /// Made at the first search.
+    index: OnceLock<Arc<Index>>,
 }
 
 /// Makes a [`ToolSet`] of tools of any types. It gives a [`ToolSetError`] if two have one name.
@@ -65,6 +79,7 @@ impl ToolSet {
             return Err(ToolSetError { name });
         }
         let inner = Arc::make_mut(&mut self.0);
+        inner.index.take();
         inner.positions.insert(name, inner.tools.len());
         inner.tools.push(Tool::new(tool));
         Ok(())
@@ -84,6 +99,34 @@ impl ToolSet {
     pub fn find(&self, name: &str) -> Result<&Tool, Error> {
         self.get(name)
             .ok_or_else(|| unknown_tool(name, self.iter().map(Tool::name)))
+    }
+
+    /// Up to `limit` tools that match the words of a query, best first.
+    ///
+    /// It reads names, descriptions and arguments, and needs no model. A tool whose name is the
+    /// query comes first, and ties keep the set's order. Only the first 4,096 characters of a query
+    /// count. The first search builds an index, which the set and its clones keep.
+    ///
+    /// ```
+    /// use standard_tool::{tool, tool_set};
+    ///
+    /// /// Opens a pull request.
+    /// #[tool]
+    /// fn create_pr(branch: String) {}
+    ///
+    /// let tools = tool_set![create_pr_tool()]?;
+    /// assert_eq!(tools.search("opening pull requests", 5)[0].name(), "create_pr");
+    /// assert!(tools.search("weather", 5).is_empty());
+    /// # Ok::<(), standard_tool::ToolSetError>(())
+    /// ```
+    pub fn search(&self, query: &str, limit: usize) -> Vec<&Tool> {
+        let best = self.index().best(query, limit, &|_| true);
+        best.into_iter().map(|at| &self.0.tools[at]).collect()
+    }
+
+    pub(crate) fn index(&self) -> &Index {
+        let build = || Arc::new(Index::new(&self.0.tools));
+        self.0.index.get_or_init(build)
     }
 
     /// Runs the tool of this name.
@@ -117,13 +160,20 @@ impl ToolSet {
     /// The same tools, with `prefix` before each name.
     #[must_use]
     pub fn prefixed(&self, prefix: &str) -> Self {
-        self.map(|tool| tool.renamed(format!("{prefix}{}", tool.name())))
+        self.filter_map(Fronts::Both, |tool| {
+            Some(tool.renamed(format!("{prefix}{}", tool.name())))
+        })
     }
 
     /// The tools that `keep` accepts. The others can be neither listed nor called.
+    ///
+    /// In a [searchable](Self::searchable_except) set, it is asked about the hidden tools in place of
+    /// `search_tools` and `call_tool`. Those two stay for as long as they hide anything.
     #[must_use]
     pub fn filter(&self, mut keep: impl FnMut(&Definition) -> bool) -> Self {
-        Self::of_distinct(self.iter().filter(|tool| keep(tool.definition())).cloned())
+        self.filter_map(Fronts::Neither, |tool| {
+            keep(tool.definition()).then(|| tool.clone())
+        })
     }
 
     /// The same tools, each with a [timeout](Tool::timeout).
@@ -138,19 +188,29 @@ impl ToolSet {
         self.map(|tool| tool.input_limit(bytes))
     }
 
-    /// Each tool, changed in a way that keeps their names distinct.
-    pub(crate) fn map(&self, change: impl FnMut(&Tool) -> Tool) -> Self {
-        Self::of_distinct(self.iter().map(change))
+    /// Each tool within a wrapper that keeps its name.
+    pub(crate) fn map(&self, mut wrap: impl FnMut(&Tool) -> Tool) -> Self {
+        self.filter_map(Fronts::Search, |tool| Some(wrap(tool)))
     }
 
-    pub(crate) fn of_distinct(tools: impl Iterator<Item = Tool>) -> Self {
-        let tools: Vec<Tool> = tools.collect();
+    /// `change` must keep the names distinct.
+    fn filter_map(&self, fronts: Fronts, mut change: impl FnMut(&Tool) -> Option<Tool>) -> Self {
+        let mut change = |tool: &Tool| Ok::<_, Infallible>(change(tool));
+        let Ok(tools) = change_each(&self.0.tools, fronts, &mut change);
+        Self::of_distinct(tools)
+    }
+
+    pub(crate) fn of_distinct(tools: Vec<Tool>) -> Self {
         let positions = tools
             .iter()
             .enumerate()
             .map(|(position, tool)| (tool.name().to_owned(), position))
             .collect();
-        Self(Arc::new(Inner { tools, positions }))
+        Self(Arc::new(Inner {
+            tools,
+            positions,
+            index: OnceLock::new(),
+        }))
     }
 }
 

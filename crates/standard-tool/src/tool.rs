@@ -8,6 +8,7 @@ use standard_tool_schema::dialect;
 use crate::{
     BoxFuture, Context, ConversionError, Definition, Error, ErrorKind, InputLimit, Json, Output,
     StandardTool,
+    front::{Front, Hidden, Role},
     input::{admit, takes_null},
     layer::boundary::{self, Foreign},
     pipeline::{Check, Pipeline},
@@ -24,6 +25,7 @@ use crate::{
 pub struct Tool<I = Value, O = Value> {
     inner: Arc<dyn StandardTool>,
     limit: Option<InputLimit>,
+    front: Option<Front<Tool>>,
     types: PhantomData<fn(I) -> O>,
 }
 
@@ -62,6 +64,31 @@ impl Tool {
             run,
         }))
     }
+
+    pub(crate) fn front(&self) -> Option<&Front<Self>> {
+        self.front.as_ref()
+    }
+
+    /// This tool as a front for these, in place of any that it had.
+    pub(crate) fn in_front_of(&self, role: Role, hidden: Arc<dyn Hidden<Self>>) -> Self {
+        let mut tool = hidden.describe(role, self);
+        tool.front = Some(Front { role, hidden });
+        tool
+    }
+}
+
+/// A tool within another crate's wrapper. What it hides moves to the outside, where a set can still
+/// reach it.
+pub fn rewrap(tool: &Tool, wrapper: impl FnOnce(Tool) -> Tool) -> Tool {
+    let mut bare = tool.clone();
+    let Some(front) = bare.front.take() else {
+        return wrapper(bare);
+    };
+    Tool {
+        limit: bare.limit.take(),
+        front: Some(front),
+        ..wrapper(bare)
+    }
 }
 
 impl<I, O> Tool<I, O> {
@@ -69,6 +96,7 @@ impl<I, O> Tool<I, O> {
         Self {
             limit: tool.definition().input_limit().map(InputLimit::new),
             inner: Arc::new(tool),
+            front: None,
             types: PhantomData,
         }
     }
@@ -80,6 +108,7 @@ impl<I, O> Tool<I, O> {
     ) -> Self {
         Self {
             inner: Arc::new(wrapper(Arc::clone(&self.inner))),
+            front: self.front.clone(),
             ..*self
         }
     }
@@ -108,6 +137,7 @@ impl<I, O> Tool<I, O> {
         Tool {
             inner: Arc::clone(&self.inner),
             limit: self.limit,
+            front: self.front.clone(),
             types: PhantomData,
         }
     }
@@ -135,10 +165,15 @@ impl<I, O> Tool<I, O> {
     /// with it into any set or wrapper.
     #[must_use]
     pub fn input_limit(&self, bytes: usize) -> Self {
+        self.input_limit_within(bytes, 0)
+    }
+
+    /// The same, for arguments that come within an envelope of this many more bytes.
+    pub(crate) fn input_limit_within(&self, bytes: usize, envelope: usize) -> Self {
         // The definition carries it out through wrappers that hide this type, such as an `Arc`.
         let definition = self.definition().clone().with_input_limit(bytes);
         Self {
-            limit: Some(InputLimit::new(bytes)),
+            limit: Some(InputLimit::new(bytes.saturating_add(envelope))),
             ..self.redefined(definition)
         }
     }
@@ -159,6 +194,9 @@ impl<I, O> StandardTool for Tool<I, O> {
     }
 
     fn execute(&self, input: Json, mut context: Context) -> BoxFuture<'_, Result<Output, Error>> {
+        if let Some(front) = &self.front {
+            Arc::clone(&front.hidden).supply(&mut context);
+        }
         // The limit travels in the context so that the tools which this one wraps apply it too.
         if let Some(limit) = self.limit {
             context.insert(limit);
@@ -196,6 +234,7 @@ impl<I, O> Clone for Tool<I, O> {
         Self {
             inner: Arc::clone(&self.inner),
             limit: self.limit,
+            front: self.front.clone(),
             types: PhantomData,
         }
     }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    api::{Api, OutputFormat, OutputRules, StreamFormat, Strict},
+    api::{Api, Loading, OutputFormat, OutputRules, StreamFormat, Strict},
     budget::Budget,
     choice::Wanted,
     content::Content,
@@ -70,6 +70,13 @@ pub(crate) static MESSAGES: Api = Api {
     hides_root_description: false,
     declare: |tool| tool.fields("input_schema").into(),
     group: None,
+    loading: Some(Loading {
+        most_deferred: 10_000,
+        hosted: || json!({"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}),
+        local: |search| search.fields("input_schema").into(),
+        needs_declarations: true,
+        searches: |_, _| Vec::new(),
+    }),
     read,
     replay,
     results: |outcomes| {
@@ -149,6 +156,11 @@ fn tool_result(outcome: &Outcome) -> Value {
         "tool_use_id": outcome.id(),
         "content": content.text_or_blocks(text, "text"),
     });
+    // Text beside references is refused, and so is an empty list.
+    if !outcome.ticket.loaded.is_empty() {
+        let refer = |tool: &Value| json!({"type": "tool_reference", "tool_name": tool["name"]});
+        result["content"] = outcome.ticket.loaded.iter().map(refer).collect();
+    }
     if is_error {
         result["is_error"] = true.into();
     }

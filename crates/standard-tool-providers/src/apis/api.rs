@@ -3,7 +3,12 @@
 use serde_json::{Map, Value};
 use standard_tool_schema::ops::names::NameRule;
 
-use super::{budget::Budget, choice::Wanted, stop::Stop, turn::Turn};
+use super::{
+    budget::Budget,
+    choice::Wanted,
+    stop::Stop,
+    turn::{Request, Turn},
+};
 use crate::{Outcome, rewrite::rules::Rules};
 
 pub(crate) struct Api {
@@ -28,6 +33,22 @@ pub(crate) struct Api {
     /// The request's choice of tools, if the API can express it.
     pub(crate) choose: fn(Wanted<'_>) -> Option<Value>,
     pub(crate) output: OutputFormat,
+    pub(crate) loading: Option<Loading>,
+}
+
+/// How an API loads deferred tools.
+#[derive(Clone, Copy)]
+pub(crate) struct Loading {
+    pub(crate) most_deferred: usize,
+    /// The declaration of the provider's own search.
+    pub(crate) hosted: fn() -> Value,
+    /// The declaration of ours.
+    pub(crate) local: fn(Declaration<'_>) -> Value,
+    /// Whether what our search loads must be among the request's tools.
+    pub(crate) needs_declarations: bool,
+    /// The calls of our search in a response that has been read, where they are no ordinary calls.
+    /// They get the name that is given.
+    pub(crate) searches: fn(&Value, &str) -> Vec<Request>,
 }
 
 /// How an API is asked for structured output.

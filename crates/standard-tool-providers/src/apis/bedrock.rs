@@ -66,6 +66,7 @@ pub(crate) static CONVERSE: Api = Api {
         )])
     },
     group: None,
+    loading: None,
     read,
     replay,
     results,

@@ -124,6 +124,7 @@ pub(crate) static JSON_SCHEMA: Api = Api {
     hides_root_description: false,
     declare: |tool| tool.fields("parametersJsonSchema").into(),
     group: Some("functionDeclarations"),
+    loading: None,
     read,
     replay,
     results,

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    api::{Api, OutputFormat, OutputRules, StreamFormat},
+    api::{Api, Declaration, Loading, OutputFormat, OutputRules, StreamFormat},
     choice::Wanted,
     content::Content,
     gemini,
@@ -71,13 +71,19 @@ pub(crate) static INTERACTIONS: Api = Api {
     rules: RULES,
     strict: None,
     hides_root_description: false,
-    declare: |tool| {
-        [("type".to_owned(), "function".into())]
-            .into_iter()
-            .chain(tool.fields("parameters"))
-            .collect()
-    },
+    declare: |tool| typed("function", tool),
     group: None,
+    loading: Some(Loading {
+        most_deferred: usize::MAX,
+        hosted: || json!({"type": "tool_search"}),
+        local: |search| {
+            let mut search = typed("tool_search", search);
+            search["execution"] = "client".into();
+            search
+        },
+        needs_declarations: true,
+        searches: |_, _| Vec::new(),
+    }),
     read,
     replay,
     results: |outcomes| outcomes.iter().map(function_result).collect(),
@@ -95,6 +101,14 @@ pub(crate) static INTERACTIONS: Api = Api {
         },
     },
 };
+
+fn typed(kind: &str, tool: Declaration<'_>) -> Value {
+    let kind = ("type".to_owned(), kind.into());
+    [kind]
+        .into_iter()
+        .chain(tool.fields("parameters"))
+        .collect()
+}
 
 fn choose(wanted: Wanted<'_>) -> Option<Value> {
     let allowed = |mode, names| json!({"allowed_tools": {"mode": mode, "tools": names}});
@@ -173,10 +187,19 @@ fn function_result(outcome: &Outcome) -> Value {
         "name": outcome.ticket.name,
         "result": result,
     });
+    if !outcome.ticket.loaded.is_empty() {
+        step["result"] = outcome.ticket.loaded.iter().map(loaded).collect();
+    }
     if is_error {
         step["is_error"] = true.into();
     }
     step
+}
+
+fn loaded(declaration: &Value) -> Value {
+    let fields = declaration.as_object().into_iter().flatten();
+    let kept = fields.filter(|(key, _)| *key != "defer_loading");
+    kept.map(|(key, value)| (key, value.clone())).collect()
 }
 
 fn block(blob: &Blob<'_>) -> Result<Value, Unfit> {

@@ -19,7 +19,7 @@ pub(crate) mod spelling;
 mod stop;
 mod turn;
 
-pub(crate) use api::{Api, Declaration, OutputRules, RequestField, StreamFormat};
+pub(crate) use api::{Api, Declaration, Loading, OutputRules, RequestField, StreamFormat};
 pub(crate) use choice::Wanted;
 pub(crate) use stop::Meaning;
 pub(crate) use turn::{Request, Turn, error_message, items};

@@ -58,6 +58,7 @@ pub(crate) static OLLAMA: Api = Api {
     hides_root_description: true,
     declare: chat::declare,
     group: None,
+    loading: None,
     read,
     replay,
     results: |outcomes| outcomes.iter().map(tool_message).collect(),

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{
-    api::{Declaration, OutputFormat, OutputRules},
+    api::{Declaration, Loading, OutputFormat, OutputRules},
     choice::Wanted,
     content::Content,
     history::{arguments_as_text, drop_trailing, is_json_text},
@@ -46,6 +46,22 @@ pub(super) const OUTPUT: OutputFormat = OutputFormat {
     rules: OutputRules::AsTools,
     request: |output| vec![(&["text", "format"], typed("json_schema", output, "schema"))],
     text: answer,
+};
+
+pub(super) const LOADING: Loading = Loading {
+    most_deferred: usize::MAX,
+    hosted: || json!({"type": "tool_search"}),
+    local: |search| {
+        json!({
+            "type": "tool_search",
+            "execution": "client",
+            "description": search.description,
+            "parameters": search.schema,
+        })
+    },
+    // A deferred function in the request would still show its name and description.
+    needs_declarations: false,
+    searches,
 };
 
 pub(super) fn declare(tool: Declaration<'_>) -> Value {
@@ -98,6 +114,19 @@ pub(super) fn read(response: &Value) -> Result<Turn, String> {
     ))
 }
 
+fn searches(response: &Value, name: &str) -> Vec<Request> {
+    let mut searches = Vec::new();
+    for item in items(&response["output"]) {
+        if item["type"] == "tool_search_call" && item["execution"] == "client" {
+            let mut search = Request::new(&item["call_id"], &name.into(), &item["arguments"]);
+            search.ticket.is_search_item = true;
+            search.is_cut = item["status"] == "incomplete";
+            searches.push(search);
+        }
+    }
+    searches
+}
+
 fn is_call(item: &Value) -> bool {
     item["type"] == "function_call"
 }
@@ -144,6 +173,16 @@ fn answer(response: &Value) -> String {
 }
 
 pub(super) fn result(outcome: &Outcome) -> Value {
+    if outcome.ticket.is_search_item {
+        // It has no place for an error, so a search that failed has found nothing.
+        return json!({
+            "type": "tool_search_output",
+            "call_id": outcome.id(),
+            "execution": "client",
+            "status": "completed",
+            "tools": outcome.ticket.loaded,
+        });
+    }
     let content = Content::new(outcome, input_part);
     let mut text = content.unflagged_text();
     if text.chars().nth(LONGEST_OUTPUT).is_some() {

@@ -136,7 +136,7 @@ fn fill_gaps(item: &mut Value, streamed: &Value) {
     if item["type"] != streamed["type"] || item["call_id"] != streamed["call_id"] {
         return;
     }
-    for key in ["arguments", "encrypted_content"] {
+    for key in ["arguments", "encrypted_content", "namespace"] {
         if is_blank(&item[key]) && !is_blank(&streamed[key]) {
             object_in(item).insert(key.to_owned(), streamed[key].clone());
         }

@@ -19,7 +19,7 @@ pub(crate) mod field;
 pub(crate) mod markdown;
 mod notation;
 pub(crate) mod outline;
-mod prompt;
+pub(crate) mod prompt;
 mod table;
 
 pub use markdown::markdown;

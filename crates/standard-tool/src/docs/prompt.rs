@@ -1,5 +1,5 @@
 use super::{field::Field, markdown::one_line, outline::Outline};
-use crate::{StandardTool, Tool, ToolSet};
+use crate::{Definition, StandardTool, Tool, ToolSet};
 
 /// A compact list for a prompt: each tool's signature and description, and a line for each field that needs one.
 ///
@@ -10,9 +10,13 @@ pub fn prompt(tools: &ToolSet) -> String {
 
 fn entry(tool: &Tool) -> String {
     let input = Outline::new(tool.input_json_schema()).unwrap_or_default();
+    entry_with(tool.definition(), &input)
+}
+
+pub(crate) fn entry_with(tool: &Definition, input: &Outline) -> String {
     let mut lines = vec![
         format!("{}({})", tool.name(), input.parameters()),
-        tool.definition().description().to_owned(),
+        tool.description().to_owned(),
     ];
     let says_more = |field: &&Field| {
         field.is_nested || !field.description.is_empty() || !field.notes().is_empty()

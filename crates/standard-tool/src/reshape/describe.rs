@@ -1,7 +1,10 @@
 //! What a tool says about itself.
 
 use super::ReshapeError;
-use crate::{Meta, StandardTool, Tool, ToolSet};
+use crate::{
+    Meta, StandardTool, Tool, ToolSet,
+    reach::{Fronts, change_each},
+};
 
 impl<I, O> Tool<I, O> {
     /// The same tool with another description.
@@ -30,6 +33,9 @@ impl<I, O> Tool<I, O> {
 impl ToolSet {
     /// Each tool as `change` gives it, in the same order. It is an error if two end with one name.
     ///
+    /// In a [searchable](Self::searchable_except) set, it gets the hidden tools in place of
+    /// `search_tools` and `call_tool`.
+    ///
     /// ```
     /// use standard_tool::{tool, tool_set};
     ///
@@ -45,9 +51,14 @@ impl ToolSet {
     /// ```
     pub fn try_map(
         &self,
-        change: impl FnMut(Tool) -> Result<Tool, ReshapeError>,
+        mut change: impl FnMut(Tool) -> Result<Tool, ReshapeError>,
     ) -> Result<Self, ReshapeError> {
-        let tools: Vec<Tool> = self.iter().cloned().map(change).collect::<Result<_, _>>()?;
+        let mut change = |tool: &Tool| change(tool.clone()).map(Some);
+        let tools = change_each(self.iter().as_slice(), Fronts::Neither, &mut change)?;
+        // The hidden tools' names must stay distinct too.
+        for front in tools.iter().filter_map(Tool::front) {
+            Self::from_tools(front.hidden.tools().iter().cloned())?;
+        }
         Ok(Self::from_tools(tools)?)
     }
 }

@@ -28,7 +28,7 @@ impl RawSchema {
         Ok(Self(Arc::new(Checker::new(schema).map_err(SchemaError)?)))
     }
 
-    pub(super) fn trusted(schema: Value, origin: Origin) -> Self {
+    pub(crate) fn trusted(schema: Value, origin: Origin) -> Self {
         Self(Arc::new(Checker::trusted(schema, origin)))
     }
 

@@ -1,0 +1,37 @@
+//! `search`.
+
+use std::num::NonZeroUsize;
+
+use clap::Args;
+use standard_tool::{__private::LONGEST_QUERY, ToolSet};
+
+use crate::{Failure, Source, read::List, terminal};
+
+#[derive(Debug, Args)]
+pub(crate) struct Search {
+    /// Words on what the tool should do, or its name
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// The most tools to print
+    #[arg(long, value_name = "N", default_value = "5")]
+    limit: NonZeroUsize,
+    #[command(flatten)]
+    list: List,
+}
+
+impl Search {
+    pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
+        let query = self.query.join(" ");
+        if query.chars().count() > LONGEST_QUERY {
+            return Err(Failure::usage(format!(
+                "the query is longer than the limit of {LONGEST_QUERY} characters; a few words do"
+            )));
+        }
+        let found = source.tools.search(&query, self.limit.get());
+        if found.is_empty() {
+            terminal::note("no tool matches; `list` shows them all");
+        }
+        let found = ToolSet::from_tools(found.into_iter().cloned()).map_err(Failure::failed)?;
+        self.list.run(&Source::new(found))
+    }
+}
