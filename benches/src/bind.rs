@@ -36,7 +36,7 @@ pub(crate) fn once(provider: &str, count: usize) -> Result<[f64; 2], BoxError> {
     Ok(measured)
 }
 
-fn peak_megabytes() -> Result<f64, BoxError> {
+pub(crate) fn peak_megabytes() -> Result<f64, BoxError> {
     let status =
         fs::read_to_string("/proc/self/status").map_err(|_| "measuring memory needs Linux")?;
     let peak = status

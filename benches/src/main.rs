@@ -8,6 +8,7 @@ mod peers;
 mod proxy;
 mod report;
 mod scaling;
+mod search;
 mod shapes;
 mod streams;
 mod workload;
@@ -29,6 +30,8 @@ fn main() -> Result<(), BoxError> {
         ["--proxy", program, python] => proxy::markdown(program.as_ref(), python.as_ref())?,
         ["--upstream"] => return proxy::upstream(false),
         ["--upstream-http"] => return proxy::upstream(true),
+        ["--search", corpus, python] => search::markdown(corpus.as_ref(), python.as_ref())?,
+        ["--index-once", count] => search::index_megabytes(count.parse()?)?.to_string(),
         ["--scaling"] => return scaling::run(),
         ["--scaling-once", shape, size] => scaling::once(shape, size.parse()?)?.to_string(),
         _ => return Err("run this through scripts/bench".into()),

@@ -59,6 +59,11 @@ pub(crate) const SHAPES: &[Shape] = &[
         size: 2_000,
         run: reshape_tagged_union,
     },
+    Shape {
+        name: "The first search, of tools with words of their own",
+        size: 10_000,
+        run: search_first,
+    },
 ];
 
 fn document_tagged_union(size: usize) -> Result<Duration, BoxError> {
@@ -220,6 +225,19 @@ fn reshape_tagged_union(size: usize) -> Result<Duration, BoxError> {
         Ok(block_on(tool.call(arguments, Context::new()))?)
     });
     ensure(outcome?["owner"] == "ours", "the pin was not filled")?;
+    Ok(time)
+}
+
+fn search_first(size: usize) -> Result<Duration, BoxError> {
+    let tool = set_of(object_with("owner", json!({"description": "Who has it."})))?;
+    let tool = tool.find(TOOL)?;
+    let tools = ToolSet::from_tools((0..size).map(|n| tool.renamed(word(n))))?;
+
+    let (found, time) = timed(|| tools.search(&format!("owner {:05}", size - 1), 5));
+    let is_first = found
+        .first()
+        .is_some_and(|tool| tool.name() == word(size - 1));
+    ensure(is_first, "the last tool was not found")?;
     Ok(time)
 }
 

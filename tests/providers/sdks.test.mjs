@@ -80,6 +80,47 @@ test("declarations and results type-check against the official SDKs", () => {
   assert.equal(status, 0, stdout.slice(0, 4000));
 });
 
+// Each target's types for deferred declarations and for what answers a search, and a reply that searches.
+const DEFERRING = {
+  anthropic: [
+    "Anthropic.ToolUnion",
+    "Anthropic.MessageParam",
+    (input) => ({ role: "assistant", content: [{ type: "tool_use", id: "1", name: "search_tools", input }] }),
+  ],
+  "openai-responses": [
+    "OpenAI.Responses.Tool",
+    "OpenAI.Responses.ResponseToolSearchOutputItemParam",
+    (input) => ({ output: [{ type: "tool_search_call", call_id: "1", execution: "client", arguments: input }] }),
+  ],
+  "gemini-interactions": [
+    "Interactions.Tool",
+    "Interactions.FunctionResultStep",
+    (input) => ({ steps: [{ type: "function_call", id: "1", name: "search_tools", arguments: input }] }),
+  ],
+};
+
+test("deferred declarations and the answers to a search type-check too", () => {
+  const statements = [];
+  for (const [to, [declaration, result, reply]] of Object.entries(DEFERRING)) {
+    const local = [to, "--strict", "--defer", "--local-search"];
+    const answer = (input) => {
+      const options = { input: JSON.stringify(reply(input)), encoding: "utf8" };
+      return JSON.parse(execFileSync(join(bin, "orders"), ["answer", "--to", ...local], options));
+    };
+    const found = answer({ query: "cancel" });
+    assert.match(JSON.stringify(found), /name":"cancel_order"/);
+    statements.push(
+      satisfies(exported(hard, to, "--defer"), declaration),
+      satisfies(exported(hard, ...local), declaration),
+      satisfies([...found, ...answer({ query: "zebra" }), ...answer({})], result),
+    );
+    // Any object passes for one of Gemini's results.
+    if (to === "gemini-interactions") statements.push(satisfies(found[0].result, "Interactions.Function"));
+  }
+  const { status, stdout } = typeCheck("deferred", statements);
+  assert.equal(status, 0, stdout.slice(0, 4000));
+});
+
 test("that check refuses what the SDKs refuse", () => {
   const wrong = [satisfies(exported(hard, "openai-chat"), "Anthropic.Tool")];
   assert.match(typeCheck("wrong", wrong).stdout, /error TS2322/);

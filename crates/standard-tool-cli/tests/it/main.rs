@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod reshaping;
+mod search;
 
 use std::process::{Command, Output, Stdio};
 

@@ -6,6 +6,7 @@ mod calls;
 mod choices;
 mod declared;
 mod decoding;
+mod deferring;
 mod endings;
 mod fitting;
 mod limits;

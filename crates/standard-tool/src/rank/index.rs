@@ -5,7 +5,7 @@ use std::{collections::HashMap, ops::Range};
 
 use super::{
     text::{FIELDS, WEIGHTS, fields},
-    words::{folded_name, term, words},
+    words::{folded_name, synonyms, term, words},
 };
 use crate::Tool;
 
@@ -16,7 +16,7 @@ pub const LONGEST_QUERY: usize = 4_096;
 const SATURATION: f32 = 1.2;
 /// BM25's `b`: how much a long field counts against its words.
 const LENGTH_PENALTY: f32 = 0.4;
-/// What a term is worth for another that begins it or that it begins, as `repo` and `repositori`.
+/// What a term is worth for a relative, as `repo` is for `repositori` and `remov` for `delet`.
 const RELATIVE: f32 = 0.5;
 /// In characters. A shorter term begins too many others.
 const SHORTEST_RELATIVE: usize = 4;
@@ -33,12 +33,15 @@ pub(crate) struct Index {
 
 struct Term {
     text: String,
+    /// BM25's inverse document frequency.
+    rarity: f32,
     postings: Vec<Posting>,
 }
 
 /// One term in one tool.
 struct Posting {
     tool: usize,
+    /// Between 0 and 1, once the index is built.
     score: f32,
     is_in_name: bool,
 }
@@ -123,16 +126,18 @@ impl Index {
         let mut wanted: Vec<String> = words(query).iter().filter_map(|word| term(word)).collect();
         wanted.sort_unstable();
         wanted.dedup();
-        // A word that only starts like a known one, as `nonesuch` does, is no match by itself.
+        // A synonym is no match by itself, nor is a word that starts like one, as `nonesuch` does.
         if wanted.iter().all(|text| self.begun_by(text).is_empty()) {
             wanted.clear();
         }
 
         let mut tallies = vec![Tally::default(); self.names.len()];
         for (number, text) in wanted.iter().enumerate() {
+            // A rare relative must not outweigh the common word that was asked for.
+            let rarity = self.term(text).map_or(f32::MAX, |term| term.rarity);
             for term in self.relatives(text) {
                 let is_same = term.text == *text;
-                let worth = if is_same { 1.0 } else { RELATIVE };
+                let worth = term.rarity.min(rarity) * if is_same { 1.0 } else { RELATIVE };
                 for posting in &term.postings {
                     let tally = &mut tallies[posting.tool];
                     tally.offer(number, worth * posting.score);
@@ -147,19 +152,18 @@ impl Index {
         tallies.iter().zip(&self.names).map(score).collect()
     }
 
-    /// The term itself, those that it begins, and those that begin it.
+    /// The term itself, those that it begins, those that begin it, and its synonyms.
     fn relatives(&self, text: &str) -> Vec<&Term> {
         let mut found: Vec<&Term> = self.terms[self.begun_by(text)].iter().collect();
-        for (end, _) in text.char_indices().skip(SHORTEST_RELATIVE) {
-            let shorter = &text[..end];
-            if let Ok(at) = self
-                .terms
-                .binary_search_by(|term| (*term.text).cmp(shorter))
-            {
-                found.push(&self.terms[at]);
-            }
-        }
+        let ends = text.char_indices().skip(SHORTEST_RELATIVE);
+        found.extend(ends.filter_map(|(end, _)| self.term(&text[..end])));
+        found.extend(synonyms(text).filter_map(|synonym| self.term(synonym)));
         found
+    }
+
+    fn term(&self, text: &str) -> Option<&Term> {
+        let at = self.terms.binary_search_by(|term| (*term.text).cmp(text));
+        self.terms.get(at.ok()?)
     }
 
     fn begun_by(&self, text: &str) -> Range<usize> {
@@ -185,9 +189,9 @@ impl Term {
 
     fn turn_counts_into_scores(&mut self, tools: usize) {
         let (all, having) = (tools as f32, self.postings.len() as f32);
-        let rarity = ((all - having + 0.5) / (having + 0.5)).ln_1p();
+        self.rarity = ((all - having + 0.5) / (having + 0.5)).ln_1p();
         for posting in &mut self.postings {
-            posting.score = rarity * posting.score / (SATURATION + posting.score);
+            posting.score /= SATURATION + posting.score;
         }
         self.postings.shrink_to_fit();
     }
@@ -231,6 +235,7 @@ impl Vocabulary {
             let id = self.by_term.entry(term(word)?).or_insert_with_key(|text| {
                 self.terms.push(Term {
                     text: text.clone(),
+                    rarity: 0.0,
                     postings: Vec::new(),
                 });
                 self.terms.len() - 1

@@ -9,7 +9,7 @@ use crate::{StandardTool, Tool};
 pub(super) const FIELDS: usize = 5;
 
 /// For the name, the title and description, and the arguments' names, descriptions and choices.
-pub(super) const WEIGHTS: [f32; FIELDS] = [3.0, 1.0, 1.0, 0.25, 1.0];
+pub(super) const WEIGHTS: [f32; FIELDS] = [3.0, 1.0, 1.0, 0.25, 2.0];
 
 /// The words of each field, in the order of the [`WEIGHTS`].
 pub(super) fn fields(tool: &Tool) -> [Vec<String>; FIELDS] {

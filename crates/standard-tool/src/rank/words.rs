@@ -6,6 +6,8 @@
 //! terms   list git hub github cafe 天 天気 気 気予 予 予報 報
 //! ```
 
+use std::sync::LazyLock;
+
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use unicode_script::{Script, UnicodeScript};
@@ -30,6 +32,28 @@ const STOP_WORDS: &[&str] = &[
     "while", "who", "whom", "why", "will", "with", "would", "wouldn", "you", "your", "yours",
     "yourself", "yourselves",
 ];
+
+/// The verbs that APIs use for the same few operations.
+const VERBS: [&[&str]; 7] = [
+    &["add", "create", "insert", "make", "new", "open"],
+    &["fetch", "get", "read", "retrieve", "show", "view"],
+    &["change", "edit", "modify", "update"],
+    &["delete", "drop", "erase", "remove"],
+    &["find", "lookup", "query", "search"],
+    &["execute", "launch", "run", "start"],
+    &["abort", "cancel", "kill", "stop", "terminate"],
+];
+
+/// The other terms for the same operation, if this is one of the [`VERBS`].
+pub(super) fn synonyms(text: &str) -> impl Iterator<Item = &str> {
+    static GROUPS: LazyLock<[Vec<String>; VERBS.len()]> =
+        LazyLock::new(|| VERBS.map(|verbs| verbs.iter().filter_map(|verb| term(verb)).collect()));
+    let group = GROUPS
+        .iter()
+        .find(|group| group.iter().any(|verb| verb == text));
+    let verbs = group.into_iter().flatten().map(String::as_str);
+    verbs.filter(move |verb| *verb != text)
+}
 
 pub(crate) fn is_stop_word(word: &str) -> bool {
     STOP_WORDS.binary_search(&word).is_ok()

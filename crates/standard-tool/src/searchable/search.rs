@@ -12,8 +12,7 @@ use super::{
     summary::summary,
 };
 use crate::{
-    Context, Definition, Error, Json, Meta, Output, RawSchema, Tool, ToolSet,
-    rank::LONGEST_QUERY,
+    Context, Definition, Error, Json, Meta, Output, RawSchema, Tool, ToolSet, rank::LONGEST_QUERY,
 };
 
 const USUAL_HITS: usize = 5;

@@ -12,6 +12,8 @@ mod messages;
 mod ordinary;
 mod reshape;
 mod schemas;
+mod search;
+mod searchable;
 mod sets;
 mod suite;
 

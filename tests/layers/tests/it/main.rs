@@ -8,6 +8,7 @@
 )]
 
 mod consumers;
+mod searchable;
 mod services;
 mod spans;
 mod support;

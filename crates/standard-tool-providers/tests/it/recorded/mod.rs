@@ -1,6 +1,7 @@
 //! Replies that other projects recorded from real APIs, from the folder that
 //! `STANDARD_TOOL_CORPUS` names.
 
+mod deferring;
 mod follow_ups;
 mod streams;
 
