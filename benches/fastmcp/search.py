@@ -5,6 +5,7 @@ Standard input is {"tools": [..], "queries": [..]}. The output has each query's 
 
 import asyncio
 import json
+import logging
 import sys
 import time
 
@@ -13,6 +14,8 @@ from fastmcp.tools import Tool
 
 
 async def main() -> None:
+    # It warns of each unusual name.
+    logging.disable(logging.WARNING)
     job = json.load(sys.stdin.buffer)
     tools = [
         Tool(name=tool["name"], description=tool.get("description"), parameters=tool["inputSchema"])

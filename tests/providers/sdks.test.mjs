@@ -100,19 +100,20 @@ const DEFERRING = {
 };
 
 test("deferred declarations and the answers to a search type-check too", () => {
+  const [{ name }] = exported(hard, "anthropic");
   const statements = [];
   for (const [to, [declaration, result, reply]] of Object.entries(DEFERRING)) {
     const local = [to, "--strict", "--defer", "--local-search"];
     const answer = (input) => {
       const options = { input: JSON.stringify(reply(input)), encoding: "utf8" };
-      return JSON.parse(execFileSync(join(bin, "orders"), ["answer", "--to", ...local], options));
+      return JSON.parse(execFileSync(join(bin, "standard-tool"), ["--from", hard, "answer", "--to", ...local], options));
     };
-    const found = answer({ query: "cancel" });
-    assert.match(JSON.stringify(found), /name":"cancel_order"/);
+    const found = answer({ query: name });
+    assert.ok(JSON.stringify(found).includes(`name":"${name}"`), to);
     statements.push(
       satisfies(exported(hard, to, "--defer"), declaration),
       satisfies(exported(hard, ...local), declaration),
-      satisfies([...found, ...answer({ query: "zebra" }), ...answer({})], result),
+      satisfies([...found, ...answer({ query: "zzzz" }), ...answer({})], result),
     );
     // Any object passes for one of Gemini's results.
     if (to === "gemini-interactions") statements.push(satisfies(found[0].result, "Interactions.Function"));

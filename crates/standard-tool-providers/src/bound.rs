@@ -159,9 +159,12 @@ impl Bound {
 
     /// One call that another SDK has assembled from a stream. `name` and `arguments` are as the
     /// model sent them. Whether the turn was cut or refused is then yours to check.
+    /// OpenAI's `tool_search_call` has no name, and goes here as `search_tools`.
     pub fn call(&self, id: Option<&str>, name: &str, arguments: Json) -> Call {
+        let mut ticket = Ticket::new(id, name);
+        ticket.is_search_item = self.search_name() == Some(name);
         let request = Request {
-            ticket: Ticket::new(id, name),
+            ticket,
             arguments,
             is_cut: false,
         };

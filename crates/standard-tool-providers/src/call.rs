@@ -26,7 +26,7 @@ pub(crate) struct Ticket {
     /// A field of the call that the provider wants back on the result.
     pub(crate) repeated: Option<(&'static str, Value)>,
     pub(crate) takes_media: bool,
-    /// It is a search that came as an item of its own kind, and is answered by one.
+    /// It is a search, which Responses answers by an item of its own kind.
     pub(crate) is_search_item: bool,
     /// The declarations of the tools that a search has found.
     pub(crate) loaded: Vec<Value>,

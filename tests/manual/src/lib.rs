@@ -53,6 +53,10 @@ mod reshaping {}
 mod rig {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/search.md")]
+mod search {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/streams.md")]
 mod streams {}
 

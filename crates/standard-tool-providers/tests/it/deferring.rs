@@ -133,6 +133,9 @@ fn openai_is_sent_a_tool_only_when_it_is_found_and_it_is_strict_and_decoded() {
     assert_eq!(tally["strict"], true);
     let output = |tools| json!([{"type": "tool_search_output", "call_id": "c0", "execution": "client", "status": "completed", "tools": tools}]);
     assert_eq!(answer(&openai, &reply), output(json!([tally])));
+    let assembled = openai.call(Some("c0"), "search_tools", json!({"query": "votes"}).into());
+    let results = openai.results([block_on(assembled.run(Context::new()))]);
+    assert_eq!(Value::from(results), output(json!([tally])));
     for nothing in [json!({"query": "weather"}), json!({})] {
         assert_eq!(
             answer(&openai, &searching("openai-responses", nothing)),
