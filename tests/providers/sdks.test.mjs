@@ -106,7 +106,9 @@ test("deferred declarations and the answers to a search type-check too", () => {
     const local = [to, "--strict", "--defer", "--local-search"];
     const answer = (input) => {
       const options = { input: JSON.stringify(reply(input)), encoding: "utf8" };
-      return JSON.parse(execFileSync(join(bin, "standard-tool"), ["--from", hard, "answer", "--to", ...local], options));
+      return JSON.parse(
+        execFileSync(join(bin, "standard-tool"), ["--from", hard, "answer", "--to", ...local], options),
+      );
     };
     const found = answer({ query: name });
     assert.ok(JSON.stringify(found).includes(`name":"${name}"`), to);

@@ -64,6 +64,10 @@ pub(super) fn term(word: &str) -> Option<String> {
     if is_stop_word(word) {
         return None;
     }
+    // The stemmer takes their double letter for that of `hopping`, and gives `ad`.
+    if matches!(word, "added" | "adding") {
+        return Some("add".to_owned());
+    }
     Some(Stemmer::create(Algorithm::English).stem(word).into_owned())
 }
 

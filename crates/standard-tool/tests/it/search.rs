@@ -29,6 +29,7 @@ fn a_word_is_found_however_it_is_written() {
     let tools = described(&[
         ("parseHTMLPage", ""),
         ("shorten", "Shortens URLs."),
+        ("sum", "Adds numbers."),
         ("github_star", "Stars repositories."),
         ("video", "Plays from YouTube."),
         ("menu", "Das Café in der Hauptstraße."),
@@ -40,6 +41,7 @@ fn a_word_is_found_however_it_is_written() {
     ]);
     for (query, name) in [
         ("parsing", "parseHTMLPage"),
+        ("adding", "sum"),
         ("html", "parseHTMLPage"),
         ("ＵＲＬ", "shorten"),
         ("GitHub", "github_star"),
