@@ -10,8 +10,7 @@ use crate::{
     own_command::OwnCommand,
     providers, read,
     reshape::{self, Reshaping},
-    search,
-    select, serve, ui,
+    search, select, serve, ui,
 };
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool failed or a tool was refused, 2 bad usage or invalid input, \

@@ -6,9 +6,8 @@ use clap::{
 };
 use serde_json::{Value, json};
 use standard_tool_providers::{BindErrorKind, Bound, Ending, FindingKind, Provider};
-use wildmatch::WildMatch;
 
-use crate::{Failure, Source, files, terminal};
+use crate::{Failure, Source, files, search, terminal};
 
 pub(crate) fn provider_parser() -> impl TypedValueParser<Value = Provider> {
     PossibleValuesParser::new(Provider::all().map(|provider| provider.name()))
@@ -64,14 +63,7 @@ impl To {
         if !self.defer {
             return Ok(provider);
         }
-        let kept: Vec<WildMatch> = self.keep.iter().map(|glob| WildMatch::new(glob)).collect();
-        for glob in &kept {
-            if !source.tools.iter().any(|tool| glob.matches(tool.name())) {
-                return Err(Failure::usage(format!(
-                    "--keep '{glob}' matches no tool; `list` shows their names"
-                )));
-            }
-        }
+        let kept = search::kept(&self.keep, source)?;
         let provider =
             provider.defer(move |tool| !kept.iter().any(|glob| glob.matches(tool.name())));
         Ok(provider.local_search(self.local_search))

@@ -1,9 +1,12 @@
-//! `search`.
+//! `search`, and the tools that need no searching for.
 
 use std::num::NonZeroUsize;
 
 use clap::Args;
-use standard_tool::{__private::LONGEST_QUERY, ToolSet};
+use standard_tool::{
+    __private::{Glob, LONGEST_QUERY},
+    ToolSet,
+};
 
 use crate::{Failure, Source, read::List, terminal};
 
@@ -34,4 +37,25 @@ impl Search {
         let found = ToolSet::from_tools(found.into_iter().cloned()).map_err(Failure::failed)?;
         self.list.run(&Source::new(found))
     }
+}
+
+/// The globs of `--keep`, each of which must match a tool.
+pub(crate) fn kept(globs: &[String], source: &Source) -> Result<Vec<Glob>, Failure> {
+    let globs: Vec<Glob> = globs.iter().cloned().map(Glob::new).collect();
+    let Some(idle) = globs
+        .iter()
+        .find(|glob| !glob.is_used(&source.tools, &source.skipped))
+    else {
+        return Ok(globs);
+    };
+    let problem = format!(
+        "--keep '{}' matches no tool; `list` shows their names",
+        idle.text
+    );
+    // The tool may yet join a source that changes, and a slip here exposes nothing.
+    if source.updates.is_none() {
+        return Err(Failure::usage(problem));
+    }
+    terminal::warn(problem);
+    Ok(globs)
 }

@@ -12,7 +12,7 @@ use crate::{
     fitting::Fitting,
     follow::Following,
     identity::Identity,
-    logging, terminal,
+    logging, search, terminal,
 };
 
 #[derive(Debug, Args)]
@@ -34,6 +34,12 @@ pub(crate) struct Serve {
     /// Advice on using the tools, for the client's model
     #[arg(long, value_name = "TEXT")]
     instructions: Option<String>,
+    /// List only `search_tools` and `call_tool`, by which a model finds and runs the others
+    #[arg(long)]
+    search: bool,
+    /// With --search, also list the tools whose name matches, as in 'get_*'; may be repeated
+    #[arg(long, value_name = "GLOB", requires = "search")]
+    keep: Vec<String>,
     #[command(flatten)]
     fitting: Fitting,
 }
@@ -49,8 +55,14 @@ impl Serve {
         let address = self.address();
         // The last steps of reshaping, which the first list and each later one take.
         let mut fitting = self.fitting;
-        let mut offer =
-            move |limited: ToolSet| -> Result<ToolSet, Failure> { fitting.apply(limited) };
+        let kept = search::kept(&self.keep, &source)?;
+        let mut offer = move |mut tools: ToolSet| -> Result<ToolSet, Failure> {
+            if self.search {
+                tools = tools
+                    .searchable_except(|tool| kept.iter().any(|glob| glob.matches(tool.name())));
+            }
+            fitting.apply(tools)
+        };
 
         let mut server = Server::new(offer(source.tools.clone())?)
             .context(source.context.clone())

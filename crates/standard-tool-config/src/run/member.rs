@@ -138,7 +138,7 @@ impl Member {
         base_url: Option<&str>,
         headers: &[(String, String)],
     ) -> Result<List, ImportError> {
-        let mut api = OpenApi::from_text(&std::fs::read_to_string(document).unwrap_or_default())?;
+        let mut api = OpenApi::from_file(document)?;
         if let Some(url) = base_url {
             api = api.base_url(url);
         }

@@ -24,7 +24,7 @@ pub struct Selection {
 impl Selection {
     /// Whether the globs accept this name.
     pub fn keeps(&self, name: &str) -> bool {
-        let matches = |glob: &Glob| glob.pattern.matches(name);
+        let matches = |glob: &Glob| glob.matches(name);
         (self.only.is_empty() || self.only.iter().any(matches)) && !self.exclude.iter().any(matches)
     }
 
@@ -53,9 +53,13 @@ impl Glob {
 
     /// Whether it matches a tool, or one of those that were skipped, given with their reasons.
     pub fn is_used(&self, tools: &ToolSet, skipped: &[(String, String)]) -> bool {
-        let skipped = skipped.iter().map(|(name, _)| name.as_str());
-        let mut names = tools.iter().map(Tool::name).chain(skipped);
-        names.any(|name| self.pattern.matches(name))
+        skipped.iter().any(|(name, _)| self.matches(name))
+            || any(tools, |tool| self.matches(tool.name()))
+    }
+
+    /// Whether it matches the whole of this name.
+    pub fn matches(&self, name: &str) -> bool {
+        self.pattern.matches(name)
     }
 
     /// Whether it matches any name that starts with `prefix`.
@@ -89,7 +93,7 @@ impl StandingPin {
 
     /// A pin that matches nothing is probably misspelt, and would leave the real field open.
     pub fn check_is_used(&self, tools: &ToolSet) -> Result<(), ReshapeError> {
-        if !tools.iter().any(|tool| self.is_for(tool)) {
+        if !any(tools, |tool| self.is_for(tool)) {
             // This refusal has the nearest name.
             tools.pin(&self.name, Value::Null)?;
         }
@@ -102,19 +106,23 @@ impl StandingPin {
         tools: &ToolSet,
         value: impl Fn(&Tool) -> Value,
     ) -> (ToolSet, Vec<(String, String)>) {
-        let (mut kept, mut withdrawn) = (Vec::new(), Vec::new());
-        for tool in tools {
-            if !self.holders.contains(tool.name()) && !self.is_for(tool) {
-                kept.push(tool.clone());
-                continue;
+        let mut withdrawn = Vec::new();
+        let pinned = tools.try_map(|tool| {
+            if !self.holders.contains(tool.name()) && !self.is_for(&tool) {
+                return Ok(tool);
             }
             self.holders.insert(tool.name().to_owned());
-            match tool.pin(&self.name, value(tool)) {
-                Ok(pinned) => kept.push(pinned),
-                Err(error) => withdrawn.push((tool.name().to_owned(), error.to_string())),
-            }
-        }
-        (ToolSet::of_distinct(kept.into_iter()), withdrawn)
+            tool.pin(&self.name, value(&tool)).or_else(|error| {
+                withdrawn.push((tool.name().to_owned(), error.to_string()));
+                Ok(tool)
+            })
+        });
+        let gone: HashSet<&str> = withdrawn.iter().map(|(name, _)| name.as_str()).collect();
+        // No name has changed, so none clashes.
+        let kept = pinned
+            .unwrap_or_default()
+            .filter(|tool| !gone.contains(tool.name()));
+        (kept, withdrawn)
     }
 
     /// A schema that can't be read may have the field.
@@ -125,4 +133,12 @@ impl StandingPin {
             Err(_) => true,
         }
     }
+}
+
+/// It looks behind a searchable set's two tools, as filters and pins do.
+fn any(tools: &ToolSet, holds: impl Fn(&Tool) -> bool + Copy) -> bool {
+    tools.iter().any(|tool| match tool.front() {
+        Some(front) => any(front.hidden.tools(), holds),
+        None => holds(tool),
+    })
 }
