@@ -155,3 +155,23 @@ test("ui follows too", async (t) => {
   const request = { method: "POST", headers: { "content-type": "application/json" }, body: "{}" };
   assert.equal((await (await fetch(`${url}api/call?tool=a_put`, request)).json()).output.value.pid, server.pid());
 });
+
+test("--search: a hidden tool is found and called under the line's rules, as the list changes", async (t) => {
+  const server = stub(t, { whoami: [], open_issue: ["owner", "n"], drop_all: [] });
+  const rules = ["--pin", "owner=ours", "--exclude", "*drop*"];
+  const serving = ["serve", "--search", "--keep", "*whoami", "--to", "openai-chat", "--strict"];
+  const gateway = await connect(t, ["--config", saved(t, { a: server.entry }), ...rules, ...serving]);
+  assert.equal(await gateway.names(), "a_whoami search_tools call_tool");
+  const found = async (query) => (await gateway.call("search_tools", { query, limit: null })).content[0].text;
+  assert.match(await found("issues"), /a_open_issue\(n/);
+
+  // Strict mode has no free-form object, so the arguments are JSON text.
+  const call = (name, input) => gateway.call("call_tool", { name, arguments: JSON.stringify(input) });
+  assert.deepEqual((await call("a_open_issue", { n: 1 })).structuredContent.input, { n: 1, owner: "ours" });
+  assert.equal((await call("a_open_issue", { n: 1, stray: 2 })).isError, true);
+  assert.equal((await call("a_drop_all", {})).isError, true);
+
+  server.change({ whoami: [], close_issue: ["owner"] });
+  await eventually(async () => /a_close_issue\(\)/.test(await found("issues")));
+  assert.equal((await call("a_open_issue", { n: 1 })).isError, true);
+});

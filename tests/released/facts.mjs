@@ -39,6 +39,11 @@ const PRINT_JSON = [
   "--from broken.json check --json",
   `${SERVER} call measure size=2`,
   `${SERVER} call measure size:=2 --full`,
+  `${SERVER} call measure size=0 --full`,
+  `${SAVED} search measure --json`,
+  `${SAVED} export --to anthropic --defer`,
+  "--config servers.json servers --json",
+  "--config servers.json call a_measure size=2",
 ];
 
 const PRINT_TEXT = [

@@ -35,17 +35,9 @@ test("the type `Provider` names all that the binary has", () => {
   assert.deepEqual(listed?.replace(/\s/g, "").split(",").sort(), Object.keys(PROVIDERS).sort());
 });
 
-/** A description may quote a number, so `1.0` keeps its spelling, which JavaScript would lose. */
-function readExactly(file: string) {
-  const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
-  return JSON.parse(readFileSync(file, "utf8"), (_, value, parsed?: { source: string }) =>
-    parsed && typeof value === "number" ? rawJSON(parsed.source) : value,
-  );
-}
-
 /** Compares every target's declarations of a saved list, and gives the number of its tools. */
 async function compare(file: string): Promise<number> {
-  const entries: { name: string; description?: string; inputSchema: object }[] = readExactly(file).tools;
+  const entries: { name: string; description?: string; inputSchema: object }[] = JSON.parse(readFileSync(file, "utf8")).tools;
   const tools = entries.map(({ name, description = "", inputSchema }) => echo(name, inputSchema, description));
   for (const { provider, strict } of TARGETS) {
     const args = ["--from", file, "export", "--to", provider, ...(strict ? ["--strict"] : [])];

@@ -136,8 +136,11 @@ impl StandingPin {
 }
 
 /// It looks behind a searchable set's two tools, as filters and pins do.
-fn any(tools: &ToolSet, holds: impl Fn(&Tool) -> bool + Copy) -> bool {
-    tools.iter().any(|tool| match tool.front() {
+fn any<'a>(
+    tools: impl IntoIterator<Item = &'a Tool>,
+    holds: impl Fn(&Tool) -> bool + Copy,
+) -> bool {
+    tools.into_iter().any(|tool| match tool.front() {
         Some(front) => any(front.hidden.tools(), holds),
         None => holds(tool),
     })
