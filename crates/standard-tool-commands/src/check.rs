@@ -1,6 +1,9 @@
 //! `check`.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap, HashSet},
+};
 
 use anstyle::Style;
 use clap::Args;
@@ -21,6 +24,9 @@ pub(crate) struct Check {
     /// Use strict mode, on each provider that has one
     #[arg(long)]
     strict: bool,
+    /// List every finding, also those that take no argument away
+    #[arg(long)]
+    all: bool,
     /// Print an array of {provider, tool, path, kind, message}
     #[arg(long)]
     json: bool,
@@ -61,7 +67,8 @@ impl Check {
             let finding = |row: &Row| json!({"provider": row.provider, "tool": row.tool, "path": row.path, "kind": row.kind, "message": row.message});
             terminal::print_json(&rows().map(finding).collect())?;
         } else {
-            terminal::print(&(table(source, &columns) + &findings(rows(), columns.len())))?;
+            let findings = findings(rows(), columns.len(), self.all);
+            terminal::print(&(table(source, &columns) + &findings))?;
         }
         fail_if_refused(
             rows()
@@ -210,23 +217,79 @@ fn table(source: &Source, columns: &[Column]) -> String {
     text + &line(BOLD, "all", &total.to_string(), Vec::new())
 }
 
-/// Worst first, with a finding that several providers share listed once.
-fn findings<'a>(rows: impl Iterator<Item = &'a Row>, provider_count: usize) -> String {
-    let mut grouped = BTreeMap::<_, Vec<&str>>::new();
+/// One line of the findings.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Line<'a> {
+    kind: Reverse<FindingKind>,
+    /// A tool and a path, or several tools.
+    subject: String,
+    message: &'a str,
+    providers: Vec<&'a str>,
+}
+
+/// Worst first, with a finding that several providers share listed once. Unless `lists_all`, so is
+/// one that several whole tools share.
+fn lines<'a>(rows: impl Iterator<Item = &'a Row>, lists_all: bool) -> Vec<Line<'a>> {
+    let mut by_place = BTreeMap::<_, Vec<&str>>::new();
     for row in rows {
-        grouped
-            .entry((
-                std::cmp::Reverse(row.kind),
-                &row.tool,
-                &row.path,
-                &row.message,
-            ))
-            .or_default()
-            .push(row.provider);
+        let key = (row.kind, &row.tool, &row.path, row.message.as_str());
+        by_place.entry(key).or_default().push(row.provider);
     }
+    let mut lines = Vec::new();
+    let mut shared = BTreeMap::<_, Vec<&str>>::new();
+    for ((kind, tool, path, message), providers) in by_place {
+        if path.is_empty() && !lists_all && is_loss(kind) {
+            shared
+                .entry((kind, message, providers))
+                .or_default()
+                .push(tool);
+            continue;
+        }
+        lines.push(Line {
+            kind: Reverse(kind),
+            subject: format!("{tool} {path}"),
+            message,
+            providers,
+        });
+    }
+    for ((kind, message, providers), tools) in shared {
+        let subject = match tools.as_slice() {
+            [first, others @ ..] if others.len() > 2 => {
+                format!("{first} and {} more tools", others.len())
+            }
+            few => few.join(", "),
+        };
+        lines.push(Line {
+            kind: Reverse(kind),
+            subject,
+            message,
+            providers,
+        });
+    }
+    lines.sort();
+    lines
+}
+
+/// Whether it costs a tool, an argument or strict mode.
+fn is_loss(kind: FindingKind) -> bool {
+    !matches!(kind, FindingKind::Rewritten | FindingKind::Loosened)
+}
+
+/// Unless `lists_all`, what is no loss is only counted.
+fn findings<'a>(
+    rows: impl Iterator<Item = &'a Row>,
+    provider_count: usize,
+    lists_all: bool,
+) -> String {
     let mut text = String::new();
     let mut heading = None;
-    for ((std::cmp::Reverse(kind), tool, path, message), providers) in grouped {
+    let mut unlisted = BTreeMap::<FindingKind, usize>::new();
+    for line in lines(rows, lists_all) {
+        let Reverse(kind) = line.kind;
+        if !lists_all && !is_loss(kind) {
+            *unlisted.entry(kind).or_default() += 1;
+            continue;
+        }
         if heading.replace(kind) != Some(kind) {
             text += &format!(
                 "\n{}: {}\n",
@@ -235,18 +298,29 @@ fn findings<'a>(rows: impl Iterator<Item = &'a Row>, provider_count: usize) -> S
             );
         }
         let providers = if provider_count > 1 {
-            styled(DIM, &format!("({})", providers.join(", ")))
+            styled(DIM, &format!("({})", line.providers.join(", ")))
         } else {
             String::new()
         };
         let line = format!(
             "  {}: {} {providers}",
-            styled(BOLD, &format!("{tool} {path}")),
-            styled(Style::new(), message)
+            styled(BOLD, &line.subject),
+            styled(Style::new(), line.message)
         );
         text += &(line.trim_end().to_owned() + "\n");
     }
-    text
+    text + &counts(&unlisted)
+}
+
+fn counts(unlisted: &BTreeMap<FindingKind, usize>) -> String {
+    if unlisted.is_empty() {
+        return String::new();
+    }
+    let mut text = "\n".to_owned();
+    for (kind, count) in unlisted.iter().rev() {
+        text += &format!("{count} {kind}: {}\n", meaning(*kind));
+    }
+    text + "--all lists every finding\n"
 }
 
 fn meaning(kind: FindingKind) -> &'static str {

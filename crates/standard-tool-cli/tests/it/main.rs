@@ -1,6 +1,7 @@
 //! The binary over saved lists. The suites in `scripts/suites` cover its other sources.
 #![allow(clippy::unwrap_used)]
 
+mod check;
 mod reshaping;
 mod search;
 
