@@ -2,7 +2,8 @@
 
 use standard_tool_commands::{
     __private::{
-        Purpose, checking_exclusions, lacking, log_to_stderr, note, purpose, updates, warn,
+        Purpose, checking_exclusions, lacking, log_to_stderr, note, purpose, read_from, updates,
+        warn,
     },
     Failure, Flags, Source,
 };
@@ -163,6 +164,9 @@ impl View {
         let mut source = Source::new(gateway.tools());
         if let Some(instructions) = gateway.instructions() {
             source = source.instructions(instructions);
+        }
+        for list in gateway.raw_lists() {
+            source = read_from(source, list);
         }
         for tool in gateway.skipped() {
             source = source.skipped(tool.name(), tool.reason());

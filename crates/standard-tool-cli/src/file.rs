@@ -3,7 +3,11 @@
 use std::path::Path;
 
 use serde_json::Value;
-use standard_tool_commands::{__private::read_file, Failure, Flags, Source};
+use standard_tool_commands::{
+    __private::{read_file, read_from},
+    Failure, Flags, Source,
+};
+use standard_tool_mcp::RawList;
 use standard_tool_openapi::{ImportError, OpenApi};
 
 use crate::{fetch, headers, openapi, stdin};
@@ -38,7 +42,10 @@ pub(crate) async fn load(from: &str, flags: &Flags) -> Result<Source, Failure> {
                     "--header is for a remote source, and a saved list is never called",
                 ));
             }
-            saved_list(&name, json)
+            Ok(read_from(
+                saved_list(&name, json)?,
+                RawList::new(vec![text]),
+            ))
         }
     }
 }

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use standard_tool_commands::{
-    __private::{Purpose, TOKEN_VARIABLE, lacking, log_to_stderr, note, purpose, updates, warn},
+    __private::{
+        Purpose, TOKEN_VARIABLE, lacking, log_to_stderr, note, purpose, read_from, updates, warn,
+    },
     Failure, Flags, Source,
 };
 use standard_tool_config::__private::Program;
@@ -76,7 +78,7 @@ fn current(client: &Client, reported: &mut Option<String>) -> Source {
     let is_down = failure.is_some();
     *reported = failure;
 
-    let mut source = Source::new(client.tools());
+    let mut source = read_from(Source::new(client.tools()), client.raw_list());
     if let Some(instructions) = client.instructions() {
         source = source.instructions(instructions);
     }

@@ -7,13 +7,14 @@ use crate::{
     Failure, Flag, Source, call, check,
     flags::{Purpose, values_at_both_levels},
     identity::Identity,
+    lint,
     own_command::OwnCommand,
     providers, read,
     reshape::{self, Reshaping},
     search, select, serve, ui,
 };
 
-const EXIT_STATUS: &str = "Exit status: 0 done, 1 the tool failed or a tool was refused, 2 bad usage or invalid input, \
+const EXIT_STATUS: &str = "Exit status: 0 done, 1 a tool failed, was refused or has an error, 2 bad usage or invalid input, \
                            3 the source is unreachable.";
 
 #[derive(Debug, Subcommand)]
@@ -30,6 +31,8 @@ pub(crate) enum Command {
     Export(providers::Export),
     /// Report what each provider's rules change or lose
     Check(check::Check),
+    /// Report what is wrong with the tools as they are written, and how to fix it
+    Lint(lint::Lint),
     /// Read a provider's response on standard input, run its calls, and print the items that carry the results
     Answer(providers::Answer),
     /// Print reference pages, or a compact list for a prompt
@@ -54,6 +57,7 @@ impl Command {
             Self::Call(call) => call.run(&source).await,
             Self::Export(export) => export.run(&source),
             Self::Check(check) => check.run(&source),
+            Self::Lint(lint) => lint.run(&source),
             Self::Answer(answer) => answer.run(&source).await,
             Self::Docs(docs) => docs.run(&source),
             Self::Serve(serve) => serve.run(source, identity).await,

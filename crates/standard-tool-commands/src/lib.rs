@@ -31,6 +31,7 @@ mod flags;
 mod follow;
 mod grammar;
 mod identity;
+mod lint;
 mod logging;
 mod own_command;
 mod pairs;
@@ -62,7 +63,7 @@ pub mod __private {
         flags::{Purpose, pins, purpose},
         logging::log_to_stderr,
         own_command::OwnCommand,
-        source::{already_pinned, checking_exclusions, lacking, updates},
+        source::{already_pinned, checking_exclusions, lacking, read_from, updates},
         terminal::{note, print_json, print_table, warn},
         variables::expand,
     };

@@ -148,10 +148,17 @@ impl Reshaping {
         if self.is_closed {
             source.tools = source.tools.closed();
         }
+        if self.is_closed || !self.pins.is_empty() {
+            // The line asks about other schemas than those that were written.
+            source.raw_lists.clear();
+        }
         if let Some(prefix) = &self.prefix {
             source.tools = source.tools.prefixed(prefix);
             for (name, _) in &mut source.skipped {
                 name.insert_str(0, prefix);
+            }
+            for list in &mut source.raw_lists {
+                list.add_prefix(prefix);
             }
         }
         if let Some(bytes) = self.output_limit {

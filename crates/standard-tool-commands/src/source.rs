@@ -1,6 +1,7 @@
 use std::fmt;
 
 use standard_tool::{BoxFuture, Context, Tool, ToolSet};
+use standard_tool_mcp::RawList;
 use tokio::sync::mpsc;
 
 use crate::Failure;
@@ -13,6 +14,8 @@ pub struct Source {
     pub(crate) instructions: Option<String>,
     /// Names, with reasons.
     pub(crate) skipped: Vec<(String, String)>,
+    /// The lists that the tools were read from, if any.
+    pub(crate) raw_lists: Vec<RawList>,
     /// Whether the source has seen to `--pin` itself.
     pub(crate) is_pinned: bool,
     /// What `--output-limit` has cut the tools' errors to.
@@ -36,6 +39,7 @@ impl Source {
             context: Context::new(),
             instructions: None,
             skipped: Vec::new(),
+            raw_lists: Vec::new(),
             is_pinned: false,
             output_limit: None,
             cleanup: None,
@@ -107,6 +111,12 @@ pub fn updates(source: &mut Source) -> mpsc::Sender<Source> {
     let (sender, receiver) = mpsc::channel(1);
     source.updates = Some(receiver);
     sender
+}
+
+/// Records a list that some of the tools were read from, for `lint`.
+pub fn read_from(mut source: Source, list: RawList) -> Source {
+    source.raw_lists.push(list);
+    source
 }
 
 impl From<ToolSet> for Source {

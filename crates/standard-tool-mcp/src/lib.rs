@@ -40,6 +40,7 @@ mod client;
 mod entry;
 pub mod list;
 mod output_schema;
+mod raw_list;
 #[cfg(feature = "server")]
 mod server;
 #[cfg(all(feature = "tracing", any(feature = "server", feature = "client")))]
@@ -50,6 +51,8 @@ mod wire;
 #[cfg(feature = "client")]
 pub use client::{Client, ClientBuilder, ClientError, ClientErrorKind};
 pub use list::Skipped;
+#[doc(hidden)]
+pub use raw_list::RawList;
 #[cfg(feature = "http-server")]
 pub use server::http::{HttpBody, HttpServer, HttpService};
 #[cfg(feature = "server")]

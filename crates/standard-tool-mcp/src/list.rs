@@ -19,7 +19,10 @@ use std::fmt;
 use serde_json::Value;
 use standard_tool::{Definition, Error, ErrorKind, Tool, ToolSet};
 
-use crate::entry;
+use crate::{
+    entry,
+    raw_list::{name_of, take_entries},
+};
 
 /// Writes the tools as `{"tools": [...]}`, with their schemas as they were written, in draft 2020-12.
 ///
@@ -42,13 +45,7 @@ pub fn to_json(tools: &ToolSet) -> Result<Value, ListError> {
 /// An entry that can't be used is [skipped](SavedList::skipped), and an output schema that can't be used is left out.
 /// Calling one of the tools validates the input, and then fails as [unavailable](ErrorKind::Unavailable).
 pub fn from_json(mut json: Value) -> Result<SavedList, ListError> {
-    let entries = ["/tools", "/result/tools", ""]
-        .into_iter()
-        .find_map(|place| match json.pointer_mut(place)? {
-            Value::Array(entries) => Some(std::mem::take(entries)),
-            _ => None,
-        });
-    let entries = entries.ok_or_else(|| {
+    let entries = take_entries(&mut json).ok_or_else(|| {
         ListError(match json.pointer("/error/message") {
             Some(message) => format!("this is an error reply, not a list of tools: {message}"),
             None => "expected a `tools/list` result: an object with a `tools` array".into(),
@@ -72,8 +69,7 @@ pub(crate) fn read(
     let mut tools = ToolSet::new();
     let mut skipped = Vec::new();
     for (index, entry) in entries.into_iter().enumerate() {
-        let name = entry["name"].as_str().filter(|name| !name.is_empty());
-        let name = name.map_or_else(|| format!("tools[{index}]"), str::to_owned);
+        let name = name_of(&entry, index);
         let added = entry::read(entry)
             .and_then(&tool)
             .and_then(|tool| tools.push(tool).map_err(|error| error.to_string()));

@@ -41,6 +41,8 @@ mod defer;
 mod ending;
 mod errors;
 mod fit;
+#[doc(hidden)]
+pub mod lint;
 mod named;
 mod near_json;
 mod output;

@@ -137,6 +137,13 @@ pub fn is_annotation(name: &str) -> bool {
     lookup(name).role == Role::Annotation || name == "example" || name.starts_with("x-")
 }
 
+/// Whether no draft has this keyword.
+pub fn is_unknown(name: &str) -> bool {
+    let known = lookup(name);
+    let is_default_row = known.holds == Holds::Data && known.role == Role::Other;
+    is_default_row && !matches!(name, "type" | "const" | "dependentRequired")
+}
+
 /// Whether a keyword's schemas apply to the node's own value.
 pub fn is_in_place(name: &str) -> bool {
     lookup(name).role == Role::InPlace

@@ -25,6 +25,7 @@ pub mod digits;
 pub mod document;
 pub mod hints;
 pub mod keywords;
+pub mod lint;
 pub mod node;
 pub mod ops;
 pub mod pattern;

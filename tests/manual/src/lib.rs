@@ -33,6 +33,10 @@ mod layers {}
 mod limits {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/lint.md")]
+mod lint {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/mcp.md")]
 mod mcp {}
 

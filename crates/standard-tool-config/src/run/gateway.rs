@@ -3,6 +3,7 @@
 use std::{collections::HashMap, fmt, path::PathBuf, sync::Arc, time::Duration};
 
 use standard_tool::{Tool, ToolSet};
+use standard_tool_mcp::RawList;
 use tokio::sync::watch;
 
 use super::{
@@ -110,6 +111,17 @@ impl Gateway {
             }
         }
         skipped
+    }
+
+    /// Each server's list as it wrote it. Not part of the public API.
+    #[doc(hidden)]
+    pub fn raw_lists(&self) -> Vec<RawList> {
+        let prefixed = |server: &Server| {
+            let mut list = server.status.as_ref()?.raw.clone();
+            list.add_prefix(&server.prefix);
+            Some(list)
+        };
+        self.servers.borrow().iter().filter_map(prefixed).collect()
     }
 
     /// One error for each server that can't be used just now.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use standard_tool_mcp::{Client, ClientBuilder, ClientError, ClientErrorKind};
+use standard_tool_mcp::{Client, ClientBuilder, ClientError, ClientErrorKind, RawList};
 use standard_tool_openapi::{ImportError, OpenApi};
 use standard_tool_schema::words::phrases::cut_at;
 use tokio::sync::watch;
@@ -31,6 +31,8 @@ pub(crate) enum Mode {
 #[derive(Clone, Default)]
 pub(super) struct Status {
     pub(super) list: List,
+    /// An MCP server's list before any of our rules.
+    pub(super) raw: RawList,
     pub(super) instructions: Option<String>,
     pub(super) failure: Option<ConfigError>,
 }
@@ -178,6 +180,7 @@ impl Member {
         };
         let mut status = self.shaped(Ok(list), client.instructions());
         status.failure = status.failure.or(failure);
+        status.raw = client.raw_list();
         status
     }
 
@@ -186,7 +189,7 @@ impl Member {
             Ok(list) => Status {
                 list,
                 instructions,
-                failure: None,
+                ..Status::default()
             },
             Err(failure) => Status::failed(failure),
         }

@@ -90,6 +90,12 @@ impl Client {
         self.snapshot.borrow().skipped.clone()
     }
 
+    /// That list as the server wrote it. Not part of the public API.
+    #[doc(hidden)]
+    pub fn raw_list(&self) -> crate::RawList {
+        self.snapshot.borrow().raw.clone()
+    }
+
     /// The server's advice on using its tools.
     pub fn instructions(&self) -> Option<String> {
         self.snapshot.borrow().instructions.clone()

@@ -16,8 +16,10 @@ use super::{
 use crate::wire::read::error_message;
 
 /// What a server offers. The entries stay JSON, so that one that rmcp can't read doesn't hide the others.
-#[derive(Default, Hash)]
+#[derive(Default)]
 pub(super) struct Listing {
+    /// Each page as it arrived.
+    pub(super) texts: Vec<String>,
     pub(super) entries: Vec<Value>,
     /// The tools that rmcp refuses for their `x-mcp-header`.
     pub(super) misrouted: Vec<String>,
@@ -25,6 +27,7 @@ pub(super) struct Listing {
 }
 
 struct Page {
+    text: String,
     entries: Vec<Value>,
     misrouted: Vec<String>,
     next: Option<String>,
@@ -46,6 +49,7 @@ pub(super) async fn read(link: &Link) -> Result<Listing, ClientError> {
         {
             return Ok(listing);
         }
+        listing.texts.push(page.text);
         listing.entries.extend(page.entries);
         listing.misrouted.extend(page.misrouted);
         let Some(next) = page.next else {
@@ -75,10 +79,8 @@ async fn page(link: &Link, cursor: Option<String>) -> Result<Page, ClientError> 
     let request = ClientRequest::ListToolsRequest(request);
     let (reply, accepted) = link.request(request, Exchange::default(), None).await?;
     let unreadable = |reason: String| protocol(format!("its list can't be read: {reason}"));
-    let mut page: Value = match reply {
-        Reply::Result(text) => {
-            serde_json::from_str(&text).map_err(|error| unreadable(error.to_string()))?
-        }
+    let text = match reply {
+        Reply::Result(text) => text,
         Reply::Error(error) if error["code"] == ErrorCode::METHOD_NOT_FOUND.0 => {
             return Err(protocol("it offers no tools".into()));
         }
@@ -88,10 +90,13 @@ async fn page(link: &Link, cursor: Option<String>) -> Result<Page, ClientError> 
         Reply::Unreadable(reason) => return Err(unreadable(reason)),
         Reply::TooLarge => return Err(ClientError::too_large(MAX_MESSAGE_BYTES)),
     };
+    let mut page: Value =
+        serde_json::from_str(&text).map_err(|error| unreadable(error.to_string()))?;
     let Some(Value::Array(entries)) = page.get_mut("tools").map(Value::take) else {
         return Err(protocol("its list has no `tools` array".into()));
     };
     Ok(Page {
+        text,
         misrouted: left_out(&entries, &accepted),
         entries,
         next: page["nextCursor"].as_str().map(str::to_owned),

@@ -10,7 +10,7 @@ use standard_tool::ToolSet;
 use tokio::sync::watch;
 
 use super::{ClientError, call, pages::Listing, source::Source};
-use crate::{Skipped, entry::marks_a_header, list};
+use crate::{RawList, Skipped, entry::marks_a_header, list};
 
 const MISROUTED: &str = "its input schema has an invalid `x-mcp-header`: each must name a different header, on a \
                          string, integer or boolean that is reached through `properties` alone";
@@ -20,6 +20,7 @@ pub(super) struct Snapshot {
     pub(super) tools: ToolSet,
     pub(super) skipped: Vec<Skipped>,
     pub(super) instructions: Option<String>,
+    pub(super) raw: RawList,
     /// Of the listing that the rest was made from.
     fingerprint: Option<u64>,
     failure: Option<String>,
@@ -35,7 +36,8 @@ pub(super) async fn refresh(
         .await
         .inspect_err(|error| set_failure(snapshot, Some(error.to_string())))?;
     let mut hasher = DefaultHasher::new();
-    listing.hash(&mut hasher);
+    // A page's text has more in it than tools, such as a cursor that is new each time.
+    (&listing.entries, &listing.misrouted, &listing.instructions).hash(&mut hasher);
     let fingerprint = Some(hasher.finish());
     if snapshot.borrow().fingerprint == fingerprint {
         set_failure(snapshot, None);
@@ -76,6 +78,7 @@ impl Snapshot {
             tools,
             skipped,
             instructions: listing.instructions,
+            raw: RawList::new(listing.texts),
             ..Self::default()
         }
     }

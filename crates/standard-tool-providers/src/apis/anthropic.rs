@@ -1,7 +1,7 @@
 //! Anthropic's Messages.
 
 use serde_json::{Value, json};
-use standard_tool_schema::ops::names::NameRule;
+use standard_tool_schema::{Node, node, ops::names::NameRule};
 
 use super::{
     api::{Api, Loading, OutputFormat, OutputRules, StreamFormat, Strict},
@@ -15,7 +15,9 @@ use super::{
 };
 use crate::{
     Outcome,
-    rewrite::rules::{Optional, References, Rules, Support, is_common_format, is_simple},
+    rewrite::rules::{
+        AsWritten, Optional, References, Rules, Support, is_common_format, is_simple,
+    },
 };
 
 pub(super) const RULES: Rules = Rules {
@@ -28,8 +30,22 @@ pub(super) const STRICT: Rules = Rules {
     optional: Optional::Counted,
     keys: RULES.keys,
     keyword: strict_keyword,
+    as_written: AsWritten {
+        takes: takes_in_strict_mode,
+        ..AsWritten::PLAIN
+    },
     ..Rules::CLOSED
 };
+
+fn takes_in_strict_mode(node: &Node, keyword: &str) -> bool {
+    let is_composed = |part: &Node| node::has_any(part, &["$ref", "anyOf", "allOf"]);
+    match (keyword, node::list(node, "allOf")) {
+        ("anyOf", _) => !node::has_any(node, &["type", "properties"]),
+        ("allOf", [_]) => true,
+        ("allOf", parts) => !parts.iter().filter_map(Value::as_object).any(is_composed),
+        _ => false,
+    }
+}
 
 pub(super) fn strict_keyword(keyword: &str, value: &Value) -> Support {
     Support::kept_if(match keyword {

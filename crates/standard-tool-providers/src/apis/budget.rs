@@ -58,6 +58,42 @@ impl Budget {
     }
 }
 
+/// For schemas that are sent as they were written.
+impl Budget {
+    /// Says which limit one schema is past.
+    pub(crate) fn check_one(self, written: &Document) -> Result<(), String> {
+        let used = Parameters::of(written);
+        match self {
+            Self::PerSchema => check_size(written),
+            Self::PerRequest(_) if used.optionals + used.unions > PARAMETERS_OF_ONE_TOOL => {
+                Err(too_complex(&used.in_words()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Says which limit the schemas of one request are past together.
+    pub(crate) fn check_all(self, written: &[Document]) -> Result<(), String> {
+        let Self::PerRequest(room) = self else {
+            return Ok(());
+        };
+        let used: Vec<Parameters> = written.iter().map(Parameters::of).collect();
+        let optionals = used.iter().map(|one| one.optionals).sum();
+        let unions = used.iter().map(|one| one.unions).sum();
+        let limits = [
+            (written.len(), room.tools, "tools"),
+            (optionals, room.optionals, "optional parameters"),
+            (unions, room.unions, "union parameters"),
+        ];
+        match limits.into_iter().find(|(count, limit, _)| count > limit) {
+            Some((count, limit, what)) => Err(format!(
+                "strict mode takes {limit} {what} in a request, and there are {count}"
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
 fn rewrite_with(
     written: &Document,
     rules: &'static Rules,

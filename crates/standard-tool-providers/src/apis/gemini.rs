@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Outcome,
-    rewrite::rules::{Literals, Objects, References, Rules, Support},
+    rewrite::rules::{AsWritten, Literals, Objects, References, Rules, Support},
 };
 
 pub(super) const TOOL_NAMES: NameRule = NameRule::new(".:-", 128).starting_with_letter();
@@ -55,6 +55,13 @@ const OPENAPI_RULES: Rules = Rules {
         })
     },
     openapi: true,
+    as_written: AsWritten {
+        takes: |_, keyword| {
+            let fields = ["anyOf", "default", "format", "nullable", "propertyOrdering"];
+            fields.contains(&keyword)
+        },
+        ..AsWritten::PLAIN
+    },
     ..Rules::CLOSED
 };
 

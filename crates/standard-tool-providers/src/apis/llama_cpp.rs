@@ -7,8 +7,8 @@
 
 use serde_json::Value;
 use standard_tool_schema::{
-    Node, Types, keywords::is_annotation, node, ops::names::NameRule, plain_pattern::plain_pattern,
-    value::has_key,
+    Node, Types, keywords::is_annotation, node, ops::names::NameRule, pattern::Features,
+    plain_pattern::plain_pattern, value::has_key,
 };
 
 use super::{
@@ -17,7 +17,9 @@ use super::{
     choice::Wanted,
     openai,
 };
-use crate::rewrite::rules::{Grammar, Literals, Maps, Objects, References, Rules, Support};
+use crate::rewrite::rules::{
+    AsWritten, Grammar, Literals, Maps, Objects, References, Rules, Support,
+};
 
 /// Each turn of a repeat is a rule, and a repeat that spans 2,000 rules loses the whole grammar.
 const LARGEST_COUNT: u32 = 1000;
@@ -38,6 +40,11 @@ const AS_WRITTEN: Rules = Rules {
         // Each is two rules within one repeat.
         optional_properties: 900,
     }),
+    as_written: AsWritten {
+        takes: compiles,
+        older_drafts: true,
+        ..AsWritten::PLAIN
+    },
     ..Rules::CLOSED
 };
 
@@ -84,6 +91,37 @@ fn keyword(keyword: &str, value: &Value) -> Support {
         // It follows a `$ref` wherever it finds one, in a default too.
         _ => is_annotation(keyword) && !has_key(value, "$ref"),
     })
+}
+
+/// Whether there is still a grammar with this keyword, though it may not hold the keyword rightly.
+fn compiles(node: &Node, name: &str) -> bool {
+    let has = |other| node.contains_key(other);
+    match (name, node::get(node, name)) {
+        ("pattern", Some(Value::String(pattern))) => pattern_compiles(pattern),
+        ("minLength" | "maxLength", _) if has("pattern") || has("enum") => true,
+        ("minLength" | "maxLength" | "minItems" | "maxItems", Some(count)) => {
+            count.as_u64() < Some((2 * LARGEST_COUNT).into())
+        }
+        ("default" | "examples" | "enum" | "const", Some(value)) => !has_key(value, "$ref"),
+        _ => true,
+    }
+}
+
+fn pattern_compiles(pattern: &str) -> bool {
+    let mut chars = pattern.chars();
+    while let Some(c) = chars.next() {
+        if c == '\\'
+            && !chars
+                .next()
+                .is_some_and(|c| r#"^$.[]()|{}*+?\"nrtxu"#.contains(c))
+        {
+            return false;
+        }
+    }
+    let is_small = |has: Features| !has.named_group && has.largest_repeat < 2 * LARGEST_COUNT;
+    pattern.starts_with('^')
+        && pattern.ends_with('$')
+        && Features::of(pattern).is_some_and(is_small)
 }
 
 /// The converter compiles one thing for each node: its listed values, or else the first that it

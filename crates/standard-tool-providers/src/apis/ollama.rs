@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Outcome,
-    rewrite::rules::{Literals, Objects, References, Rules, Support, is_simple},
+    rewrite::rules::{AsWritten, Literals, Objects, References, Rules, Support, is_simple},
 };
 
 /// A repeat of 2,000 is known to make a grammar that llama.cpp can't parse.
@@ -43,6 +43,10 @@ const RULES: Rules = Rules {
             Support::Refused
         }
         _ => Support::Ignored,
+    },
+    as_written: AsWritten {
+        older_drafts: true,
+        ..AsWritten::PLAIN
     },
     ..Rules::CLOSED
 };

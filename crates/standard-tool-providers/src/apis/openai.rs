@@ -1,19 +1,24 @@
 //! OpenAI's two APIs, which share their rules. Their wire formats are in `responses` and `chat`.
 
-use standard_tool_schema::ops::names::NameRule;
+use standard_tool_schema::{Node, keywords, node, ops::names::NameRule};
 
 use super::{
     api::{Api, StreamFormat, Strict},
     budget::Budget,
     chat, responses,
 };
-use crate::rewrite::rules::{Optional, Rules, Support, is_common_format, is_portable};
+use crate::rewrite::rules::{AsWritten, Optional, Rules, Support, is_common_format, is_portable};
 
 const RULES: Rules = Rules {
-    not_at_root: &["allOf", "anyOf", "oneOf", "not"],
+    not_at_root: &["allOf", "anyOf", "oneOf", "not", "enum", "const"],
     arrays_need_items: true,
     // One pattern that its engine can't read fails the whole request.
     keyword: |keyword, value| Support::kept_if(keyword != "pattern" || is_portable(value)),
+    as_written: AsWritten {
+        older_drafts: true,
+        bare_root: false,
+        ..AsWritten::PLAIN
+    },
     ..Rules::OPEN
 };
 
@@ -29,8 +34,22 @@ const STRICT: Rules = Rules {
             _ => false,
         })
     },
+    as_written: AsWritten {
+        takes: takes_in_strict_mode,
+        older_drafts: false,
+        bare_root: false,
+        deep_references: false,
+    },
     ..Rules::CLOSED
 };
+
+/// It passes over what constrains nothing.
+fn takes_in_strict_mode(node: &Node, keyword: &str) -> bool {
+    match keyword {
+        "anyOf" => !node::has_any(node, &["properties", "required", "additionalProperties"]),
+        _ => keywords::is_annotation(keyword) || keywords::is_unknown(keyword),
+    }
+}
 
 pub(crate) static RESPONSES: Api = Api {
     name: "openai-responses",

@@ -10,6 +10,7 @@ mod limits;
 mod passes;
 pub(crate) mod plan;
 mod positions;
+pub(crate) mod refusals;
 mod rewritten;
 pub(crate) mod rules;
 mod run;

@@ -31,6 +31,30 @@ pub(crate) struct Rules {
     pub(crate) grammar: Option<Grammar>,
     /// The rules for a schema of which these would lose some valid value.
     pub(crate) if_narrowed: Option<&'static Rules>,
+    pub(crate) as_written: AsWritten,
+}
+
+/// Where a provider's verdict on a schema that nobody has rewritten differs from the other rules.
+/// The rewriter does more than it must to be safe, and meets some demands for every provider.
+#[derive(Clone, Copy)]
+pub(crate) struct AsWritten {
+    /// Whether it takes a keyword of a node that the other rules would change.
+    pub(crate) takes: fn(&Node, &str) -> bool,
+    /// Whether it takes the older drafts' tuples and bounds.
+    pub(crate) older_drafts: bool,
+    /// Whether it takes a root without `properties`.
+    pub(crate) bare_root: bool,
+    /// Whether a reference may lead elsewhere than to the root or one of its definitions.
+    pub(crate) deep_references: bool,
+}
+
+impl AsWritten {
+    pub(crate) const PLAIN: Self = Self {
+        takes: |_, _| false,
+        older_drafts: false,
+        bare_root: true,
+        deep_references: true,
+    };
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +87,7 @@ impl Rules {
         openapi: false,
         grammar: None,
         if_narrowed: None,
+        as_written: AsWritten::PLAIN,
     };
 
     /// What grammar-constrained decoding needs everywhere.

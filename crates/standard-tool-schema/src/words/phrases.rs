@@ -97,7 +97,7 @@ pub(crate) fn types(types: Types) -> String {
 }
 
 /// `1 item`, or `2 items`.
-pub(crate) fn count(number: impl Display, unit: &str) -> String {
+pub fn count(number: impl Display, unit: &str) -> String {
     let number = number.to_string();
     let plural = if number == "1" { "" } else { "s" };
     format!("{number} {unit}{plural}")

@@ -93,7 +93,7 @@ fn may_be_empty(node: &Node) -> bool {
 
 /// The references that no value of a schema can avoid. With `only_absence`, leaving out a property
 /// is the one way to avoid any.
-fn unavoidable(schema: &Value, only_absence: bool) -> Vec<&str> {
+pub(in crate::rewrite) fn unavoidable(schema: &Value, only_absence: bool) -> Vec<&str> {
     let Value::Object(node) = schema else {
         return Vec::new();
     };

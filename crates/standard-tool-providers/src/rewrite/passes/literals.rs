@@ -58,7 +58,7 @@ fn can_list_as_strings(step: &Step<'_, '_>, types: Types) -> bool {
     }
 }
 
-fn can_list(literals: Literals, value: &Value) -> bool {
+pub(in crate::rewrite) fn can_list(literals: Literals, value: &Value) -> bool {
     match literals {
         Literals::Any => true,
         Literals::WithoutReferences => !has_key(value, "$ref"),

@@ -25,6 +25,7 @@ mod unions;
 
 use serde_json::Value;
 
+pub(super) use self::{escapes::unavoidable, literals::can_list};
 use super::{limits::TooLarge, rewritten::Rewritten, rules::Rules, source::Source, step::Step};
 
 /// When a pass runs, and what it is given.

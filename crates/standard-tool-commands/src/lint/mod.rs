@@ -1,0 +1,64 @@
+//! `lint`: what is wrong with tools for a client that sends them as they are written.
+
+mod entries;
+mod fields;
+mod findings;
+mod print;
+mod review;
+mod rules;
+
+use clap::{Args, builder::PossibleValuesParser};
+use standard_tool_providers::{Provider, lint::takes_json_schema};
+use standard_tool_schema::words::phrases::count;
+
+use crate::{Failure, Source, providers::provider_parser, terminal};
+
+#[derive(Debug, Args)]
+pub(crate) struct Lint {
+    /// The provider's API; may be repeated [default: all but gemini-openapi]
+    #[arg(long, value_name = "PROVIDER", value_parser = provider_parser())]
+    to: Vec<Provider>,
+    /// Hold the tools to strict mode, on each provider that has one
+    #[arg(long)]
+    strict: bool,
+    /// Leave out the findings of this rule; may be repeated
+    #[arg(long, value_name = "RULE", hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(rules::names()))]
+    allow: Vec<String>,
+    /// Print an array of {rule, severity, tool, path, providers, message, fix}
+    #[arg(long)]
+    json: bool,
+}
+
+impl Lint {
+    pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
+        let providers = self.providers();
+        let entries = entries::of(source);
+        let mut findings = review::review(&entries, &providers);
+        findings.retain(|found| !self.allow.iter().any(|rule| rule == found.fault.rule.name));
+        findings::drop_needless_warnings(&mut findings);
+        if self.json {
+            terminal::print_json(&print::json(&findings))?;
+        } else {
+            terminal::print(&print::text(&findings, entries.len(), &providers))?;
+        }
+        match findings.iter().filter(|found| found.is_error()).count() {
+            0 => Ok(()),
+            errors => Err(Failure::failed(format!(
+                "lint found {}; --to chooses providers, and --allow RULE accepts a rule's findings",
+                count(errors, "error")
+            ))),
+        }
+    }
+
+    /// Each once. No closed object suits Gemini's OpenAPI dialect, and no open one suits a strict
+    /// mode, so that dialect must be asked for.
+    fn providers(&self) -> Vec<Provider> {
+        let is_chosen = |provider: &Provider| match self.to.as_slice() {
+            [] => takes_json_schema(provider),
+            chosen => chosen.iter().any(|to| to.name() == provider.name()),
+        };
+        let chosen = Provider::all().filter(is_chosen);
+        chosen.map(|to| to.strict(self.strict)).collect()
+    }
+}
