@@ -4,7 +4,7 @@ use clap::{Arg, ArgMatches, Subcommand};
 use clap_complete::Shell;
 
 use crate::{
-    Failure, Flag, Source, call, check,
+    Failure, Flag, Source, call, check, diff,
     flags::{Purpose, values_at_both_levels},
     identity::Identity,
     lint,
@@ -33,6 +33,8 @@ pub(crate) enum Command {
     Check(check::Check),
     /// Report what is wrong with the tools as they are written, and how to fix it
     Lint(lint::Lint),
+    /// Report what changed since a saved list, and whether it breaks a caller
+    Diff(diff::Diff),
     /// Read a provider's response on standard input, run its calls, and print the items that carry the results
     Answer(providers::Answer),
     /// Print reference pages, or a compact list for a prompt
@@ -58,6 +60,7 @@ impl Command {
             Self::Export(export) => export.run(&source),
             Self::Check(check) => check.run(&source),
             Self::Lint(lint) => lint.run(&source),
+            Self::Diff(diff) => diff.run(&source),
             Self::Answer(answer) => answer.run(&source).await,
             Self::Docs(docs) => docs.run(&source),
             Self::Serve(serve) => serve.run(source, identity).await,

@@ -22,6 +22,7 @@
 mod app;
 mod call;
 mod check;
+mod diff;
 mod example;
 mod exposure;
 mod failure;

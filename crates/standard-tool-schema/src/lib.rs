@@ -20,6 +20,7 @@
 //! assert_eq!(document.field(&shapes[0], "id").types(), Types::INTEGER);
 //! ```
 
+pub mod compare;
 pub mod dialect;
 pub mod digits;
 pub mod document;

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod check;
+mod diff;
 mod lint;
 mod reshaping;
 mod search;
