@@ -2,6 +2,7 @@
 
 mod bind;
 mod call;
+mod diff;
 mod http;
 mod list;
 mod peers;

@@ -8,6 +8,7 @@ use std::{fs, process::Command};
 use standard_tool::BoxError;
 
 use crate::{
+    diff,
     report::{median, table},
     shapes::{SHAPES, Shape},
     streams,
@@ -18,7 +19,7 @@ const MAX_RATIO: f64 = 12.0;
 const RUNS: usize = 9;
 
 fn shapes() -> impl Iterator<Item = &'static Shape> {
-    SHAPES.iter().chain(streams::SHAPES)
+    SHAPES.iter().chain(streams::SHAPES).chain(diff::SHAPES)
 }
 
 /// Prints the table, and then fails if a shape grew too fast.

@@ -13,6 +13,10 @@ mod architecture {}
 mod command_line {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/diff.md")]
+mod diff {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/form.md")]
 mod form {}
 

@@ -74,6 +74,7 @@ pub(super) fn overview<'a>(version: &Version<'a>, cases: &Cases<'a>) -> Limited<
         let only_lists = (case.constraints()).all(|(name, _)| name == "enum" || name == "const");
         match case.literals() {
             Some(literals) if only_lists => listed.extend(literals),
+            None if only_lists && case.types == Types::NULL => listed.push(&Value::Null),
             _ => branches.push(copier.case(case, scalars, &|keyword| is_own(keyword, scalars))),
         }
     }

@@ -4,11 +4,9 @@ use std::cell::Cell;
 
 use serde_json::Value;
 
-use crate::value::{MAX_DEPTH, size};
-
 const STEPS_FOR_ANY_SCHEMA: usize = 500_000;
 const STEPS_FOR_EACH_BYTE: usize = 10;
-const BYTES_IN_A_STEP: usize = 8;
+const BYTES_IN_A_STEP: usize = 32;
 
 /// The work is more than the limit allows.
 #[derive(Clone, Copy, Debug)]
@@ -35,11 +33,21 @@ impl Budget {
 
     /// Pays for one pass over a value.
     pub(super) fn spend_on(&self, value: &Value) -> Limited<()> {
-        let bytes = size(value, 2 * MAX_DEPTH).ok_or(PastLimit)?;
-        self.spend(1 + bytes / BYTES_IN_A_STEP)
+        self.spend(steps_in(value))
     }
 
     pub(super) fn is_spent(&self) -> bool {
         self.0.get() == 0
+    }
+}
+
+fn steps_in(value: &Value) -> usize {
+    let of_field =
+        |(key, field): (&String, &Value)| 1 + key.len() / BYTES_IN_A_STEP + steps_in(field);
+    1 + match value {
+        Value::String(text) => text.len() / BYTES_IN_A_STEP,
+        Value::Array(items) => items.iter().map(steps_in).sum(),
+        Value::Object(fields) => fields.iter().map(of_field).sum(),
+        _ => 0,
     }
 }

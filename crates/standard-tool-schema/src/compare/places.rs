@@ -117,20 +117,37 @@ fn compare_pending(walker: &mut Walker<'_>) -> Limited<()> {
     let mut seen = HashSet::new();
     while let Some((at, places)) = walker.pending.pop_front() {
         walker.versions.sender.budget.spend(1)?;
-        let sides = walker.versions.as_ref().zip(places.as_ref());
-        let identity = sides.map(|(version, place)| version.identity(place));
         if is_trivial(&places) {
             continue;
         }
-        if seen.insert((identity, at.tangle)) {
+        let sides = walker.versions.as_ref().zip(places.as_ref());
+        let identity = sides.map(|(version, place)| version.identity(place));
+        // Only objects are compared at the root, but `#` brings it other values.
+        let is_partial = at.spot == Spot::ROOT && is_silent_on_arguments(walker);
+        if is_partial || seen.insert((identity, at.tangle)) {
             compare_place(walker, at, &places)?;
-        } else {
-            // A shared type is described anew at each use.
-            let nodes = sides.map(|(version, place)| outermost(version, place));
-            record_notes(walker, at, nodes);
+            continue;
+        }
+        // A shared type is described anew at each use.
+        let nodes = sides.map(|(version, place)| outermost(version, place));
+        if !wording::notes(&nodes.sender, &nodes.receiver).is_empty()
+            && let Ok(cases) = sides.try_map(|(version, place)| version.cases(place))
+        {
+            record_notes(walker, at, &cases);
         }
     }
     Ok(())
+}
+
+/// Arguments are an object, also where a schema leaves that unsaid.
+fn is_silent_on_arguments(walker: &Walker<'_>) -> bool {
+    let documents = walker.versions.as_ref().map(|version| version.document);
+    let types = documents.map(|document| document.types(&document.root));
+    let is_silent = matches!(
+        (types.sender, types.receiver),
+        (Types::ANY, Types::ANY | Types::OBJECT) | (Types::OBJECT, Types::ANY)
+    );
+    is_silent && walker.flow == Flow::Input
 }
 
 fn is_trivial(places: &Both<Place<'_>>) -> bool {
@@ -144,8 +161,12 @@ fn outermost<'a>(version: &Version<'a>, place: &[&'a Value]) -> Vec<&'a Node> {
     all.filter_map(Value::as_object).collect()
 }
 
-fn record_notes(walker: &mut Walker<'_>, at: At, nodes: Both<Vec<&Node>>) {
-    let (old, new) = nodes.old_and_new(walker.flow);
+fn record_notes(walker: &mut Walker<'_>, at: At, cases: &Both<Cases<'_>>) {
+    // What is forbidden has no words to lose, and is a finding of its own.
+    if cases.sender.allow_nothing() || cases.receiver.allow_nothing() {
+        return;
+    }
+    let (old, new) = cases.as_ref().map(nodes_of).old_and_new(walker.flow);
     for message in wording::notes(&old, &new) {
         walker.ledger.add(at, message, Evidence::Words);
     }
@@ -167,7 +188,7 @@ fn compare_place<'a>(walker: &mut Walker<'a>, mut at: At, places: &Both<Place<'a
         let message = "changed, and has more alternatives than the limit allows";
         return compare_whole(walker, at, places, message).map(drop);
     };
-    if walker.flow == Flow::Input && at.spot == Spot::ROOT {
+    if at.spot == Spot::ROOT && is_silent_on_arguments(walker) {
         keep_to_objects(&mut cases);
     }
     let sides = walker.versions.as_ref().zip(cases.as_ref());
@@ -177,10 +198,7 @@ fn compare_place<'a>(walker: &mut Walker<'a>, mut at: At, places: &Both<Place<'a
         at.tangle = Some(compare_whole(walker, at, places, message)?);
     }
 
-    // A type or a field that comes or goes takes its words along, and is a finding of its own.
-    if !cases.sender.allow_nothing() && !cases.receiver.allow_nothing() {
-        record_notes(walker, at, cases.as_ref().map(nodes_of));
-    }
+    record_notes(walker, at, &cases);
     let sides = walker.versions.as_ref().zip(cases.as_ref());
     let overviews = sides.try_map(|(version, cases)| bare::overview(version, cases))?;
     let relation = relate(&overviews, walker.versions.sender.budget)?;
@@ -197,13 +215,9 @@ fn compare_place<'a>(walker: &mut Walker<'a>, mut at: At, places: &Both<Place<'a
     Ok(())
 }
 
-/// Arguments are an object, also where the schema leaves that unsaid.
 fn keep_to_objects(cases: &mut Both<Cases<'_>>) {
-    let is_for_objects = |cases: &Cases<'_>| [Types::ANY, Types::OBJECT].contains(&cases.types());
-    if is_for_objects(&cases.sender) && is_for_objects(&cases.receiver) {
-        for case in cases.sender.list.iter_mut().chain(&mut cases.receiver.list) {
-            case.types = case.types & Types::OBJECT;
-        }
+    for case in cases.sender.list.iter_mut().chain(&mut cases.receiver.list) {
+        case.types = case.types & Types::OBJECT;
     }
 }
 

@@ -31,6 +31,15 @@ fn one_change_is_found_among_thousands_of_fields_and_branches() {
     assert_eq!(summary(&findings), "breaking input.a.value");
 }
 
+#[test]
+fn long_lists_of_values_are_compared() {
+    let up_to = |end: usize| with_a(json!({"enum": Vec::from_iter(0..end)}));
+    let pairs = [(up_to(5000), up_to(5001)), (up_to(5001), up_to(5000))];
+    let findings = diff_each(INPUT, &pairs).concat();
+    assert_eq!(summary(&findings), "compatible input.a, breaking input.a");
+    assert_eq!(findings[1]["example"], json!({"a": 5000}));
+}
+
 /// Each definition has two fields of the next, so the paths double at each level.
 fn doubling(levels: usize, required: &[&str], last: Value) -> Value {
     let mut definitions = Map::new();
@@ -55,7 +64,7 @@ fn a_shared_type_is_compared_once() {
 
 #[test]
 fn a_break_whose_example_is_too_large_or_too_deep_is_unproven() {
-    for (levels, required) in [(60, ["x", "y"].as_slice()), (600, &[])] {
+    for (levels, required) in [(40, ["x", "y"].as_slice()), (600, &[])] {
         let findings = when_bounded(|text| doubling(levels, required, text));
         assert_eq!(findings.len(), 1);
         assert_eq!(findings[0]["kind"], "unproven");

@@ -177,6 +177,11 @@ fn recursion_ends() {
             "compatible input.a.label"
         ],
         [list(&text), list(&short), "breaking input.value"],
+        [
+            {"properties": {"next": {"$ref": "#"}}},
+            {"properties": {"next": {"$ref": "#"}}, "type": "object"},
+            "breaking input.next"
+        ],
         // No value is that deep, so both accept nothing.
         [endless(&text), endless(&short), ""],
     ]);

@@ -90,6 +90,22 @@ fn the_text_has_the_example_and_no_command_to_the_terminal() {
 }
 
 #[test]
+fn the_manual_shows_what_is_printed() {
+    let page = include_str!("../../../../../docs/diff.md");
+    let blocks = |opening: &str| -> Vec<&str> {
+        let rests = page.split(opening).skip(1);
+        rests
+            .map(|rest| rest.split_once("```").unwrap().0)
+            .collect()
+    };
+    let lists = blocks("```json\n");
+    let old = saved(lists[0]);
+    let new = serde_json::from_str(lists[1]).unwrap();
+    let (status, text, _) = run(&new, &["diff", old.path().to_str().unwrap()]);
+    assert_eq!((status, text.as_str()), (1, blocks("```text\n")[0]));
+}
+
+#[test]
 fn an_old_file_that_is_no_list_is_bad_usage() {
     for text in ["", "{\"openapi\": \"3.1.0\"}", "[{"] {
         let file = saved(text);

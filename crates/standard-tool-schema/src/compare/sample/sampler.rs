@@ -18,11 +18,13 @@ use crate::{
         unions::is_tangled,
     },
     node::{self, Node},
+    ops::equality::ValueSet,
     types::Types,
     validate::{Checker, Origin},
 };
 
 const MAX_DEPTH: usize = 64;
+const LONG_LIST: usize = 100;
 const STEPS_TO_COMPILE: usize = 50;
 /// The values that one member takes in turn, while the others stay as they are.
 pub(super) const VALUES_OF_A_MEMBER: usize = 8;
@@ -119,8 +121,18 @@ impl<'a> Sampler<'a> {
             self.version.budget.spend_on(&value).is_err()
                 || (types.allows(&value) && self.fits(case, &value) && take(value))
         };
-        if let Some(literals) = case.literals() {
+        if let Some(mut literals) = case.literals() {
+            // In a long list, those that the other schema lacks must not wait their turn.
+            if literals.len() > LONG_LIST {
+                let lists = wish.near.iter().map(|node| node::list(node, "enum"));
+                let theirs: ValueSet<'_> = lists.flatten().collect();
+                literals.sort_by_cached_key(|value| theirs.contains(value));
+            }
             return literals.into_iter().cloned().any(take);
+        }
+        let mentioned = mentioned_scalars(case, wish.near);
+        if mentioned.into_iter().cloned().any(&mut *take) {
+            return true;
         }
         let has = |wanted: Types| types.overlaps(wanted);
         // Where members are described and no type is, the type is meant all the same.
@@ -133,10 +145,6 @@ impl<'a> Sampler<'a> {
             || take(false.into())
             || (has(Types::OBJECT) && !is_object_first && self.objects(case, wish, take))
             || (has(Types::ARRAY) && self.arrays(case, wish, take))
-            || mentioned_scalars(case, wish.near)
-                .into_iter()
-                .cloned()
-                .any(&mut *take)
             || take(Value::Null)
     }
 
@@ -222,7 +230,7 @@ pub(super) fn edges<const N: usize>(nodes: &[&Node], keywords: [&str; N]) -> BTr
 }
 
 /// The case's own examples, and the values that the other schema lists. An object or an array is
-/// left out, as nothing here would check its members.
+/// left out, as nothing here would check its members, and null shows too little to come first.
 fn mentioned_scalars<'v>(case: &Case<'v>, near: &[&'v Node]) -> Vec<&'v Value> {
     let nodes = case.parts.iter().chain(near);
     let values = nodes.flat_map(|node| {
@@ -234,6 +242,7 @@ fn mentioned_scalars<'v>(case: &Case<'v>, near: &[&'v Node]) -> Vec<&'v Value> {
             .chain(listed.into_iter().flatten())
     });
     values
-        .filter(|value| !Types::CONTAINER.allows(value))
+        .filter(|value| !(Types::CONTAINER | Types::NULL).allows(value))
+        .take(LONG_LIST)
         .collect()
 }
