@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { control, fieldOf, launch, open, press, result, run, saved, sent, startUi, tab } from "./support.mjs";
+import { control, fieldOf, issuesOf, launch, open, press, result, run, saved, sent, startUi, tab } from "./support.mjs";
 import { HOSTILE, startWorkshop } from "./workshop.mjs";
 
 const [browser, workshop, orders] = await Promise.all([launch(), startWorkshop(), startUi("orders")]);
@@ -15,7 +15,6 @@ async function orderForm(t, options) {
   return page;
 }
 
-const issuesOf = (field) => field.locator("> .issues").textContent();
 const isFocused = (locator) => locator.evaluate((element) => element === document.activeElement);
 
 test("a nested form is filled, an issue appears beside its field, and a result comes", async (t) => {
@@ -166,7 +165,7 @@ test("a file is picked and an image is shown", async (t) => {
 test("a destructive tool asks first", async (t) => {
   const page = await open(t, browser, `${orders}#cancel_order`);
   let calls = 0;
-  page.on("request", (request) => request.method() === "POST" && calls++);
+  page.on("request", (request) => request.url().includes("api/call") && calls++);
   await control(page, "id").fill("1");
   for (const decline of ["Enter", "Escape"]) {
     await press(page, "Run");

@@ -71,3 +71,5 @@ export async function run(page, start = () => press(page, "Run")) {
 }
 
 export const sent = async (page, start) => JSON.parse(await run(page, start));
+
+export const issuesOf = (field) => field.locator("> .issues").textContent();

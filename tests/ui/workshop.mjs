@@ -32,6 +32,41 @@ const order = object(
   ["customer"],
 );
 const small = object({ count: { maximum: 9 }, size: { enum: ["s", "m"] } }, ["count"]);
+const tagged = (tag, more) => object({ kind: { ...string, ...tag }, name: string, ...more });
+const unions = object({
+  pet: {
+    anyOf: [
+      tagged({ const: "cat", default: "cat" }),
+      tagged({ const: "dog", default: "dog" }, { muzzle: { const: true } }),
+      tagged({ enum: ["hen", "duck"], default: "hen" }),
+    ],
+  },
+  owner: {
+    anyOf: [
+      object({ id: { type: "integer" } }),
+      object({ id: string }),
+      { type: "array", items: string },
+      { type: "array", items: { type: "integer" } },
+      { ...string, description: "A nickname" },
+      { ...string, description: "A full name" },
+    ],
+  },
+});
+const password = { ...string, format: "password" };
+const account = object({
+  user: string,
+  password,
+  keys: { type: "array", items: { ...string, writeOnly: true } },
+  login: { anyOf: [object({ pin: password }), { type: "integer" }] },
+});
+const lists = object(
+  {
+    first: { type: "array", items: string, minItems: 1 },
+    counts: { type: "array", items: { type: "integer" } },
+    ratio: { type: "number" },
+  },
+  ["first"],
+);
 const document = {
   openapi: "3.1.0",
   paths: {
@@ -39,6 +74,9 @@ const document = {
     "/tree": post("plant_tree", ref("Tree")),
     "/crate": post("pack_crate", object({ crate: { allOf: [ref("Box"), small] } }, ["crate"])),
     "/upload": post("upload", object({ photo: { ...string, format: "binary" } }), "multipart/form-data"),
+    "/pet": post("adopt", unions),
+    "/lists": post("tally", lists),
+    "/account": { delete: post("close_account", account).post },
     "/picture": { get: { operationId: "picture" } },
     "/slow": { get: { operationId: "slow" } },
     "/hostile": { get: { operationId: "hostile" } },

@@ -86,7 +86,7 @@ impl Call {
 }
 
 /// The result, with a stand-in for each long number.
-fn value(output: &Output) -> Value {
+pub(crate) fn value(output: &Output) -> Value {
     match output.json().as_text().map(digits::read) {
         Some(Ok(value)) => value,
         _ => output.to_value(),

@@ -1,12 +1,17 @@
 //! What the page asks of the server. It is private to the page, and may change with it.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    ptr,
+    sync::Arc,
+};
 
 use axum::{
     Json, Router,
     body::Body,
     extract::{Query, State},
     http::{HeaderMap, StatusCode, header::CONTENT_TYPE},
+    response::{IntoResponse, Response},
     routing::{get, post},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -15,11 +20,11 @@ use standard_tool::{
     Attachment, AttachmentKind, Context, Error, ErrorKind, InputLimit, StandardTool, Tool, ToolSet,
 };
 use standard_tool_providers::Provider;
-use standard_tool_schema::Document;
+use standard_tool_schema::{Document, digits};
 use tokio::sync::watch;
 
 use super::form;
-use crate::{Failure, identity::Identity, terminal};
+use crate::{Failure, call, check::column::Column, identity::Identity, terminal};
 
 struct Site {
     name: String,
@@ -38,9 +43,11 @@ pub(super) fn routes(
 ) -> Router {
     Router::new()
         .route("/tools", get(catalog))
+        .route("/search", get(search))
         .route("/schema", get(schema))
         .route("/binding", get(binding))
-        .route("/call", post(call))
+        .route("/preview", post(preview))
+        .route("/call", post(run))
         .with_state(Arc::new(Site {
             name: identity.name,
             tools,
@@ -57,6 +64,45 @@ impl Site {
             .cloned()
             .map_err(|error| (StatusCode::NOT_FOUND, error.to_string()))
     }
+
+    /// The text of a tool's arguments, which a request's body holds.
+    async fn arguments(
+        &self,
+        tool: &Tool,
+        headers: &HeaderMap,
+        body: Body,
+    ) -> Result<String, Refused> {
+        // Another site's form can post text, but not JSON.
+        let content_type = headers
+            .get(CONTENT_TYPE)
+            .and_then(|value| value.to_str().ok()?.split(';').next());
+        if !content_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("application/json")) {
+            return Err((
+                StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                "send the arguments as application/json".to_owned(),
+            ));
+        }
+        let usual = self.context.get().unwrap_or(&InputLimit::DEFAULT).bytes();
+        let limit = usual.max(tool.definition().input_limit().unwrap_or(0));
+        let too_large = |_| {
+            (
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("the arguments are larger than {limit} bytes"),
+            )
+        };
+        let bytes = axum::body::to_bytes(body, limit).await.map_err(too_large)?;
+        String::from_utf8(bytes.into()).map_err(unprocessable)
+    }
+}
+
+/// A reply whose long numbers have all their digits.
+fn exactly(reply: &Value) -> Response {
+    ([(CONTENT_TYPE, "application/json")], digits::write(reply)).into_response()
+}
+
+fn input_document(tool: &Tool) -> Result<Document, Refused> {
+    let schema = tool.input_json_schema().map_err(unprocessable)?;
+    Ok(Document::new(&schema.unwrap_or(Value::Bool(true))))
 }
 
 fn unprocessable(error: impl ToString) -> Refused {
@@ -81,20 +127,26 @@ async fn catalog(State(site): State<Arc<Site>>) -> Json<Value> {
     )
 }
 
+/// The names of the tools that match, best first.
+async fn search(State(site): State<Arc<Site>>, parameters: Parameters) -> Json<Value> {
+    let tools = site.tools.borrow().clone();
+    let query = parameters.get("query").map_or("", String::as_str);
+    let found = tools.search(query, tools.len());
+    Json(found.into_iter().map(Tool::name).collect())
+}
+
 /// The page reads only `form`. The other keys are released, and so they stay.
 async fn schema(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply {
-    let schema = site
-        .tool(&parameters)?
-        .input_json_schema()
-        .map_err(unprocessable)?;
-    let document = Document::new(&schema.unwrap_or(Value::Bool(true)));
+    let document = input_document(&site.tool(&parameters)?)?;
     let mut reply = json!({"root": document.root, "definitions": document.definitions});
     reply["form"] = form::describe(document);
     Ok(Json(reply))
 }
 
+/// One tool's part of what `export` and `check` print. The whole set is bound, since a tool's
+/// declared name and its share of a request's budget depend on the others.
 async fn binding(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply {
-    let alone = ToolSet::from_tools([site.tool(&parameters)?]).map_err(unprocessable)?;
+    let tool = site.tool(&parameters)?;
     let provider: Provider = parameters
         .get("provider")
         .map_or("", String::as_str)
@@ -103,57 +155,61 @@ async fn binding(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply
     let strict = parameters
         .get("strict")
         .is_some_and(|strict| strict == "true");
-    let bound = provider
-        .strict(strict)
-        .skip_refused(true)
-        .bind(&alone)
-        .map_err(unprocessable)?;
-    Ok(Json(
-        json!({"declarations": bound.declarations(), "report": bound.report().iter().collect::<Vec<_>>()}),
-    ))
+    let tools = site.tools.borrow().clone();
+    let column = Column::new(provider.strict(strict), &tools, &[]);
+    let rows = column.rows.iter().filter(|row| row.tool == tool.name());
+    Ok(Json(json!({
+        "declarations": column.list_of_one(tool.name()),
+        "report": rows.map(|row| row.to_json()).collect::<Value>(),
+        "tooMany": column.too_many,
+    })))
 }
 
-/// When the page cancels, the connection closes and this future is dropped, which cancels the call.
-async fn call(
+/// The arguments without their secrets, for the question before a destructive call. It runs nothing.
+async fn preview(
     State(site): State<Arc<Site>>,
     parameters: Parameters,
     headers: HeaderMap,
     body: Body,
-) -> Reply {
-    // Another site's form can post text, but not JSON.
-    let content_type = headers
-        .get(CONTENT_TYPE)
-        .and_then(|value| value.to_str().ok()?.split(';').next());
-    if !content_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("application/json")) {
-        return Err((
-            StatusCode::UNSUPPORTED_MEDIA_TYPE,
-            "send the arguments as application/json".to_owned(),
-        ));
-    }
+) -> Result<Response, Refused> {
     let tool = site.tool(&parameters)?;
-    let usual = site.context.get().unwrap_or(&InputLimit::DEFAULT).bytes();
-    let limit = usual.max(tool.definition().input_limit().unwrap_or(0));
-    let too_large = |_| {
-        (
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("the arguments are larger than {limit} bytes"),
-        )
-    };
-    let bytes = axum::body::to_bytes(body, limit).await.map_err(too_large)?;
-    let text = String::from_utf8(bytes.into()).map_err(unprocessable)?;
+    let text = site.arguments(&tool, &headers, body).await?;
+    let arguments = digits::read(&text).map_err(unprocessable)?;
+    let secrets = input_document(&tool)?.secrets_in(&arguments);
+    let secrets = secrets.into_iter().map(ptr::from_ref).collect();
+    Ok(exactly(&masked(&arguments, &secrets)))
+}
 
-    Ok(Json(
-        match tool
-            .execute(standard_tool::Json::from_text(text), site.context.clone())
-            .await
-        {
-            Ok(output) => {
-                let media: Value = output.media().iter().map(media).collect();
-                json!({"output": {"value": output.to_value(), "text": output.text(), "media": media}})
-            }
-            Err(error) => failure(&tool, &error),
-        },
-    ))
+/// A copy of a value, with dots for each part of it that is among `secrets`.
+fn masked(value: &Value, secrets: &HashSet<*const Value>) -> Value {
+    match value {
+        _ if secrets.contains(&ptr::from_ref(value)) => "••••••".into(),
+        Value::Array(items) => items.iter().map(|item| masked(item, secrets)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, field)| (name, masked(field, secrets)))
+            .collect(),
+        _ => value.clone(),
+    }
+}
+
+/// When the page cancels, the connection closes and this future is dropped, which cancels the call.
+async fn run(
+    State(site): State<Arc<Site>>,
+    parameters: Parameters,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, Refused> {
+    let tool = site.tool(&parameters)?;
+    let input = standard_tool::Json::from_text(site.arguments(&tool, &headers, body).await?);
+    let outcome = match tool.execute(input, site.context.clone()).await {
+        Ok(output) => {
+            let media: Value = output.media().iter().map(media).collect();
+            json!({"output": {"value": call::value(&output), "text": output.text(), "media": media}})
+        }
+        Err(error) => failure(&tool, &error),
+    };
+    Ok(exactly(&outcome))
 }
 
 fn media(item: &Attachment) -> Value {

@@ -16,6 +16,7 @@ pub(super) fn routes() -> Router {
     let modules = modules![
         "api",
         "call",
+        "confirm",
         "containers",
         "controls",
         "dom",
@@ -26,7 +27,8 @@ pub(super) fn routes() -> Router {
         "prose",
         "providers",
         "result",
-        "shape"
+        "shape",
+        "union"
     ];
     documents
         .into_iter()

@@ -1,8 +1,10 @@
 // The tab in which a tool is called: its arguments, as a form or as JSON, and what came back.
 
 import * as api from "./api.js";
+import { confirmed } from "./confirm.js";
+import { filesRead, Unreadable } from "./controls.js";
 import { button, fill, h, messageOf, notice, tabs } from "./dom.js";
-import { clearIssues, field, focusFirstIssue, Unreadable } from "./field.js";
+import { clearIssues, field, focusFirstIssue } from "./field.js";
 import { parse, pretty } from "./json.js";
 import { outcomeView } from "./result.js";
 import { shapeOf } from "./shape.js";
@@ -21,7 +23,7 @@ export function callTab(tool, described) {
   let root = rootField(0);
   const holder = h("div", { class: "root" }, root.element);
 
-  /** The arguments, or nothing if some JSON in them can't be read. */
+  /** The arguments, or nothing if a field has a message that says why they can't be sent. */
   const read = () => {
     clearIssues(form);
     try {
@@ -47,18 +49,36 @@ export function callTab(tool, described) {
   const cancel = button("Cancel", () => running?.abort(), { hidden: true });
   const run = h("button", { type: "submit", class: tool.destructive ? "primary danger" : "primary" }, "Run");
 
+  /** The arguments as text, once they are complete and the user has agreed. */
+  const prepare = async () => {
+    await filesRead();
+    const value = read();
+    if (value === undefined) return;
+    const body = pretty(value);
+    if (!tool.destructive) return body;
+    const shown = await api.preview(tool.name, body);
+    // The user may have gone to another tool meanwhile.
+    if (form.isConnected && (await confirmed(tool, shown))) return body;
+  };
+  let busy = false;
   /** @param {SubmitEvent} event */
   const submit = async (event) => {
     event.preventDefault();
-    const value = running ? undefined : read();
-    if (value === undefined || (tool.destructive && !(await confirmed(tool, value)))) return;
+    if (busy) return;
+    busy = true;
+    const body = await prepare().catch((error) => show(notice("Nothing was run", messageOf(error))));
+    if (body) await send(body);
+    busy = false;
+  };
+  /** @param {string} body */
+  const send = async (body) => {
     running = new AbortController();
     cancel.hidden = false;
     run.ariaDisabled = "true";
     show(h("p", { class: "blank" }, "Running…"));
     const started = performance.now();
     try {
-      const outcome = await api.call(tool.name, pretty(value), running.signal);
+      const outcome = await api.call(tool.name, body, running.signal);
       fill(result, outcomeView(outcome, performance.now() - started));
       const issues = outcome.error?.kind === "invalid_input" ? outcome.error.issues : [];
       for (const issue of issues) root.report(issue);
@@ -92,30 +112,4 @@ export function callTab(tool, described) {
     h("footer", {}, run, cancel, h("kbd", {}, "Ctrl+Enter")),
   );
   return h("div", { class: "columns" }, form, result);
-}
-
-/** @type {(tool: api.Tool, value: Json) => Promise<boolean>} */
-function confirmed(tool, value) {
-  return new Promise((resolve) => {
-    const close = () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "run");
-    };
-    /** @type {HTMLDialogElement} */
-    const dialog = h(
-      "dialog",
-      { "aria-labelledby": "question", close },
-      h("h2", { id: "question" }, "Run ", h("code", {}, tool.name), "?"),
-      h("p", {}, "This tool may delete or overwrite something."),
-      h("pre", {}, pretty(value)),
-      h(
-        "div",
-        { class: "row" },
-        button("Cancel", () => dialog.close(), { autofocus: true }),
-        button("Run it", () => dialog.close("run"), { class: "primary danger" }),
-      ),
-    );
-    document.body.append(dialog);
-    dialog.showModal();
-  });
 }

@@ -1,9 +1,10 @@
 // The editors of values that hold other values. Their insides are made on demand, so a schema may contain itself.
 
-import { button, fill, focusInside, h, newId } from "./dom.js";
-import { editorFor, field } from "./field.js";
-import { isObject, own, plain, stringify } from "./json.js";
-import { fits, hint, shapeOf, tags } from "./shape.js";
+import { JSON_NUMBER, Unreadable } from "./controls.js";
+import { button, fill, focusInside, h } from "./dom.js";
+import { field } from "./field.js";
+import { Digits, isObject, own, plain, stringify, typeOf } from "./json.js";
+import { shapeOf } from "./shape.js";
 
 /** @import { Editor, Field, Slot } from "./field.js" */
 /** @import { Json } from "./json.js" */
@@ -11,15 +12,14 @@ import { fits, hint, shapeOf, tags } from "./shape.js";
 
 /** Required objects are opened this deep before one has to be asked for. */
 const OPEN_DEPTH = 3;
-const BLANKS = new Map(Object.entries({ string: "", object: {}, array: [] }));
 
 /**
- * A member of a list or a map is there because somebody added it, so even a blank one has a value.
- * @type {(member: Field, shape: Shape) => Json}
+ * A member of a list or a map is there because somebody added it, so a blank one is neither left out nor guessed.
+ * @type {(member: Field) => Json}
  */
-function readMember(member, shape) {
+function readMember(member) {
   const value = member.read();
-  return value === undefined ? (BLANKS.get((shape.options[0] ?? shape).kind) ?? null) : value;
+  return value === undefined ? member.refuse("this is blank: give it a value, or remove it") : value;
 }
 
 /** @type {(slot: Slot) => Editor} */
@@ -62,27 +62,43 @@ function fieldsEditor({ shape: { contents, form }, name, value, depth }) {
   const shape = shapeOf(contents.entry, form);
   /** @type {Map<Field, HTMLInputElement>} */
   const keys = new Map();
-  const entries = members(isMap ? "Add entry" : undefined, name, (remove, [key, value] = ["", undefined]) => {
-    const input = () => entry.rename(lead.value || "Value");
+  /** @type {Field | undefined} The entry that was last refused for its key, which a change to another may mend. */
+  let repeated;
+  /** @type {Make} */
+  const make = (remove, [key, value] = ["", undefined]) => {
+    const input = () => {
+      entry.rename(lead.value || "Value");
+      repeated?.clear();
+    };
     /** @type {HTMLInputElement} */
     const lead = h("input", { class: "key", "aria-label": "Key", placeholder: "Key", value: key, input });
     const slot = { shape, name: key || "Value", value, required: true, depth };
     const entry = field(slot, { member: true, actions: [remove], lead });
     keys.set(entry, lead);
     return entry;
-  });
+  };
+  const entries = members(isMap ? "Add entry" : undefined, name, make, { changed: () => repeated?.clear() });
   for (const entry of Object.entries(given)) if (!fields.has(entry[0])) entries.add(entry);
   /** @param {Field} entry */
   const keyOf = (entry) => keys.get(entry)?.value ?? "";
 
   const read = () => {
-    const all = [
-      ...[...fields].map(([key, one]) => [key, one.read()]),
-      ...entries.fields
-        .filter((entry) => keyOf(entry) !== "" || entry.read() !== undefined)
-        .map((entry) => [keyOf(entry), readMember(entry, shape)]),
-    ];
-    return Object.fromEntries(all.filter(([, member]) => member !== undefined));
+    /** @type {Map<string, Json>} */
+    const all = new Map();
+    for (const [key, one] of fields) {
+      const member = one.read();
+      if (member !== undefined) all.set(key, member);
+    }
+    for (const entry of entries.fields) {
+      const key = keyOf(entry);
+      if (key === "" && entry.read() === undefined) continue;
+      if (all.has(key)) {
+        repeated = entry;
+        entry.refuse(`the key ${stringify(key)} is used twice: change or remove one`);
+      }
+      all.set(key, readMember(entry));
+    }
+    return Object.fromEntries(all);
   };
   const none = fields.size === 0 && !isMap && h("p", { class: "hint" }, "Nothing to fill in.");
   const element = h(
@@ -98,61 +114,93 @@ function fieldsEditor({ shape: { contents, form }, name, value, depth }) {
 /** @type {(slot: Slot) => Editor} */
 export function arrayEditor({ shape: { schema, contents, form }, name, value, required, depth }) {
   const leading = contents.slots ?? [];
-  /** @type {Map<Field, Shape>} */
-  const shapes = new Map();
   const most = contents.item === undefined ? leading.length : (schema.maxItems ?? Number.POSITIVE_INFINITY);
-  const items = members(
-    "Add item",
-    name,
-    (remove, initial) => {
-      const shape = shapeOf(leading[items.fields.length] ?? contents.item, form);
-      const slot = { shape, name, value: initial?.[1], required: true, depth: initial ? depth + 1 : 0 };
-      const item = field(slot, { member: true, actions: [remove] });
-      shapes.set(item, shape);
-      return item;
-    },
-    (fields, add) => {
-      for (const [index, item] of fields.entries()) item.rename(`${name}.${index}`);
-      add.hidden = fields.length >= most;
-    },
-  );
+  /** @param {number} index */
+  const shapeAt = (index) => shapeOf(leading[index] ?? contents.item, form);
+  /** @type {Make} */
+  const make = (remove, initial) => {
+    const shape = shapeAt(items.fields.length);
+    const slot = { shape, name, value: initial?.[1], required: true, depth: initial ? depth + 1 : 0 };
+    return field(slot, { member: true, actions: [remove] });
+  };
+  /**
+   * In a tuple a place has a type, so the members that move up get the editors of their new places.
+   * @param {number} index
+   */
+  const remove = (index) => {
+    if (index >= leading.length) return items.drop(index, 1);
+    const later = items.fields.slice(index + 1).map((item) => item.read());
+    items.drop(index, later.length + 1);
+    for (const member of later) items.add(["", asTyped(member, shapeAt(items.fields.length))]);
+  };
+  /** @type {(fields: Field[], add: HTMLElement) => void} */
+  const changed = (fields, add) => {
+    for (const [index, item] of fields.entries()) item.rename(`${name}.${index}`);
+    add.hidden = fields.length >= most;
+  };
+  const items = members("Add item", name, make, { changed, remove });
+
+  /** @type {Set<Field>} The items that nobody asked for. */
+  const offered = new Set();
   if (Array.isArray(value)) for (const item of value) items.add(["", item]);
   else if (required && depth < OPEN_DEPTH) {
     // What must be there anyway is a tuple's members, or a first item.
     const least = Math.min(schema.minItems ?? 0, Math.max(leading.length, 1));
-    while (items.fields.length < least) items.add(["", undefined]);
+    while (items.fields.length < least) offered.add(items.add(["", undefined]));
   }
 
   const read = () => {
-    const list = [...shapes].filter(([item]) => items.fields.includes(item)).map(([item, it]) => readMember(item, it));
+    const last = items.fields.findLastIndex((item) => !offered.has(item) || item.read() !== undefined);
+    const list = items.fields.slice(0, last + 1).map(readMember);
     return list.length > 0 || required || Array.isArray(value) ? list : undefined;
   };
   return { element: items.element, read, child: (step) => items.fields[Number(step)] };
 }
 
 /**
+ * What the text of a value would mean if it were typed into the editor of a shape.
+ * @type {(value: Json | undefined, shape: Shape) => Json | undefined}
+ */
+function asTyped(value, { kind }) {
+  if (value === undefined) return undefined;
+  if (kind === "string" && typeOf(value) === "number") return plain(value);
+  if (kind === "number" && typeof value === "string" && JSON_NUMBER.test(value)) return new Digits(value);
+  return value;
+}
+
+/** @typedef {(remove: HTMLElement, initial?: [string, Json | undefined]) => Field} Make */
+
+/**
  * Fields that are added and removed by hand.
  * @param {string | undefined} label Of the button that adds one, if there is to be one.
  * @param {string} owner
- * @param {(remove: HTMLElement, initial?: [string, Json | undefined]) => Field} make
- * @param {(fields: Field[], add: HTMLElement) => void} [changed]
+ * @param {Make} make
+ * @param {{changed: (fields: Field[], add: HTMLElement) => void, remove?: (index: number) => void}} hooks
  */
-function members(label, owner, make, changed) {
+function members(label, owner, make, { changed, remove = (index) => drop(index, 1) }) {
   /** @type {Field[]} */
   const fields = [];
   const list = h("div", { class: "members" });
+  /** @type {(index: number, count: number) => void} */
+  const drop = (index, count) => {
+    for (const member of fields.splice(index, count)) member.element.remove();
+    changed(fields, more);
+  };
   /** @param {[string, Json | undefined]} [initial] */
   const add = (initial) => {
-    const remove = () => {
-      fields.splice(fields.indexOf(member), 1);
-      member.element.remove();
-      changed?.(fields, more);
-      more.focus();
+    const click = () => {
+      try {
+        remove(fields.indexOf(member));
+        more.focus();
+      } catch (error) {
+        // A member that would have to move now says what is wrong with it.
+        if (!(error instanceof Unreadable)) throw error;
+      }
     };
-    const member = make(button("Remove", remove, { class: "quiet" }), initial);
+    const member = make(button("Remove", click, { class: "quiet" }), initial);
     fields.push(member);
     list.append(member.element);
-    changed?.(fields, more);
+    changed(fields, more);
     return member;
   };
   const more = button(label ?? "", () => focusInside(add().element), {
@@ -160,70 +208,5 @@ function members(label, owner, make, changed) {
     hidden: !label,
     "aria-label": `${label} to ${owner}`,
   });
-  return { element: h("div", { class: "list" }, list, more), fields, add };
-}
-
-/** @type {(slot: Slot) => Editor} */
-export function unionEditor(slot) {
-  const { options } = slot.shape;
-  const holder = h("div", { class: "branch" });
-  /** @type {Editor | undefined} */
-  let inside;
-  /** @type {(index: number, value?: Json) => void} */
-  const choose = (index, value) => {
-    const control = { id: newId(), "aria-label": `${slot.name} value` };
-    inside =
-      index < 0 ? undefined : editorFor({ ...slot, shape: options[index], value, required: true, depth: 0, control });
-    fill(holder, inside?.element);
-  };
-  /** @type {HTMLSelectElement} */
-  const select = h(
-    "select",
-    { ...slot.control, change: () => choose(select.selectedIndex - 1) },
-    h("option", { value: "" }, slot.required ? "Choose a kind" : "Not set"),
-    options.map((option, index) => h("option", { value: String(index) }, optionLabel(option))),
-  );
-  if (slot.value !== undefined) {
-    select.selectedIndex = bestOption(options, slot.value) + 1;
-    choose(select.selectedIndex - 1, slot.value);
-  } else if (slot.required && options[0].kind === "string") {
-    // "Text, or something more elaborate" nearly always means text.
-    select.selectedIndex = 1;
-    choose(0);
-  }
-  let chosenByHand = false;
-  select.addEventListener("change", () => {
-    chosenByHand = true;
-  });
-  const read = () => {
-    const value = inside?.read();
-    return value === undefined && chosenByHand ? BLANKS.get(options[select.selectedIndex - 1]?.kind) : value;
-  };
-  return { element: h("div", {}, select, holder), read, child: (step) => inside?.child?.(step) };
-}
-
-/** @param {Shape} shape */
-function optionLabel(shape) {
-  const { kind, schema, choices } = shape;
-  const tag = tags(shape).map(({ value }) => plain(value));
-  const name = schema.title ?? schema.name;
-  const contents = kind === "choice" ? choices.map(({ label }) => label) : Object.keys(shape.contents.fields ?? {});
-  const some = contents.slice(0, 4).join(", ") + (contents.length > 4 ? ", …" : "");
-  if (tag.length > 0) return name ? `${name} (${tag[0]})` : tag[0];
-  return name ?? (some || hint(shape));
-}
-
-/**
- * The branch that a value most likely belongs to. Any that fits would keep it whole.
- * @type {(options: Shape[], value: Json) => number}
- */
-function bestOption(options, value) {
-  const scores = options.map((option) => {
-    if (!fits(option, value)) return Number.NEGATIVE_INFINITY;
-    if (!isObject(value)) return option.kind === "any" ? -1 : 0;
-    const strangers = Object.keys(value).filter((key) => own(option.contents.fields, key) === undefined);
-    const wrongTags = tags(option).filter((tag) => stringify(own(value, tag.name) ?? null) !== stringify(tag.value));
-    return -strangers.length - 100 * wrongTags.length;
-  });
-  return scores.indexOf(Math.max(...scores));
+  return { element: h("div", { class: "list" }, list, more), fields, add, drop };
 }

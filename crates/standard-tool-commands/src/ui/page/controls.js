@@ -1,12 +1,15 @@
 // The editors of single values.
 
 import { button, fill, h, newId } from "./dom.js";
-import { Digits, isObject, parse, plain, pretty, stringify } from "./json.js";
+import { Digits, isObject, parse, plain, pretty, repeatedKey, stringify } from "./json.js";
 
 /** @import { Editor, Slot } from "./field.js" */
 /** @import { Json } from "./json.js" */
 
-const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+/** With a message, the nearest field shows it. Without one, a field already says why. */
+export class Unreadable extends Error {}
+
+export const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const FORMAT_EXAMPLES = new Map([
   ["date", "YYYY-MM-DD"],
   ["date-time", "YYYY-MM-DDThh:mm:ssZ"],
@@ -99,32 +102,75 @@ export function jsonEditor(slot) {
     placeholder: placeholder(slot) ?? 'Such as "text", 12 or {"key": true}',
   });
   element.value = slot.value === undefined ? "" : pretty(slot.value);
-  return { element, read: () => (element.value.trim() ? parse(element.value) : undefined) };
+  const read = () => {
+    if (!element.value.trim()) return undefined;
+    const value = parse(element.value);
+    const key = repeatedKey(element.value);
+    if (key !== undefined) throw new Unreadable(`an object has the key ${stringify(key)} twice: remove or rename one`);
+    return value;
+  };
+  return { element, read };
+}
+
+/** @type {Set<Promise<unknown>>} */
+const reading = new Set();
+
+/** Waits until each file that was chosen has been read. */
+export async function filesRead() {
+  while (reading.size > 0) await Promise.all(reading);
+}
+
+/** @type {(file: File) => Promise<Json>} */
+function contentsOf(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onloadend = () => {
+      const data = file.size === 0 ? "" : /;base64,([^,]+)$/.exec(String(reader.result))?.[1];
+      if (reader.error || data === undefined) reject(reader.error);
+      else resolve({ data, name: file.name, ...(file.type && { mime_type: file.type }) });
+    };
+    reader.readAsDataURL(file);
+  });
 }
 
 /** @type {(slot: Slot) => Editor} */
 export function fileEditor(slot) {
   let value = slot.value;
+  /** Why the chosen file can't be sent, if it can't. */
+  let obstacle = "";
   const chosen = h("span", { class: "hint" });
   const clear = button("Remove", () => set(undefined), { class: "quiet" });
   /** @param {Json | undefined} file */
   const set = (file) => {
     value = file;
+    obstacle = "";
     clear.hidden = file === undefined;
     if (file === undefined) picker.value = "";
     fill(chosen, isObject(file) && !picker.value && plain(file.name ?? "A file from the JSON"));
   };
+  /** @param {File} file */
+  const load = async (file) => {
+    const contents = await contentsOf(file).catch(() => undefined);
+    // Another file may have been chosen meanwhile, or none.
+    if (picker.files?.[0] !== file) return;
+    if (contents === undefined) obstacle = "the file could not be read: choose it again, or a smaller one";
+    else set(contents);
+  };
   const change = () => {
     const file = picker.files?.[0];
     if (!file) return set(undefined);
-    const reader = new FileReader();
-    reader.onload = () => {
-      const data = /;base64,([^,]*)$/.exec(String(reader.result))?.[1] ?? "";
-      set({ data, name: file.name, ...(file.type && { mime_type: file.type }) });
-    };
-    reader.readAsDataURL(file);
+    obstacle = "the file is still being read: try again in a moment";
+    clear.hidden = false;
+    /** @type {Promise<unknown>} */
+    const loading = load(file).finally(() => reading.delete(loading));
+    reading.add(loading);
   };
+  const read = () => {
+    if (obstacle) throw new Unreadable(obstacle);
+    return value;
+  };
+  /** @type {HTMLInputElement} */
   const picker = h("input", { ...slot.control, type: "file", change });
   set(value);
-  return { element: h("div", { class: "row" }, picker, chosen, clear), read: () => value };
+  return { element: h("div", { class: "row" }, picker, chosen, clear), read };
 }

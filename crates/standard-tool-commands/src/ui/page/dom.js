@@ -80,9 +80,12 @@ export function tabs(label, names, choose, look = "segments") {
 /**
  * @param {string} title
  * @param {string} message
+ * @param {() => void} [retry]
  */
-export const notice = (title, message) =>
-  h("div", { class: "notice", role: "alert" }, h("strong", {}, title), h("p", {}, message));
+export function notice(title, message, retry) {
+  const again = retry && button("Try again", retry, { class: "quiet" });
+  return h("div", { class: "notice", role: "alert" }, h("strong", {}, title), h("p", {}, message), again);
+}
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

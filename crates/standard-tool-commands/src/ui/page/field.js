@@ -1,11 +1,12 @@
 // A field is a label, an editor and the issues beside it. An untouched one has no value, and is left out of the call.
 
-import { arrayEditor, objectEditor, unionEditor } from "./containers.js";
-import { choiceEditor, fileEditor, jsonEditor, numberEditor, stringEditor } from "./controls.js";
+import { arrayEditor, objectEditor } from "./containers.js";
+import { choiceEditor, fileEditor, jsonEditor, numberEditor, stringEditor, Unreadable } from "./controls.js";
 import { button, fill, focusInside, h, newId } from "./dom.js";
 import { stringify } from "./json.js";
 import { prose } from "./prose.js";
 import { fits, hint } from "./shape.js";
+import { unionEditor } from "./union.js";
 
 /** @import { Issue } from "./api.js" */
 /** @import { Json } from "./json.js" */
@@ -25,7 +26,7 @@ import { fits, hint } from "./shape.js";
 /**
  * @typedef {object} Editor
  * @property {HTMLElement} element
- * @property {() => Json | undefined} read Throws `Unreadable` if what was typed is no value.
+ * @property {() => Json | undefined} read Throws `Unreadable` if what was typed can't be sent.
  * @property {(step: string | number) => Field | undefined} [child]
  */
 
@@ -34,10 +35,10 @@ import { fits, hint } from "./shape.js";
  * @property {HTMLElement} element
  * @property {() => Json | undefined} read
  * @property {(issue: Issue) => void} report Shows an issue beside the innermost field on its path.
+ * @property {(message: string) => never} refuse Shows why the field can't be sent, and throws `Unreadable`.
+ * @property {() => void} clear Takes its own messages away.
  * @property {(name: string) => void} rename
  */
-
-export class Unreadable extends Error {}
 
 const EDITORS = {
   any: jsonEditor,
@@ -56,14 +57,17 @@ export function editorFor(slot) {
   return EDITORS[shown ? slot.shape.kind : "any"](slot);
 }
 
+/** @param {Pick<Shape, "kind" | "schema">} shape */
+const mayBeEmptyText = ({ kind, schema }) => kind === "string" && !schema.minLength && !schema.format;
+
 /**
  * The values that a blank editor can't tell from "left out", and that have a switch instead.
  * @type {(shape: Shape, required: boolean) => [string, Json][]}
  */
-function deliberateValues({ kind, schema, nullable }, required) {
+function deliberateValues({ kind, schema, nullable, options }, required) {
   /** @type {[string, Json][]} */
   const values = nullable ? [["null", null]] : [];
-  if (kind === "string" && !schema.minLength && !schema.format) values.unshift(["empty", ""]);
+  if ([{ kind, schema }, ...options].some(mayBeEmptyText)) values.unshift(["empty", ""]);
   if (kind === "array" && !schema.minItems && !required) values.unshift(["empty", []]);
   return values;
 }
@@ -118,10 +122,20 @@ export function field(slot, { bare = false, member = false, actions = [], lead }
     switches,
     actions,
   );
+  const clear = () => {
+    fill(issues);
+    element.querySelector(`#${id}`)?.removeAttribute("aria-invalid");
+  };
+  // A message is about the value as it was. Typing changes that, and so does each button outside a description.
+  /** @param {{target: Element}} event */
+  const click = ({ target }) => {
+    if (target.closest("button") && !target.closest(".prose")) clear();
+  };
   const isGroup = !bare && ["object", "array", "union"].includes(shape.kind);
+  /** @type {HTMLElement} */
   const element = h(
     "div",
-    { class: "field", role: isGroup && "group", "aria-labelledby": isGroup && label.id },
+    { class: "field", role: isGroup && "group", "aria-labelledby": isGroup && label.id, input: clear, click },
     !bare && head,
     lead && h("span", { hidden: true }, label),
     description && prose(description, { id: `${id}-about` }),
@@ -137,16 +151,21 @@ export function field(slot, { bare = false, member = false, actions = [], lead }
     issues.append(h("p", {}, path.length > 0 ? `${path.join(".")}: ${message}` : message));
     element.querySelector(`#${id}`)?.setAttribute("aria-invalid", "true");
   };
+  /** @type {Field["refuse"]} */
+  const refuse = (message) => {
+    report({ message, path: [] });
+    throw new Unreadable();
+  };
   const read = () => {
     try {
       return forced < 0 ? editor.read() : deliberate[forced][1];
     } catch (error) {
-      if (!(error instanceof SyntaxError)) throw error;
-      report({ message: `not valid JSON: ${error.message}`, path: [] });
-      throw new Unreadable();
+      if (error instanceof SyntaxError) refuse(`not valid JSON: ${error.message}`);
+      if (error instanceof Unreadable && error.message) refuse(error.message);
+      throw error;
     }
   };
-  return { element, read, report, rename: (name) => fill(label, name) };
+  return { element, read, report, refuse, clear, rename: (name) => fill(label, name) };
 }
 
 /** @param {HTMLElement} form */

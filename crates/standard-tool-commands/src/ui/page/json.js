@@ -15,17 +15,45 @@ export class Digits {
 /** @typedef {Json[]} JsonArray */
 /** @typedef {{[key: string]: Json}} JsonObject */
 
+/** @typedef {(value: number, written: string) => boolean} Test */
+
+/** @type {Test} */
+const isRespelt = (value, written) => String(value) !== written;
+
+/** @type {Test} */
+export const isHuge = (value) => Math.abs(value) > Number.MAX_SAFE_INTEGER;
+
 /**
  * @param {string} text
+ * @param {Test} staysAsWritten Which numbers become `Digits`.
  * @returns {any}
  */
-export function parse(text) {
+export function parse(text, staysAsWritten = isRespelt) {
   /** @type {(key: string, value: unknown, context?: {source?: string}) => unknown} */
   const keepDigits = (_, value, context) =>
-    typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && context?.source
+    typeof value === "number" && context?.source && staysAsWritten(value, context.source)
       ? new Digits(context.source)
       : value;
   return JSON.parse(text, keepDigits);
+}
+
+/**
+ * The first key that an object has twice, in text that is valid JSON. Parsing keeps only its last value.
+ * @param {string} text
+ */
+export function repeatedKey(text) {
+  /** @type {Set<string>[]} */
+  const open = [];
+  for (const [token, string, colon] of text.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")\s*(:?)|[{}]/g)) {
+    if (token === "{") open.push(new Set());
+    else if (token === "}") open.pop();
+    else if (colon) {
+      /** @type {string} */
+      const key = JSON.parse(string);
+      if (open.at(-1)?.has(key)) return key;
+      open.at(-1)?.add(key);
+    }
+  }
 }
 
 /**

@@ -1,5 +1,6 @@
 // The searchable list of tools. It is one stop for the Tab key, and the arrow keys move within it.
 
+import * as api from "./api.js";
 import { fill, h } from "./dom.js";
 import { gist } from "./prose.js";
 
@@ -31,12 +32,28 @@ export function toolList({ name, tools }) {
     const stop = shown.find(({ link }) => link.ariaCurrent) ?? shown[0];
     for (const entry of entries) entry.link.tabIndex = entry === stop ? 0 : -1;
   };
-  const input = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
+  /**
+   * The tools that have all that was typed, even half a word, or else those that the server found.
+   * @param {string[]} ranked The names that the server found, best first.
+   */
+  const matching = (ranked) => {
+    const query = search.value.trim();
+    const words = query.toLowerCase().split(/\s+/);
     /** @param {string} text */
     const matches = (text) => words.every((word) => text.includes(word));
-    const found = entries.filter(({ text }) => matches(text));
-    shown = [...found.filter(({ heading }) => matches(heading)), ...found.filter(({ heading }) => !matches(heading))];
+    const ranks = new Map(ranked.map((name, rank) => [name, rank]));
+    /** @param {(typeof entries)[number]} entry */
+    const rankOf = ({ tool, heading }) => {
+      if (tool.name === query) return -1;
+      return ranks.get(tool.name) ?? ranks.size + (matches(heading) ? 0 : 1);
+    };
+    const literal = entries.filter(({ text }) => matches(text));
+    const found = literal.length > 0 ? literal : entries.filter(({ tool }) => ranks.has(tool.name));
+    return found.sort((one, other) => rankOf(one) - rankOf(other));
+  };
+  /** @param {string[]} ranked */
+  const render = (ranked) => {
+    shown = matching(ranked);
     fill(
       links,
       shown.map(({ link }) => link),
@@ -47,16 +64,31 @@ export function toolList({ name, tools }) {
     links.scrollTop = 0;
     markStop();
   };
+  let ranking = Promise.resolve();
+  const input = () => {
+    const query = search.value;
+    render([]);
+    if (!query.trim()) return;
+    /** @param {string[]} ranked */
+    const reorder = (ranked) => {
+      if (query === search.value) render(ranked);
+    };
+    // Without the server, the page's own order stays.
+    ranking = api.search(query).then(reorder, () => {});
+  };
+  /** @type {HTMLInputElement} */
   const search = h("input", { type: "search", placeholder: "Search tools", "aria-label": "Search tools", input });
 
   /** @param {KeyboardEvent} event */
-  const keydown = (event) => {
-    if (event.key === "Enter" && event.target === search) shown[0]?.link.click();
+  const keydown = async (event) => {
+    const opens = event.key === "Enter" && event.target === search;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step) return;
+    if (!opens && !step) return;
     event.preventDefault();
-    const next = shown.findIndex(({ link }) => link === event.target) + step;
-    (next < 0 ? search : shown[next]?.link)?.focus();
+    await ranking;
+    const current = shown.findIndex(({ link }) => link === document.activeElement);
+    if (!step) return shown[Math.max(current, 0)]?.link.click();
+    (current + step < 0 ? search : shown[current + step]?.link)?.focus();
   };
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || (event.target instanceof Element && event.target.closest("input, textarea, select")))

@@ -5,14 +5,22 @@ import { addressOf, toolList } from "./list.js";
 import { prose } from "./prose.js";
 import { providersTab } from "./providers.js";
 
-/** @type {(tool: api.Tool, catalog: api.Catalog) => HTMLElement} */
+/** @typedef {{element: HTMLElement, load: () => void}} Page `load` fetches the form, unless the page has it. */
+
+/** @type {(tool: api.Tool, catalog: api.Catalog) => Page} */
 function toolPage(tool, { providers }) {
   const panels = [h("div", { role: "tabpanel" }), h("div", { role: "tabpanel", hidden: true })];
-  api
-    .form(tool.name)
-    .then((form) => callTab(tool, form))
-    .catch((error) => notice("This tool has no form", messageOf(error)))
-    .then((tab) => fill(panels[0], tab));
+  let requested = false;
+  const load = async () => {
+    if (requested) return;
+    requested = true;
+    try {
+      fill(panels[0], callTab(tool, await api.form(tool.name)));
+    } catch (error) {
+      requested = false;
+      fill(panels[0], notice("The form could not be loaded", messageOf(error), load));
+    }
+  };
   /** @param {number} chosen */
   const choose = (chosen) => {
     if (!panels[1].firstChild) fill(panels[1], providersTab(tool, providers));
@@ -27,7 +35,7 @@ function toolPage(tool, { providers }) {
     tool.destructive && h("span", { class: "badge bad" }, "Destructive"),
   );
   const back = h("a", { href: "#", class: "back" }, "All tools");
-  return h(
+  const element = h(
     "article",
     {},
     back,
@@ -36,6 +44,7 @@ function toolPage(tool, { providers }) {
     tabs("Tool", ["Call", "Providers"], choose, "tabs"),
     panels,
   );
+  return { element, load };
 }
 
 /** @param {api.Catalog} catalog */
@@ -44,7 +53,7 @@ function show(catalog) {
   const main = h("main");
   /**
    * A page is kept, so that what was typed is still there after a look at another tool.
-   * @type {Map<api.Tool, HTMLElement>}
+   * @type {Map<api.Tool, Page>}
    */
   const pages = new Map();
   const route = () => {
@@ -55,7 +64,9 @@ function show(catalog) {
     list.select(tool);
     document.title = named ? `${named.name} · ${catalog.name}` : catalog.name;
     if (tool && !pages.has(tool)) pages.set(tool, toolPage(tool, catalog));
-    fill(main, tool ? pages.get(tool) : h("p", { class: "blank" }, "There are no tools."));
+    const page = tool && pages.get(tool);
+    page?.load();
+    fill(main, page?.element ?? h("p", { class: "blank" }, "There are no tools."));
   };
   addEventListener("hashchange", () => {
     route();

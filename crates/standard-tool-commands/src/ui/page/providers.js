@@ -16,7 +16,7 @@ export function providersTab(tool, providers) {
     columns.ariaBusy = "true";
     const view = await api
       .binding(tool.name, provider.name, strict.checked)
-      .then(bindingView, (error) => [notice("Nothing can be sent", messageOf(error))]);
+      .then(bindingView, (error) => [notice("Nothing can be sent", messageOf(error), change)]);
     if (turn !== latest) return;
     fill(columns, view);
     columns.ariaBusy = null;
@@ -33,7 +33,7 @@ export function providersTab(tool, providers) {
 }
 
 /** @param {api.Binding} binding */
-function bindingView({ declarations, report }) {
+function bindingView({ declarations, report, tooMany }) {
   const text = pretty(declarations);
   // One rule often fires on dozens of fields, and is told once.
   const groups = Map.groupBy(report, ({ kind, message }) => `${kind} ${message}`);
@@ -65,6 +65,7 @@ function bindingView({ declarations, report }) {
       "section",
       { class: "card result", "aria-label": "Report" },
       h("header", {}, h("h2", {}, "Report")),
+      tooMany && notice("The whole set can't be sent", tooMany),
       findings.length > 0
         ? h("ul", { class: "findings" }, findings)
         : h("p", { class: "blank" }, "The provider gets this tool unchanged."),

@@ -1,5 +1,7 @@
 //! `check`.
 
+pub(crate) mod column;
+
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, HashMap, HashSet},
@@ -7,9 +9,9 @@ use std::{
 
 use anstyle::Style;
 use clap::Args;
-use serde_json::json;
 use standard_tool_providers::{FindingKind, Provider};
 
+use self::column::{Column, Row};
 use crate::{
     Failure, Source,
     providers::{fail_if_refused, provider_parser},
@@ -32,23 +34,6 @@ pub(crate) struct Check {
     json: bool,
 }
 
-/// A finding of the library's, or the refusal of a tool that it never saw.
-struct Row {
-    provider: &'static str,
-    tool: String,
-    path: String,
-    kind: FindingKind,
-    message: String,
-}
-
-/// What one provider makes of the tools.
-struct Column {
-    provider: &'static str,
-    /// The bytes of each declaration.
-    sizes: HashMap<String, usize>,
-    rows: Vec<Row>,
-}
-
 impl Check {
     pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
         let all =
@@ -60,12 +45,13 @@ impl Check {
         };
         let columns: Vec<Column> = chosen
             .into_iter()
-            .map(|(strict, provider)| Column::new(provider.strict(strict), source))
+            .map(|(strict, provider)| {
+                Column::new(provider.strict(strict), &source.tools, &source.skipped)
+            })
             .collect();
         let rows = || columns.iter().flat_map(|column| &column.rows);
         if self.json {
-            let finding = |row: &Row| json!({"provider": row.provider, "tool": row.tool, "path": row.path, "kind": row.kind, "message": row.message});
-            terminal::print_json(&rows().map(finding).collect())?;
+            terminal::print_json(&rows().map(Row::to_json).collect())?;
         } else {
             let findings = findings(rows(), columns.len(), self.all);
             terminal::print(&(table(source, &columns) + &findings))?;
@@ -77,61 +63,6 @@ impl Check {
                 .collect::<HashSet<_>>()
                 .len(),
         )
-    }
-}
-
-impl Column {
-    fn new(provider: Provider, source: &Source) -> Self {
-        let (name, provider) = (provider.name(), provider.skip_refused(true));
-        let refuse = |tool: &str, message: &str| Row {
-            provider: name,
-            tool: tool.to_owned(),
-            path: String::new(),
-            kind: FindingKind::Refused,
-            message: message.to_owned(),
-        };
-        let mut rows: Vec<Row> = source
-            .skipped
-            .iter()
-            .map(|(tool, reason)| refuse(tool, reason))
-            .collect();
-        // A set that is too large is still worth checking tool by tool.
-        let bound = provider.bind(&source.tools).or_else(|too_many| {
-            let past_the_limit = source
-                .tools
-                .iter()
-                .skip(provider.max_tools().unwrap_or(usize::MAX));
-            rows.extend(past_the_limit.map(|tool| refuse(tool.name(), &too_many.to_string())));
-            provider.clone().tool_limit(usize::MAX).bind(&source.tools)
-        });
-        let Ok(bound) = bound else {
-            rows.extend(
-                source
-                    .tools
-                    .iter()
-                    .map(|tool| refuse(tool.name(), "no tool of the set can be declared")),
-            );
-            return Self {
-                provider: name,
-                sizes: HashMap::new(),
-                rows,
-            };
-        };
-        rows.extend(bound.report().iter().map(|found| Row {
-            path: found.path().to_owned(),
-            kind: found.kind(),
-            ..refuse(found.tool(), found.message())
-        }));
-        let size = |name: &str| Some((name.to_owned(), bound.declaration(name)?.to_string().len()));
-        Self {
-            provider: name,
-            sizes: source
-                .tools
-                .iter()
-                .filter_map(|tool| size(tool.name()))
-                .collect(),
-            rows,
-        }
     }
 }
 
@@ -199,9 +130,10 @@ fn table(source: &Source, columns: &[Column]) -> String {
     for name in names {
         let size = columns
             .iter()
-            .filter_map(|column| column.sizes.get(name))
+            .filter_map(|column| column.declaration(name))
+            .map(|declaration| declaration.to_string().len())
             .max();
-        total += size.unwrap_or(&0);
+        total += size.unwrap_or(0);
         let verdict = |column: &Column| {
             worst
                 .get(&(column.provider, name))
@@ -210,7 +142,7 @@ fn table(source: &Source, columns: &[Column]) -> String {
         text += &line(
             Style::new(),
             name,
-            &size.map_or("-".to_owned(), usize::to_string),
+            &size.map_or("-".to_owned(), |size| size.to_string()),
             columns.iter().map(verdict).collect(),
         );
     }
