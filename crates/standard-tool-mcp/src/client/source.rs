@@ -102,8 +102,10 @@ impl Source {
             .link(|link| link.is_lost() || (has_failed && link.is_remote()))
             .await?;
         let listed = self.list_on(&link).await;
-        // Listing has no effect, so it may be repeated where it was the first to find the session gone.
-        if listed.is_err() && link.is_expired() {
+        // Listing has no effect, so it may be repeated where it was the first to find the session
+        // gone. A child that died under it has not yet failed to start again either.
+        let has_just_died = self.follows && !has_failed && link.is_lost();
+        if listed.is_err() && (link.is_expired() || has_just_died) {
             return self.list_on(&*self.link(Link::is_lost).await?).await;
         }
         listed
