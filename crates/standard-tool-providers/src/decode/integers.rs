@@ -5,7 +5,7 @@ use standard_tool::{Error, Issue};
 use standard_tool_schema::{
     Document, Shape, Shapes, Types,
     validate::{MAX_ISSUES, finish_issues},
-    value::whole_number,
+    value::{has_whole_float, whole_number},
 };
 
 use super::typed_walk::walk;
@@ -16,6 +16,10 @@ pub(super) fn make_exact(
     recipe: Recipe,
     value: &mut Value,
 ) -> Result<(), Error> {
+    // Following the schema through a value costs far more than this look.
+    if !has_whole_float(value) {
+        return Ok(());
+    }
     let mut issues = Vec::new();
     walk(document, value, &mut |value, place| {
         let wants_integer = place.shapes.types() & Types::NUMBER == Types::INTEGER;

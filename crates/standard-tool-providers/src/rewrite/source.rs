@@ -3,7 +3,10 @@ use std::{
     collections::{HashMap, HashSet},
 };
 
-use standard_tool_schema::{Document, node};
+use standard_tool_schema::{
+    Document, node,
+    value::{has_whole_float, make_integers},
+};
 
 use super::{
     rewritten::{Change, Recipe},
@@ -23,8 +26,13 @@ pub(super) struct Source<'d> {
 
 impl<'d> Source<'d> {
     pub(super) fn new(document: &'d Document, recipe: Recipe) -> Self {
+        let mut document = Cow::Borrowed(document);
+        // A description may quote a number. JavaScript can't tell `1.0` from `1`, and must declare the same.
+        if document.schemas().any(has_whole_float) {
+            document.to_mut().schemas_mut().for_each(make_integers);
+        }
         Self {
-            document: Cow::Borrowed(document),
+            document,
             recipe,
             rules: *recipe.rules,
             keys: HashMap::new(),

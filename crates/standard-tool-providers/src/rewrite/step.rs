@@ -6,7 +6,6 @@ use serde_json::Value;
 use standard_tool_schema::{
     Document, Node, Types, node,
     ops::{annotations::take_constraints, merge::CONDITIONS},
-    value::whole_number,
 };
 
 use super::{
@@ -130,9 +129,6 @@ impl<'j, 'd> Step<'j, 'd> {
         if let Some(default) = self.take("default")
             && !default.is_null()
         {
-            // JavaScript can't tell `1.0` from `1`, and must declare the same.
-            let whole = default.as_number().and_then(whole_number);
-            let default = whole.map_or(default, Value::Number);
             self.notes.push(format!("Default: {default}."));
         }
         self.node.extend(node::into_node(form));

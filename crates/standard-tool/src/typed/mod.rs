@@ -5,7 +5,7 @@ mod inspect;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
-use standard_tool_schema::{Document, dialect, value::whole_number, words::phrases::cut_at};
+use standard_tool_schema::{Document, dialect, value::make_integers, words::phrases::cut_at};
 
 use self::inspect::Inspector;
 pub(crate) use self::inspect::spelt_by_types;
@@ -76,19 +76,6 @@ fn read_as_validated<T: DeserializeOwned>(json: &Json) -> Result<T, Issue> {
     };
     make_integers(&mut tree);
     serde_path_to_error::deserialize(&tree).map_err(|error| issue(error.path(), error.inner()))
-}
-
-fn make_integers(value: &mut Value) {
-    match value {
-        Value::Number(number) => {
-            if let Some(whole) = whole_number(number) {
-                *number = whole;
-            }
-        }
-        Value::Array(items) => items.iter_mut().for_each(make_integers),
-        Value::Object(fields) => fields.values_mut().for_each(make_integers),
-        _ => {}
-    }
 }
 
 pub(crate) fn write<T: Serialize>(value: &T) -> Result<Json, Issue> {
