@@ -60,6 +60,12 @@ fn withdraw(name: String) -> Result<(), BoxError> {
     Ok(updater.replace(all.filter(|tool| tool.name() != name))?)
 }
 
+/// Changes the list, for the conformance suite.
+#[tool]
+fn test_trigger_tool_change() -> Result<(), BoxError> {
+    withdraw("test_trigger_tool_change".to_owned())
+}
+
 /// Ends the server.
 #[tool]
 fn crash() {
@@ -83,6 +89,7 @@ pub(crate) fn tools() -> Result<Vec<Tool>, BoxError> {
         length_tool(),
         ignore_tool(),
         withdraw_tool(),
+        test_trigger_tool_change_tool(),
         crash_tool(),
         mirror,
         echo,
