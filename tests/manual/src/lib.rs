@@ -53,6 +53,10 @@ mod openapi {}
 mod providers {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/recipes.md")]
+mod recipes {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/reshaping.md")]
 mod reshaping {}
 
