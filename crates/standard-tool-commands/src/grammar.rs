@@ -14,8 +14,8 @@ use crate::{
     search, select, serve, ui,
 };
 
-const EXIT_STATUS: &str = "Exit status: 0 done, 1 a tool failed, was refused or has an error, 2 bad usage or invalid input, \
-                           3 the source is unreachable.";
+const EXIT_STATUS: &str = "Exit status: 0 done, 1 a tool failed, was refused, has an error or breaks callers, \
+                           2 bad usage or invalid input, 3 the source is unreachable.";
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {

@@ -37,7 +37,9 @@ test("the type `Provider` names all that the binary has", () => {
 
 /** Compares every target's declarations of a saved list, and gives the number of its tools. */
 async function compare(file: string): Promise<number> {
-  const entries: { name: string; description?: string; inputSchema: object }[] = JSON.parse(readFileSync(file, "utf8")).tools;
+  const entries: { name: string; description?: string; inputSchema: object }[] = JSON.parse(
+    readFileSync(file, "utf8"),
+  ).tools;
   const tools = entries.map(({ name, description = "", inputSchema }) => echo(name, inputSchema, description));
   for (const { provider, strict } of TARGETS) {
     const args = ["--from", file, "export", "--to", provider, ...(strict ? ["--strict"] : [])];

@@ -1,5 +1,5 @@
 //! The binary over saved lists. The suites in `scripts/suites` cover its other sources.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::expect_used)]
 
 mod check;
 mod diff;

@@ -3,7 +3,7 @@
 use std::{
     sync::{
         OnceLock,
-        atomic::{AtomicU32, Ordering},
+        atomic::{AtomicBool, AtomicU32, Ordering},
     },
     time::Duration,
 };
@@ -63,7 +63,9 @@ fn withdraw(name: String) -> Result<(), BoxError> {
 /// Changes the list, for the conformance suite.
 #[tool]
 fn test_trigger_tool_change() -> Result<(), BoxError> {
-    withdraw("test_trigger_tool_change".to_owned())
+    static IS_WITHDRAWN: AtomicBool = AtomicBool::new(false);
+    let was_withdrawn = IS_WITHDRAWN.fetch_not(Ordering::Relaxed);
+    withdraw(if was_withdrawn { "" } else { "ignore" }.to_owned())
 }
 
 /// Ends the server.

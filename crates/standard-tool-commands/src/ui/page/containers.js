@@ -177,7 +177,7 @@ function asTyped(value, { kind }) {
  * @param {Make} make
  * @param {{changed: (fields: Field[], add: HTMLElement) => void, remove?: (index: number) => void}} hooks
  */
-function members(label, owner, make, { changed, remove = (index) => drop(index, 1) }) {
+function members(label, owner, make, { changed, remove }) {
   /** @type {Field[]} */
   const fields = [];
   const list = h("div", { class: "members" });
@@ -190,7 +190,9 @@ function members(label, owner, make, { changed, remove = (index) => drop(index, 
   const add = (initial) => {
     const click = () => {
       try {
-        remove(fields.indexOf(member));
+        const index = fields.indexOf(member);
+        if (remove) remove(index);
+        else drop(index, 1);
         more.focus();
       } catch (error) {
         // A member that would have to move now says what is wrong with it.
