@@ -41,14 +41,11 @@ pub fn whole_number(number: &Number) -> Option<Number> {
 
 /// Whether a float without a fraction, such as `5.0`, is anywhere in a value.
 pub fn has_whole_float(value: &Value) -> bool {
+    let is_whole = |number: &Number| number.as_f64().is_some_and(|float| float.fract() == 0.0);
     let mut pending = vec![value];
     while let Some(value) = pending.pop() {
         match value {
-            Value::Number(number) if number.is_f64() => {
-                if number.as_f64().is_some_and(|float| float.fract() == 0.0) {
-                    return true;
-                }
-            }
+            Value::Number(number) if number.is_f64() && is_whole(number) => return true,
             Value::Array(items) => pending.extend(items),
             Value::Object(fields) => pending.extend(fields.values()),
             _ => {}

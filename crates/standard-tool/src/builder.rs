@@ -1,6 +1,6 @@
 //! [`Builder`], and the types that track where each of its schemas comes from.
 
-use std::{future::ready, marker::PhantomData};
+use std::{future::ready, marker::PhantomData, sync::Arc};
 
 use futures_util::{FutureExt, future::Either};
 use schemars::JsonSchema;
@@ -132,12 +132,12 @@ impl<A, B> Builder<A, B> {
                     None => typed::unreadable_input(issue, supplied_input.as_deref()),
                 }))),
             };
-        Tool::wrap(Pipeline {
+        Tool::of_pipeline(Arc::new(Pipeline {
             definition,
             input,
             output,
             run,
-        })
+        }))
     }
 }
 

@@ -154,11 +154,11 @@ pub mod __private {
         layer::boundary::{from_framework, passed_to},
         macro_support::*,
         rank::LONGEST_QUERY,
-        reshape::redact::redact,
+        reshape::redact::Redactor,
         reshape::standing::{Glob, Selection, StandingPin},
         searchable::native_search,
         set::unknown_tool,
-        tool::rewrap,
+        tool::{execute_checked, input_checker, rewrap},
         typed::read_valid,
     };
 }

@@ -3,7 +3,7 @@ use std::{any::Any, fmt, marker::PhantomData, panic::AssertUnwindSafe, sync::Arc
 use futures_util::FutureExt;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use standard_tool_schema::dialect;
+use standard_tool_schema::{Checker, dialect, validate::Checked};
 
 use crate::{
     BoxFuture, Context, ConversionError, Definition, Error, ErrorKind, InputLimit, Json, Output,
@@ -11,7 +11,7 @@ use crate::{
     front::{Front, Hidden, Role},
     input::{admit, takes_null},
     layer::boundary::{self, Foreign},
-    pipeline::{Check, Pipeline},
+    pipeline::{Check, ChecksFirst, Pipeline},
     typed,
     wrappers::{Redefined, Timeout},
 };
@@ -24,6 +24,8 @@ use crate::{
 /// `I` and `O` are the types that [`call`](Self::call) takes and gives. A plain `Tool` uses JSON values for both.
 pub struct Tool<I = Value, O = Value> {
     inner: Arc<dyn StandardTool>,
+    /// `inner` again, as long as nothing stands between this type and the check of the input.
+    bare: Option<Arc<dyn ChecksFirst>>,
     limit: Option<InputLimit>,
     front: Option<Front<Tool>>,
     types: PhantomData<fn(I) -> O>,
@@ -96,6 +98,17 @@ impl<I, O> Tool<I, O> {
         Self {
             limit: tool.definition().input_limit().map(InputLimit::new),
             inner: Arc::new(tool),
+            bare: None,
+            front: None,
+            types: PhantomData,
+        }
+    }
+
+    pub(crate) fn of_pipeline(pipeline: Arc<dyn ChecksFirst>) -> Self {
+        Self {
+            limit: pipeline.definition().input_limit().map(InputLimit::new),
+            inner: pipeline.clone(),
+            bare: Some(pipeline),
             front: None,
             types: PhantomData,
         }
@@ -108,6 +121,7 @@ impl<I, O> Tool<I, O> {
     ) -> Self {
         Self {
             inner: Arc::new(wrapper(Arc::clone(&self.inner))),
+            bare: None,
             front: self.front.clone(),
             ..*self
         }
@@ -136,6 +150,7 @@ impl<I, O> Tool<I, O> {
     pub fn erase(&self) -> Tool {
         Tool {
             inner: Arc::clone(&self.inner),
+            bare: self.bare.clone(),
             limit: self.limit,
             front: self.front.clone(),
             types: PhantomData,
@@ -149,7 +164,11 @@ impl<I, O> Tool<I, O> {
     }
 
     pub(crate) fn redefined(&self, definition: Definition) -> Self {
-        self.wrapped_in(|inner| Redefined { inner, definition })
+        Self {
+            // Other words about a tool change nothing in what it does with its input.
+            bare: self.bare.clone(),
+            ..self.wrapped_in(|inner| Redefined { inner, definition })
+        }
     }
 
     /// The same tool, cancelled with a timed-out error once `limit` has passed.
@@ -193,7 +212,21 @@ impl<I, O> StandardTool for Tool<I, O> {
         self.inner.definition()
     }
 
-    fn execute(&self, input: Json, mut context: Context) -> BoxFuture<'_, Result<Output, Error>> {
+    fn execute(&self, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>> {
+        self.admitting(input, context, |input, context| {
+            self.inner.execute(input, context)
+        })
+    }
+}
+
+impl<I, O> Tool<I, O> {
+    /// Starts a call within all that this type adds to it.
+    fn admitting<'a>(
+        &'a self,
+        input: Json,
+        mut context: Context,
+        start: impl FnOnce(Json, Context) -> BoxFuture<'a, Result<Output, Error>> + Send + 'a,
+    ) -> BoxFuture<'a, Result<Output, Error>> {
         if let Some(front) = &self.front {
             Arc::clone(&front.hidden).supply(&mut context);
         }
@@ -204,9 +237,32 @@ impl<I, O> StandardTool for Tool<I, O> {
         boundary::enter(self.definition(), context, move |context| {
             catch_panic(async move {
                 let input = admit(input, &context, || takes_null(self.input_json_schema()))?;
-                self.inner.execute(input, context).await
+                start(input, context).await
             })
         })
+    }
+}
+
+/// The checker that a tool's input meets first, with no layer before it.
+pub fn input_checker(tool: &Tool) -> Option<&Arc<Checker>> {
+    tool.bare.as_ref()?.checker()
+}
+
+/// Executes a tool. Its input is not checked again if it has passed the [`input_checker`].
+pub fn execute_checked(
+    tool: &Tool,
+    input: Checked,
+    context: Context,
+) -> BoxFuture<'_, Result<Output, Error>> {
+    // Null may yet be read as `{}`, which is another value.
+    let has_passed = !input.value().is_null()
+        && input_checker(tool).is_some_and(|checker| input.has_passed(checker));
+    let input = input.into_value().into();
+    match &tool.bare {
+        Some(bare) if has_passed => tool.admitting(input, context, |input, context| {
+            bare.execute_valid(input, context)
+        }),
+        _ => tool.execute(input, context),
     }
 }
 
@@ -233,6 +289,7 @@ impl<I, O> Clone for Tool<I, O> {
     fn clone(&self) -> Self {
         Self {
             inner: Arc::clone(&self.inner),
+            bare: self.bare.clone(),
             limit: self.limit,
             front: self.front.clone(),
             types: PhantomData,

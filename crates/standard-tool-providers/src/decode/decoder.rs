@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use serde_json::{Map, Value};
 use standard_tool::{Error, ErrorKind, Issue, Json};
-use standard_tool_schema::{Checker, Document};
+use standard_tool_schema::{Checker, Document, validate::Checked};
 
 use super::{integers, repair, undo};
 use crate::{
@@ -13,7 +15,7 @@ pub(crate) struct Decoder {
     rewritten: Rewritten,
     original: Document,
     /// `None` if the schema doesn't compile, which leaves the verdict to whoever gave it.
-    checker: Option<Checker>,
+    checker: Option<Arc<Checker>>,
     /// The checker only guides repairs, and refuses nothing.
     is_advisory: bool,
 }
@@ -24,7 +26,7 @@ pub const HOST_VENDOR: &str = "standard-tool-bridge";
 
 /// A value that has passed the original schema.
 pub(crate) struct Decoded {
-    pub(crate) value: Value,
+    pub(crate) value: Checked,
     /// Its encoded form, if it has one, for wording a later error.
     pub(crate) sent: Option<Value>,
 }
@@ -35,7 +37,7 @@ impl Decoder {
         Ok(Self {
             rewritten: rewrite(&original, recipe)?,
             original,
-            checker: Checker::new(schema).ok(),
+            checker: Checker::new(schema).ok().map(Arc::new),
             is_advisory: false,
         })
     }
@@ -43,6 +45,14 @@ impl Decoder {
     /// `vendor` is that of the schema which the value goes to.
     pub(crate) fn for_vendor(mut self, vendor: Option<&str>) -> Self {
         self.is_advisory = vendor == Some(HOST_VENDOR);
+        self
+    }
+
+    /// Takes its verdicts from the checker that the value will meet next, which then need not run.
+    pub(crate) fn sharing(mut self, checker: Option<&Arc<Checker>>) -> Self {
+        if let Some(checker) = checker {
+            self.checker = Some(Arc::clone(checker));
+        }
         self
     }
 
@@ -58,16 +68,18 @@ impl Decoder {
         }
         let is_encoded = !self.rewritten.plans.is_empty();
         let sent = is_encoded.then(|| value.clone());
-        let mut value =
+        let value =
             undo::decode(&self.rewritten, value).map_err(|issue| Error::invalid_input([issue]))?;
+        let mut value = Checked::new(value);
         let mut verdict = self.check(&mut value);
         // What came as JSON text was out of sight the first time.
         if verdict.is_err() && repairs && is_encoded {
-            repair::repair(&self.original, &mut value);
+            repair::repair(&self.original, value.value_mut());
             verdict = self.check(&mut value);
         }
         if verdict.is_err() && self.is_advisory {
-            verdict = integers::make_exact(&self.original, self.rewritten.recipe, &mut value);
+            verdict =
+                integers::make_exact(&self.original, self.rewritten.recipe, value.value_mut());
         }
         match verdict {
             Ok(()) => Ok(Decoded { value, sent }),
@@ -77,24 +89,28 @@ impl Decoder {
 
     /// Takes a value that was never encoded, and changes nothing in it.
     pub(crate) fn accept(&self, value: Value) -> Result<Decoded, Error> {
+        let mut value = Checked::new(value);
         if let (Some(checker), false) = (&self.checker, self.is_advisory) {
-            checker.check(&value)?;
+            value.check(checker)?;
         }
         Ok(Decoded { value, sent: None })
     }
 
     /// Holds a value in the original form to the original schema.
-    fn check(&self, value: &mut Value) -> Result<(), Error> {
-        integers::make_exact(&self.original, self.rewritten.recipe, value)?;
+    fn check(&self, value: &mut Checked) -> Result<(), Error> {
+        integers::make_exact(&self.original, self.rewritten.recipe, value.value_mut())?;
         match &self.checker {
-            Some(checker) => checker.check(value),
+            Some(checker) => value.check(checker),
             None => Ok(()),
         }
     }
 
     /// Whether a decoded value passed only because a format is a hint.
     pub(crate) fn breaks_a_hint(&self, value: &Value) -> bool {
-        let stricter = self.checker.as_ref().and_then(Checker::with_hints_enforced);
+        let stricter = self
+            .checker
+            .as_deref()
+            .and_then(Checker::with_hints_enforced);
         stricter.is_some_and(|checker| !checker.is_valid(value))
     }
 

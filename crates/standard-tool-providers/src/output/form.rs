@@ -84,7 +84,8 @@ impl Form {
         }
         let mut decoded = self.decoder.decode(sent.into())?;
         if self.is_wrapped {
-            decoded.value = take(decoded.value, RESULT)?;
+            let value = decoded.value.value_mut();
+            *value = take(value.take(), RESULT)?;
         }
         Ok(decoded)
     }

@@ -116,7 +116,7 @@ impl<T: DeserializeOwned> StructuredOutput<T> {
         }
         let decoded = form.decode(&(api.output.text)(response));
         let Decoded { value, sent } = decoded.map_err(OutputError::of_check)?;
-        let valid = schema.validate(value.into()).await;
+        let valid = schema.validate(value.into_value().into()).await;
         let answer = valid.and_then(|valid| read_valid(&valid));
         answer.map_err(|error| OutputError::of_check(form.as_the_model_saw(error, sent.as_ref())))
     }

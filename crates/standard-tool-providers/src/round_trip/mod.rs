@@ -126,7 +126,7 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                             .map_err(|error| format!("the declared schema says {error}"))?;
                         decoder
                             .decode(sent.into())
-                            .map(|decoded| decoded.value)
+                            .map(|decoded| decoded.value.into_value())
                             .map_err(|error| error.to_string())
                     });
                 if back.as_ref() != Ok(value) {

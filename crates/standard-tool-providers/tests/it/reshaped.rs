@@ -128,3 +128,30 @@ fn real_tools_are_closed_and_pinned_without_loss() {
     println!("{tools} tools, {closed_anew} closed anew at the root, {pins} pins");
     assert!(closed_anew > 0 && pins > 0);
 }
+
+#[test]
+fn a_tool_checks_again_what_a_layer_may_have_changed() {
+    /// Gives the count back.
+    #[standard_tool::tool]
+    fn count(#[schemars(range(max = 5))] n: u8) -> u8 {
+        n
+    }
+    let bare = count_tool().erase();
+    let layered = bare.around(|mut call, next| async move {
+        call.arguments_mut()["n"] = json!(6);
+        next.run(call).await
+    });
+    let run = |tool: &Tool, n: u32| {
+        let Case(bound) = bound("anthropic", &tool.renamed("t"));
+        let call = bound.call(None, "t", json!({"n": n}).into());
+        let outcome = block_on(call.run(Context::new()));
+        match outcome.result() {
+            Ok(output) => output.to_value().to_string(),
+            Err(error) => error.to_string(),
+        }
+    };
+    assert_eq!(run(&bare, 5), "5");
+    let refusal = "input validation failed: n: must be at most 5, got 6";
+    assert_eq!(run(&bare, 6), refusal);
+    assert_eq!(run(&layered, 5), refusal);
+}

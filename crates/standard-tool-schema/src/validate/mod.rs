@@ -1,5 +1,6 @@
 //! Verdicts, which come from the jsonschema crate, and the explanation of a refusal.
 
+mod checked;
 mod checker;
 mod compile;
 mod deferral;
@@ -7,6 +8,7 @@ mod explain;
 mod flaws;
 mod fuse;
 
+pub use checked::Checked;
 pub use checker::Checker;
 pub use compile::Origin;
 pub use deferral::pattern_compiles;

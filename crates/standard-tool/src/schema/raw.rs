@@ -32,6 +32,10 @@ impl RawSchema {
         Self(Arc::new(Checker::trusted(schema, origin)))
     }
 
+    pub(crate) fn checker(&self) -> &Arc<Checker> {
+        &self.0
+    }
+
     /// Validates a value without taking it. The error is the one that [`validate`](StandardSchema::validate) gives.
     pub fn check(&self, value: &Value) -> Result<(), Error> {
         self.0.check(value)
