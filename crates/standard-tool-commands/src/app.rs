@@ -1,4 +1,4 @@
-use std::{ffi::OsString, future::ready, process::ExitCode, thread};
+use std::{ffi::OsString, future::ready, pin::Pin, process::ExitCode, thread};
 
 use clap::FromArgMatches;
 use standard_tool::Context;
@@ -14,6 +14,9 @@ use crate::{
 
 /// Schemas and values are walked recursively, and an unoptimised build has large frames.
 const STACK_SIZE: usize = 32 << 20;
+
+type Load<'a> = Box<dyn FnOnce(Flags) -> Loading<'a> + Send + 'a>;
+type Loading<'a> = Pin<Box<dyn Future<Output = Result<Source, Failure>> + 'a>>;
 
 /// The command line of a program that has tools.
 ///
@@ -81,7 +84,7 @@ impl Commands {
     #[must_use = "return it from `main`"]
     pub fn run(self, tools: impl Into<Source>) -> ExitCode {
         let source = tools.into();
-        self.run_with(|_| ready(Ok(source)))
+        self.run_boxed(Box::new(|_| Box::pin(ready(Ok(source)))))
     }
 
     /// Like [`run`](Self::run), with tools that are loaded once the line is known to be good.
@@ -108,6 +111,13 @@ impl Commands {
         Fut: Future<Output = Result<S, Failure>>,
         S: Into<Source>,
     {
+        self.run_boxed(Box::new(|flags| {
+            Box::pin(async move { load(flags).await.map(Into::into) })
+        }))
+    }
+
+    /// Nothing from here on is generic, or each program would compile the whole command line again.
+    fn run_boxed(self, load: Load<'_>) -> ExitCode {
         let outcome = thread::scope(|scope| {
             let main = thread::Builder::new()
                 .stack_size(STACK_SIZE)
@@ -122,11 +132,7 @@ impl Commands {
         })
     }
 
-    fn start<Fut, S>(self, load: impl FnOnce(Flags) -> Fut) -> Result<ExitCode, Failure>
-    where
-        Fut: Future<Output = Result<S, Failure>>,
-        S: Into<Source>,
-    {
+    fn start(self, load: Load<'_>) -> Result<ExitCode, Failure> {
         let mut parser = grammar::parser(&self.identity, &self.flags, &self.own_commands);
         let args = self
             .args
@@ -158,7 +164,7 @@ impl Commands {
             .build();
         let runtime = runtime.map_err(Failure::failed)?;
         let outcome = runtime.block_on(async {
-            let mut source: Source = load(flags).await?.into();
+            let mut source = load(flags).await?;
             source.context = self.context.unwrap_or(source.context);
             let cleanup = source
                 .cleanup

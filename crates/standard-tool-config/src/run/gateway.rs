@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fmt, path::PathBuf, sync::Arc, time::Duration};
 
-use standard_tool::{Tool, ToolSet};
+use standard_tool::{BoxFuture, Tool, ToolSet};
 use standard_tool_mcp::RawList;
 use tokio::sync::watch;
 
@@ -33,7 +33,16 @@ struct Server {
     status: Option<Status>,
 }
 
-pub(crate) async fn start(
+/// Boxed, so that it is compiled here and not again in each program that awaits it.
+pub(crate) fn start(
+    entries: Vec<ServerEntry>,
+    file: Option<PathBuf>,
+    mode: Mode,
+) -> BoxFuture<'static, Gateway> {
+    Box::pin(start_members(entries, file, mode))
+}
+
+async fn start_members(
     mut entries: Vec<ServerEntry>,
     file: Option<PathBuf>,
     mode: Mode,

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use standard_tool::ToolSet;
+use standard_tool::{BoxFuture, ToolSet};
 use tokio::sync::watch;
 
 use super::{ClientError, call, pages::Listing, source::Source};
@@ -27,7 +27,16 @@ pub(super) struct Snapshot {
 }
 
 /// Lists the tools again, and says whether that changed them. A failure leaves them as they were.
-pub(super) async fn refresh(
+///
+/// Boxed, so that connecting is compiled here and not again in each program that awaits it.
+pub(super) fn refresh<'a>(
+    source: &'a Arc<Source>,
+    snapshot: &'a watch::Sender<Snapshot>,
+) -> BoxFuture<'a, Result<bool, ClientError>> {
+    Box::pin(list_again(source, snapshot))
+}
+
+async fn list_again(
     source: &Arc<Source>,
     snapshot: &watch::Sender<Snapshot>,
 ) -> Result<bool, ClientError> {

@@ -5,6 +5,7 @@ use std::{convert::Infallible, fmt, net::SocketAddr, pin::pin, time::Duration};
 use http::{HeaderValue, Method, StatusCode, header::CONNECTION};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use standard_tool::BoxFuture;
 use tokio::{
     net::{TcpListener, TcpStream},
     task::JoinSet,
@@ -49,6 +50,15 @@ impl HttpServer {
 
     /// Answers requests at `/mcp` and `/health` until told to stop, and then lets the running calls finish.
     pub async fn serve(self) -> Result<(), ServerError> {
+        self.boxed().await
+    }
+
+    /// So it is compiled here, and not again in each program that awaits it.
+    fn boxed(self) -> BoxFuture<'static, Result<(), ServerError>> {
+        Box::pin(self.run())
+    }
+
+    async fn run(self) -> Result<(), ServerError> {
         let Self {
             listener,
             service,

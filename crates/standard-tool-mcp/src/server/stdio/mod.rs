@@ -13,6 +13,7 @@ use rmcp::{
     service::ServerInitializeError,
     transport::Transport,
 };
+use standard_tool::BoxFuture;
 use tokio::sync::{mpsc, watch};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
@@ -22,7 +23,15 @@ use super::{ServerError, handler::Handler, shared::Shared, stop::Armed};
 /// How long the last replies wait for a client that doesn't read.
 const LAST_WORDS: Duration = Duration::from_secs(1);
 
-pub(super) async fn serve(shared: Arc<Shared>, mut stop: Armed) -> Result<(), ServerError> {
+/// Boxed, so that it is compiled here and not again in each program that awaits it.
+pub(super) fn serve(
+    shared: Arc<Shared>,
+    stop: Armed,
+) -> BoxFuture<'static, Result<(), ServerError>> {
+    Box::pin(run(shared, stop))
+}
+
+async fn run(shared: Arc<Shared>, mut stop: Armed) -> Result<(), ServerError> {
     let transport =
         Stdio::new(&shared).map_err(|error| ServerError::io("read the input", error))?;
     let changes = shared.current.changes();
