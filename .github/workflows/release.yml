@@ -35,14 +35,14 @@ jobs:
       - name: The library
         uses: PyO3/maturin-action@v1
         with:
-          args: --release --locked --out ../dist
+          args: --profile dist --locked --out ../dist
           manylinux: "2_28"
           rust-toolchain: ${{ env.RUST }}
           working-directory: python
       - name: The binary
         uses: PyO3/maturin-action@v1
         with:
-          args: --release --locked --out ../../dist
+          args: --profile dist --locked --out ../../dist
           manylinux: "2_28"
           rust-toolchain: ${{ env.RUST }}
           working-directory: crates/standard-tool-cli

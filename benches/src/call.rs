@@ -31,7 +31,7 @@ const BATCH_NS: f64 = 1e6;
 const WARM_UP_NS: f64 = 5e8;
 
 /// Makes this many calls with these arguments, and gives the nanoseconds they took and the last result.
-type Batch = Box<dyn FnMut(&str, u32) -> Result<(f64, String), BoxError>>;
+pub(crate) type Batch = Box<dyn FnMut(&str, u32) -> Result<(f64, String), BoxError>>;
 
 #[derive(Serialize)]
 pub(crate) struct Figure {
@@ -40,7 +40,7 @@ pub(crate) struct Figure {
     ns: u64,
 }
 
-fn in_process(call: impl AsyncFn(&str) -> Result<String, BoxError> + 'static) -> Batch {
+pub(crate) fn in_process(call: impl AsyncFn(&str) -> Result<String, BoxError> + 'static) -> Batch {
     Box::new(move |arguments, calls| {
         block_on(async {
             let (started, mut result) = (Instant::now(), String::new());
@@ -136,29 +136,42 @@ pub(crate) fn measure() -> Result<Vec<Figure>, BoxError> {
     let mut figures = Vec::new();
     for (size, arguments) in arguments() {
         let expected: Value = serde_json::from_str(&serde()(&arguments, 1)?.1)?;
-        let mut runs = Vec::new();
         for (candidate, batch) in &mut candidates {
             if serde_json::from_str::<Value>(&batch(&arguments, 1)?.1)? != expected {
                 return Err(
                     format!("{candidate} gives another result for the {size} arguments").into(),
                 );
             }
-            runs.push((warm_up(batch, &arguments)?, Vec::new()));
         }
-        for _ in 0..ROUNDS {
-            for ((_, batch), (calls, samples)) in candidates.iter_mut().zip(&mut runs) {
-                samples.push(batch(&arguments, *calls)?.0 / f64::from(*calls));
-            }
-        }
-        for ((candidate, _), (_, samples)) in candidates.iter().zip(runs) {
+        let times = take_turns(&mut candidates, &arguments)?;
+        for ((candidate, _), ns) in candidates.iter().zip(times) {
+            let ns = ns.round() as u64;
             figures.push(Figure {
                 candidate,
                 size,
-                ns: quantile(samples, 0.25).round() as u64,
+                ns,
             });
         }
     }
     Ok(figures)
+}
+
+/// The nanoseconds of one call by each candidate.
+pub(crate) fn take_turns(
+    candidates: &mut [(&str, Batch)],
+    input: &str,
+) -> Result<Vec<f64>, BoxError> {
+    let mut runs = Vec::new();
+    for (_, batch) in candidates.iter_mut() {
+        runs.push((warm_up(batch, input)?, Vec::new()));
+    }
+    for _ in 0..ROUNDS {
+        for ((_, batch), (calls, samples)) in candidates.iter_mut().zip(&mut runs) {
+            samples.push(batch(input, *calls)?.0 / f64::from(*calls));
+        }
+    }
+    let lower_quartile = |(_, samples)| quantile(samples, 0.25);
+    Ok(runs.into_iter().map(lower_quartile).collect())
 }
 
 /// Gives the number of calls that make one batch.
@@ -199,6 +212,7 @@ pub(crate) fn markdown(figures: &[Figure]) -> String {
     let ratios = [
         ("standard-tool", "serde"),
         ("standard-tool", "rmcp"),
+        ("standard-tool", "rig"),
         ("zod", "standard-tool"),
     ]
     .map(|(a, b)| {

@@ -7,11 +7,13 @@ mod http;
 mod list;
 mod peers;
 mod proxy;
+mod readers;
 mod report;
 mod scaling;
 mod search;
 mod shapes;
 mod streams;
+mod turn;
 mod workload;
 
 use standard_tool::BoxError;
@@ -22,6 +24,7 @@ fn main() -> Result<(), BoxError> {
         [] => call::markdown(&call::measure()?),
         ["--json"] => serde_json::to_string_pretty(&call::measure()?)?,
         ["--repeat", size, calls] => return call::repeat(size, calls.parse()?),
+        ["--turn"] => turn::markdown()?,
         ["--bind"] => bind::markdown()?,
         ["--bind-once", provider, count] => {
             serde_json::to_string(&bind::once(provider, count.parse()?)?)?

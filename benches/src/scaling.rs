@@ -1,4 +1,4 @@
-//! Whether cost grows in line with the input, as docs/limits.md promises.
+//! Whether cost grows in line with the input, on the shapes that docs/performance.md lists.
 //!
 //! Instructions decide. Time is shown too, but it also grows when the larger input no longer fits
 //! the processor's cache, by a factor that belongs to the machine.
@@ -8,7 +8,7 @@ use std::{fs, process::Command};
 use standard_tool::BoxError;
 
 use crate::{
-    diff,
+    diff, readers,
     report::{median, table},
     shapes::{SHAPES, Shape},
     streams,
@@ -19,7 +19,9 @@ const MAX_RATIO: f64 = 12.0;
 const RUNS: usize = 9;
 
 fn shapes() -> impl Iterator<Item = &'static Shape> {
-    SHAPES.iter().chain(streams::SHAPES).chain(diff::SHAPES)
+    [SHAPES, streams::SHAPES, readers::SHAPES, diff::SHAPES]
+        .into_iter()
+        .flatten()
 }
 
 /// Prints the table, and then fails if a shape grew too fast.

@@ -12,7 +12,7 @@ from ._context import CallId, Context, given
 from ._errors import ToolError, relocate, to_json, tool_error
 from ._json import dumps, well_formed
 from ._media import Attachment, Media, encoded
-from ._tool import Tool, arguments_text, leaving, written
+from ._tool import Tool, arguments_text, in_handler, leaving, written
 from ._typed import write_result
 
 
@@ -46,13 +46,27 @@ class Call:
         """The tool's own name, or what the model said if there is no such tool."""
         self.definition = None if described.get("unknown") else tools[self.tool]
         self.arguments: Any = described.get("arguments")
-        """In the tool's own form. They have passed its JSON Schema, and pydantic has its say when the call runs."""
+        """In the tool's own form. They have passed its JSON Schema, and pydantic has its say in `validate` or `run`."""
         self.error = tool_error(described["error"]) if "error" in described else None
         """Why the call will not run."""
+        self._refusal: str | None = None
 
     def with_arguments(self, arguments: object) -> "Call":
         """This call with other arguments, in the tool's own form. One that the provider cut still doesn't run."""
         return Call(self._native.with_arguments(dumps(arguments)), self._tools)
+
+    def validate(self) -> "Call":
+        """Asks pydantic too, without running the tool. A refusal shows in `error`."""
+        if self.error or self.definition is None:
+            return self
+        try:
+            with in_handler():
+                self.definition._validate(arguments_text(self.arguments))
+        except ToolError as error:
+            self._refusal = to_json(error)
+            relocate(error, self._native.explain(self._refusal))
+            self.arguments, self.error = None, error
+        return self
 
     def run(self, context: Context | None = None) -> Outcome:
         """Runs the tool, if the call is good. The context gains the call's id, as a `CallId`."""
@@ -61,7 +75,7 @@ class Call:
         context = self._context(context)
         native = self._native.claim()
         if self.error or self.definition is None:
-            return Outcome(self, native.reject(), None, self.error)
+            return self._refused(native)
         try:
             with leaving():
                 result = self.definition._run(arguments_text(self.arguments), context)
@@ -74,7 +88,7 @@ class Call:
         context = self._context(context)
         native = self._native.claim()
         if self.error or self.definition is None:
-            return Outcome(self, native.reject(), None, self.error)
+            return self._refused(native)
         try:
             with leaving():
                 result = await self.definition._run_async(arguments_text(self.arguments), context)
@@ -109,6 +123,9 @@ class Call:
         extras = {"text": media.text and well_formed(media.text), "media": [*map(_block, media.attachments)]}
         value = json.dumps(media.value, ensure_ascii=False, separators=(",", ":"))
         return Outcome(self, native.succeed(value, dumps(extras)), result, None)
+
+    def _refused(self, native: _native.Call) -> Outcome:
+        return Outcome(self, native.fail(self._refusal) if self._refusal else native.reject(), None, self.error)
 
     def _failure(self, native: _native.Call, error: ToolError) -> Outcome:
         text = to_json(error)

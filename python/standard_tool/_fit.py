@@ -65,6 +65,10 @@ class _Fitted(Tool):
         with self._decoding(arguments) as decoded:
             return self._original._accept(decoded)
 
+    def _validate(self, arguments: str) -> None:
+        with self._decoding(arguments) as decoded:
+            self._original._validate(decoded)
+
     def _run(self, arguments: str, context: Context) -> Any:
         with self._decoding(arguments) as decoded:
             return self._original._run(decoded, context)

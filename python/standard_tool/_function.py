@@ -88,6 +88,9 @@ class FunctionTool(HandlerTool, Generic[P, R]):
     def output_schema(self) -> dict[str, Any] | None:
         return self._signature().output_schema
 
+    def _validate(self, arguments: str) -> None:
+        self._signature().read(self._accept(arguments))
+
     def _prepare(self, arguments: str, context: Context) -> Callable[[], Any]:
         return self._signature().apply(self._function, arguments, context)
 

@@ -69,9 +69,14 @@ class Signature:
             ) from error
         del self.input_schema["title"]
 
+    def read(self, arguments: str) -> dict[str, Any]:
+        """The arguments by name, as pydantic makes them."""
+        values: dict[str, Any] = read_arguments(self._input, arguments)
+        return values
+
     def apply(self, function: Callable[..., Any], arguments: str, context: Context) -> Callable[[], Any]:
         """The call, with its arguments read and not yet made."""
-        values = read_arguments(self._input, arguments)
+        values = self.read(arguments)
         for name, supplied in self._supplied.items():
             values[name] = supplied.find(context)
         positional = [values.pop(each.name) for each in self._parameters if each.kind is Parameter.POSITIONAL_ONLY]

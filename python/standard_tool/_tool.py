@@ -92,6 +92,10 @@ class Tool(ABC):
     def _accept(self, arguments: str) -> str:
         """The arguments as the handler's own schema is to get them, if the JSON Schema allows them."""
 
+    def _validate(self, arguments: str) -> None:
+        """Raises what a call would raise before its handler starts."""
+        self._accept(arguments)
+
     @abstractmethod
     def _run(self, arguments: str, context: Context) -> Any:
         """`execute`, from JSON text."""
@@ -121,7 +125,7 @@ class HandlerTool(Tool):
     def _run(self, arguments: str, context: Context) -> Any:
         if self._is_async:
             return run_to_end(lambda: self._run_async(arguments, context))
-        with _in_handler():
+        with in_handler():
             result = self._prepare(self._accept(arguments), context._for_handler())()
             if inspect.isawaitable(result):
                 waiting = result
@@ -129,7 +133,7 @@ class HandlerTool(Tool):
         return written(result, self._write)
 
     async def _run_async(self, arguments: str, context: Context) -> Any:
-        with _in_handler():
+        with in_handler():
             call = self._prepare(self._accept(arguments), context._for_handler())
             result = call() if self._is_async else await asyncio.to_thread(_on_a_thread, call)
             if inspect.isawaitable(result):
@@ -243,7 +247,7 @@ def leaving() -> Iterator[None]:
 
 
 @contextmanager
-def _in_handler() -> Iterator[None]:
+def in_handler() -> Iterator[None]:
     """Any failure becomes a `ToolError`. Ctrl-C and the caller's cancelling are no failures, and pass."""
     try:
         yield

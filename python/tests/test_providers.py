@@ -69,6 +69,16 @@ def test_a_validator_s_refusal_has_the_paths_that_the_model_wrote():
     assert (fitted.name, str(error_of(fitted, ODD))) == (name, expected)
 
 
+def test_a_call_can_be_validated_before_anyone_is_asked():
+    claude = bind("anthropic", [count_pairs, tally], strict=True)
+    odd = claude.call("1", claude.declaration("pairs.count")["name"], json.dumps(ODD))
+    assert odd.error is None
+    expected = "input validation failed: socks.1.value: must be even"
+    assert str(odd.validate().error) == expected
+    good = claude.call("2", "tally", PAIRS).validate()
+    assert contents(claude.results([odd.run(), good.run()])) == [expected, "5"]
+
+
 def test_approval():
     claude = bind("anthropic", [tally], strict=True)
     first, second, third, fourth = claude.calls(claude_calls(*[("tally", PAIRS)] * 4))
