@@ -125,7 +125,7 @@ impl Source {
         exchange: Exchange,
     ) -> Result<Reply, ClientError> {
         let source = self.clone();
-        let calling = self.run(async move {
+        let calling = self.run(Box::pin(async move {
             let link = source
                 .in_time(source.link_for_call())
                 .await
@@ -138,7 +138,7 @@ impl Source {
                 source.stale.notify_one();
             }
             Ok(replied?.0)
-        });
+        }));
         calling.await.flatten()
     }
 
@@ -186,7 +186,8 @@ impl Source {
             tracing::warn!("MCP server {} has ended, and is started again", self.label);
             state.link = None;
         }
-        let link = Arc::new(state.dial.open(&self.stale).await?);
+        // Unboxed, this large future would be a part of each call's, and be copied with it.
+        let link = Arc::new(Box::pin(state.dial.open(&self.stale)).await?);
         Ok(state.link.insert(link).clone())
     }
 
