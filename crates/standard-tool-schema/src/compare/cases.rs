@@ -21,7 +21,7 @@ use crate::{
     document::Document,
     keywords::{self, Holds, Role},
     node::{self, Node},
-    ops::equality::ValueSet,
+    ops::equality::shared_values,
     types::Types,
     validate::{Checker, Origin},
 };
@@ -87,14 +87,7 @@ impl<'a> Case<'a> {
     pub(super) fn literals(&self) -> Option<Vec<&'a Value>> {
         let listed = self.all("enum").filter_map(Value::as_array);
         let only = self.all("const").map(slice::from_ref);
-        let mut lists = only.chain(listed.map(Vec::as_slice));
-        let mut common: Vec<&Value> = lists.next()?.iter().collect();
-        common.retain(|value| self.types.allows(value));
-        for list in lists {
-            let list: ValueSet<'_> = list.iter().collect();
-            common.retain(|value| list.contains(value));
-        }
-        Some(common)
+        shared_values(only.chain(listed.map(Vec::as_slice)), self.types)
     }
 
     /// The declared names and then the required ones, each once.

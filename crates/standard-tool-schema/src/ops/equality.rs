@@ -8,6 +8,8 @@ use std::{
 pub use jsonschema::json::cmp::equal;
 use serde_json::Value;
 
+use crate::Types;
+
 /// Whether a value is among these.
 pub fn is_among<'a>(value: &Value, values: impl IntoIterator<Item = &'a Value>) -> bool {
     values.into_iter().any(|other| equal(value, other))
@@ -69,4 +71,18 @@ impl Hash for Key<'_> {
             other => other.hash(state),
         }
     }
+}
+
+/// The values of these types that every list has, in the first one's order. `None` without a list.
+pub(crate) fn shared_values<'a>(
+    mut lists: impl Iterator<Item = &'a [Value]>,
+    types: Types,
+) -> Option<Vec<&'a Value>> {
+    let mut common: Vec<&Value> = lists.next()?.iter().collect();
+    common.retain(|value| types.allows(value));
+    for list in lists {
+        let list: ValueSet<'_> = list.iter().collect();
+        common.retain(|value| list.contains(value));
+    }
+    Some(common)
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{
     keywords::{self, Role},
     node::{self, ANYTHING, Node},
-    ops::equality::{ValueSet, is_among},
+    ops::equality::{is_among, shared_values},
     types::Types,
 };
 
@@ -101,14 +101,7 @@ impl<'a> Shape<'a> {
 
     /// The only values that it allows, if it lists them.
     pub fn literals(&self) -> Option<Vec<&'a Value>> {
-        let mut lists = self.lists.iter().copied();
-        let mut common: Vec<&Value> = lists.next()?.iter().collect();
-        common.retain(|value| self.types.allows(value));
-        for list in lists {
-            let list: ValueSet<'_> = list.iter().collect();
-            common.retain(|value| list.contains(value));
-        }
-        Some(common)
+        shared_values(self.lists.iter().copied(), self.types)
     }
 
     /// Whether it lists its values.
