@@ -2,11 +2,14 @@
 
 import json
 import os
+import random
 import resource
 import subprocess
 import unittest
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import IO, Any
 
 
@@ -34,6 +37,15 @@ CASES = {
     "long chain": (chain(20_000, 1), 0, "a chain of more than 32"),
     "doubling references": (chain(30, 4), 0, "more than 10000 schemas"),
 }
+
+
+class Refusing(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers["content-length"]))
+        self.send_error(400)
+
+    def log_message(self, *words: Any) -> None:
+        pass
 
 
 class Limits(unittest.TestCase):
@@ -73,6 +85,16 @@ class Limits(unittest.TestCase):
         get = {"parameters": [{"name": "a", "in": "query", "schema": {"$ref": "0.json"}}]}
         document = self.save("document", {"openapi": "3.1.0", "paths": {"/": {"get": get}}})
         self.expect(["--from", document, "list"], 2, "20000 files")
+
+    def test_an_error_after_a_large_secret_argument(self) -> None:
+        server = self.enterContext(HTTPServer(("127.0.0.1", 0), Refusing))
+        Thread(target=server.handle_request, daemon=True).start()
+        schema = {"type": "object", "properties": {"key": {"type": "string", "writeOnly": True}}}
+        post = {"operationId": "save", "requestBody": {"content": {"application/json": {"schema": schema}}}}
+        document = self.save("document", {"openapi": "3.1.0", "paths": {"/": {"post": post}}})
+        arguments = self.save("arguments", {"key": random.Random(1).randbytes(6 << 20).hex()})
+        base = f"http://127.0.0.1:{server.server_port}"
+        self.expect(["--from", document, "--base-url", base, "call", "save", "--input", f"@{arguments}"], 1, "HTTP 400")
 
     def test_configurations(self) -> None:
         self.expect(["--config", "/dev/zero", "servers"], 2, "16 MiB")

@@ -154,7 +154,7 @@ pub mod __private {
         layer::boundary::{from_framework, passed_to},
         macro_support::*,
         rank::LONGEST_QUERY,
-        reshape::redact::Redactor,
+        reshape::redact::redact,
         reshape::standing::{Glob, Selection, StandingPin},
         searchable::native_search,
         set::unknown_tool,

@@ -4,7 +4,7 @@
 //! "cannot find module" is of no use without the module.
 
 use serde_json::Value;
-use standard_tool::__private::Redactor;
+use standard_tool::__private::redact;
 use url::Url;
 
 use crate::plan::{Endpoint, Plan};
@@ -54,7 +54,7 @@ impl Secrets {
     }
 
     pub(super) fn blank(&self, text: &str) -> String {
-        Redactor::new(&self.0.clone().into()).text(text)
+        redact(text, &self.0.clone().into())
     }
 
     fn add(&mut self, secret: &str) {

@@ -108,7 +108,7 @@ impl Received {
         if self.body.is_empty() || blank || self.status.is_redirection() {
             status.extend(
                 self.location
-                    .map(|location| format!("\nLocation: {}", secrets.redactor().text(&location))),
+                    .map(|location| format!("\nLocation: {}", secrets.redact(&location))),
             );
             return Ok(Output::from(Value::Null).with_text(status));
         }
@@ -129,7 +129,6 @@ impl Received {
 
     /// The error of a request that did not [succeed](Self::succeeded).
     pub(super) fn into_error(self, secrets: &Secrets) -> Error {
-        let redactor = secrets.redactor();
         let mut message = self.status_line();
         let mut data = json!({"status": self.status.as_u16()});
         if let Some(wait) = &self.retry_after {
@@ -140,17 +139,17 @@ impl Received {
             data["retry_after"] = seconds.map_or(wait.into(), Value::from);
         }
         if let (Some(location), Some(why)) = (&self.location, self.not_followed) {
-            let location = redactor.text(location);
+            let location = secrets.redact(location);
             message.push_str(&format!(": the redirect to {location} {why}"));
             data["location"] = location.into();
         } else if let Some(text) = self.text().filter(|text| !text.trim().is_empty()) {
             // JSON is written out again first, so that an escape such as `\/` can't hide a secret.
             let mut body = self.value(text);
-            let text = redactor.text(plain(&body).trim());
+            let text = secrets.redact(plain(&body).trim());
             let cut = text.chars().nth(limits::FAILURE_CHARS).map_or("", |_| "…");
             message.push_str(&format!(": {text:.*}{cut}", limits::FAILURE_CHARS));
             digits::make_strings(&mut body);
-            data["body"] = redactor.data(&body);
+            data["body"] = secrets.redact_value(&body);
         }
         Error::new(ErrorKind::Failed, message).with_data(data)
     }

@@ -18,6 +18,7 @@ use serde_json::Value;
 
 use crate::{Attachment, Error, ErrorKind, Issue, PathSegment};
 
+const MARK: &str = "[hidden]";
 /// A long value is often quoted in part, so any run of this many of its bytes is blanked.
 const RUN: usize = 16;
 /// A shorter value is blanked only where it stands alone, and not as a part of some word.
@@ -31,9 +32,14 @@ const IN_URL: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
+/// The text without the strings and numbers that `secrets` holds.
+pub fn redact(text: &str, secrets: &Value) -> String {
+    Redactor::new(secrets).text(text)
+}
+
 /// Finds the strings and numbers of one value.
-pub struct Redactor {
-    mark: &'static str,
+#[derive(Default)]
+pub(super) struct Redactor {
     /// In lower case.
     pieces: HashSet<Vec<u8>>,
     lengths: BTreeSet<usize>,
@@ -41,14 +47,8 @@ pub struct Redactor {
 }
 
 impl Redactor {
-    /// Looks for each string and number that `value` holds.
-    pub fn new(value: &Value) -> Self {
-        let mut redactor = Self {
-            mark: "[hidden]",
-            pieces: HashSet::new(),
-            lengths: BTreeSet::new(),
-            first_bytes: BTreeSet::new(),
-        };
+    pub(super) fn new(value: &Value) -> Self {
+        let mut redactor = Self::default();
         let mut pending = vec![value];
         while let Some(value) = pending.pop() {
             match value {
@@ -62,23 +62,14 @@ impl Redactor {
         redactor
     }
 
-    /// Sets what stands in a secret's place.
-    #[must_use]
-    pub fn with_mark(mut self, mark: &'static str) -> Self {
-        self.mark = mark;
-        self
-    }
-
     fn add_spellings(&mut self, text: &str) {
         let json = Value::from(text).to_string();
         let json = &json[1..json.len() - 1];
-        let twice = Value::from(json).to_string();
         let debug = format!("{text:?}");
         let in_url = utf8_percent_encode(text, IN_URL).to_string();
         let spellings = BTreeSet::from([
             text.to_owned(),
             json.to_owned(),
-            twice[1..twice.len() - 1].to_owned(),
             in_ascii(json),
             json.replace('/', "\\/"),
             debug[1..debug.len() - 1].to_owned(),
@@ -126,8 +117,7 @@ impl Redactor {
         self.marks(text).contains(&true)
     }
 
-    /// The text without the secrets.
-    pub fn text(&self, text: &str) -> String {
+    fn text(&self, text: &str) -> String {
         let marks = self.marks(text);
         let mut clean = String::with_capacity(text.len());
         let mut is_within = false;
@@ -135,7 +125,7 @@ impl Redactor {
             let is_marked = marks[start..start + character.len_utf8()].contains(&true);
             match (is_marked, is_within) {
                 (true, true) => {}
-                (true, false) => clean.push_str(self.mark),
+                (true, false) => clean.push_str(MARK),
                 (false, _) => clean.push(character),
             }
             is_within = is_marked;
@@ -143,11 +133,10 @@ impl Redactor {
         clean
     }
 
-    /// The data without the secrets.
-    pub fn data(&self, data: &Value) -> Value {
+    fn data(&self, data: &Value) -> Value {
         match data {
             Value::String(text) => self.text(text).into(),
-            Value::Number(number) if self.finds(&number.to_string()) => self.mark.into(),
+            Value::Number(number) if self.finds(&number.to_string()) => MARK.into(),
             Value::Array(items) => items.iter().map(|item| self.data(item)).collect(),
             Value::Object(fields) => fields
                 .iter()
@@ -222,13 +211,6 @@ impl Redactor {
         }
         let text = self.text(&error.to_string());
         Cause { text, source }
-    }
-}
-
-/// Leaves out the secrets.
-impl fmt::Debug for Redactor {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Redactor").finish_non_exhaustive()
     }
 }
 
