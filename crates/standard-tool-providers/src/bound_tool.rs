@@ -54,7 +54,7 @@ impl BoundTool {
     /// Where a string breaks a format that is only a hint, the Rust type decides. Its schema
     /// answers at once, and one that waits has its say when the call is run.
     fn settle_hints(&self, arguments: Decoded) -> Result<Decoded, Error> {
-        if self.decoder()?.breaks_a_hint(arguments.value.value())
+        if self.decoder()?.breaks_a_hint(arguments.checked.value())
             && let Some(verdict) = self.validate(&arguments).now_or_never()
         {
             verdict?;
@@ -68,7 +68,7 @@ impl BoundTool {
             return Ok(());
         };
         match schema
-            .validate(arguments.value.value().clone().into())
+            .validate(arguments.checked.value().clone().into())
             .await
         {
             Ok(_) => Ok(()),
@@ -80,7 +80,7 @@ impl BoundTool {
 
     pub(crate) async fn run(&self, arguments: Decoded, context: Context) -> Result<Output, Error> {
         let decoder = self.decoder()?;
-        let result = execute_checked(&self.tool, arguments.value, context).await;
+        let result = execute_checked(&self.tool, arguments.checked, context).await;
         result.map_err(|error| decoder.as_the_model_saw(error, arguments.sent.as_ref()))
     }
 
@@ -101,10 +101,10 @@ impl BoundTool {
 
     fn make_decoder(&self) -> Result<Box<Decoder>, String> {
         let schema = input_schema(&self.tool).map_err(|error| error.to_string())?;
-        let decoder =
-            Decoder::new(schema, self.recipe).map_err(|too_large| too_large.to_string())?;
+        let decoder = Decoder::new(schema, self.recipe, input_checker(&self.tool));
         let own = self.tool.definition().input_schema();
-        let decoder = decoder.for_vendor(own.map(|own| own.vendor()));
-        Ok(Box::new(decoder.sharing(input_checker(&self.tool))))
+        decoder
+            .map(|decoder| Box::new(decoder.for_vendor(own.map(|own| own.vendor()))))
+            .map_err(|too_large| too_large.to_string())
     }
 }

@@ -84,7 +84,9 @@ impl Call {
     /// They have passed the tool's JSON Schema. A schema that checks more has its say in [`validate`](Self::validate)
     /// or when the call is run.
     pub fn arguments(&self) -> Result<&Value, &Error> {
-        self.arguments.as_ref().map(|decoded| decoded.value.value())
+        self.arguments
+            .as_ref()
+            .map(|decoded| decoded.checked.value())
     }
 
     /// The same call with other arguments, such as those that a person has corrected.

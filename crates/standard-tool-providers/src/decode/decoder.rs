@@ -26,18 +26,25 @@ pub const HOST_VENDOR: &str = "standard-tool-bridge";
 
 /// A value that has passed the original schema.
 pub(crate) struct Decoded {
-    pub(crate) value: Checked,
+    pub(crate) checked: Checked,
     /// Its encoded form, if it has one, for wording a later error.
     pub(crate) sent: Option<Value>,
 }
 
 impl Decoder {
-    pub(crate) fn new(schema: Value, recipe: Recipe) -> Result<Self, TooLarge> {
+    /// `next` is the checker that the value will meet next. Given that one's verdict, it need not run.
+    pub(crate) fn new(
+        schema: Value,
+        recipe: Recipe,
+        next: Option<&Arc<Checker>>,
+    ) -> Result<Self, TooLarge> {
         let original = Document::take(schema.clone());
         Ok(Self {
             rewritten: rewrite(&original, recipe)?,
             original,
-            checker: Checker::new(schema).ok().map(Arc::new),
+            checker: next
+                .cloned()
+                .or_else(|| Checker::new(schema).ok().map(Arc::new)),
             is_advisory: false,
         })
     }
@@ -45,14 +52,6 @@ impl Decoder {
     /// `vendor` is that of the schema which the value goes to.
     pub(crate) fn for_vendor(mut self, vendor: Option<&str>) -> Self {
         self.is_advisory = vendor == Some(HOST_VENDOR);
-        self
-    }
-
-    /// Takes its verdicts from the checker that the value will meet next, which then need not run.
-    pub(crate) fn sharing(mut self, checker: Option<&Arc<Checker>>) -> Self {
-        if let Some(checker) = checker {
-            self.checker = Some(Arc::clone(checker));
-        }
         self
     }
 
@@ -82,7 +81,10 @@ impl Decoder {
                 integers::make_exact(&self.original, self.rewritten.recipe, value.value_mut());
         }
         match verdict {
-            Ok(()) => Ok(Decoded { value, sent }),
+            Ok(()) => Ok(Decoded {
+                checked: value,
+                sent,
+            }),
             Err(error) => Err(self.as_the_model_saw(error, sent.as_ref())),
         }
     }
@@ -93,7 +95,10 @@ impl Decoder {
         if let (Some(checker), false) = (&self.checker, self.is_advisory) {
             value.check(checker)?;
         }
-        Ok(Decoded { value, sent: None })
+        Ok(Decoded {
+            checked: value,
+            sent: None,
+        })
     }
 
     /// Holds a value in the original form to the original schema.

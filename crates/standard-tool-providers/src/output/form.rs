@@ -44,8 +44,8 @@ impl Form {
         let mut changes = Vec::new();
         let (rewritten, is_strict) =
             rewrite_for(provider, &mut binder, &Document::new(&schema), &mut changes)?;
-        let decoder =
-            Decoder::new(schema, rewritten.recipe).map_err(|too_large| too_large.to_string())?;
+        let decoder = Decoder::new(schema, rewritten.recipe, None)
+            .map_err(|too_large| too_large.to_string())?;
         let format = provider.api.output;
         let is_text = !is_strict && matches!(format.rules, OutputRules::AlwaysStrict);
         let declared = spell(rewritten);
@@ -84,7 +84,7 @@ impl Form {
         }
         let mut decoded = self.decoder.decode(sent.into())?;
         if self.is_wrapped {
-            let value = decoded.value.value_mut();
+            let value = decoded.checked.value_mut();
             *value = take(value.take(), RESULT)?;
         }
         Ok(decoded)

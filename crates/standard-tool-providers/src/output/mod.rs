@@ -115,8 +115,8 @@ impl<T: DeserializeOwned> StructuredOutput<T> {
             other => return Err(OutputError::without_answer(&other)),
         }
         let decoded = form.decode(&(api.output.text)(response));
-        let Decoded { value, sent } = decoded.map_err(OutputError::of_check)?;
-        let valid = schema.validate(value.into_value().into()).await;
+        let Decoded { checked, sent } = decoded.map_err(OutputError::of_check)?;
+        let valid = schema.validate(checked.into_value().into()).await;
         let answer = valid.and_then(|valid| read_valid(&valid));
         answer.map_err(|error| OutputError::of_check(form.as_the_model_saw(error, sent.as_ref())))
     }
