@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_ai import ApprovalRequired, BinaryContent, CallDeferred, ModelRetry, RunContext, ToolReturn
 from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.tools import ToolAnnotations
+from pydantic_ai.toolsets import AbstractToolset
 from pydantic_core import SchemaValidator
 
 from ._adapter import Source, call_context, error_text, parameters
@@ -50,7 +51,9 @@ def to_pydantic_ai(tools: Iterable[Tool], *, context: Context | None = None) -> 
 def from_pydantic_ai(tools: Iterable[pydantic_ai.Tool[Any] | Callable[..., Any]]) -> list[Tool]:
     """Tools from what `Agent(tools=..)` takes: `Tool`s and functions."""
     sources: list[Tool] = []
-    for each in tools:
+    for each in [tools] if isinstance(tools, AbstractToolset) else tools:
+        if isinstance(each, AbstractToolset):
+            raise TypeError("expected tools, got a toolset; of a `FunctionToolset`, pass `toolset.tools.values()`")
         if isinstance(each, Tool):
             sources.append(each)
         else:

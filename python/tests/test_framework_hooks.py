@@ -150,3 +150,12 @@ def test_langchain_tools_outside_a_graph():
     (single,) = from_langchain([langchain_core.tools.Tool("upper", str.upper, "Shouts.")])
     assert single.execute({"__arg1": "a"}) == "A"
     assert error_of(from_langchain([count])[0], {"votes": {}, "since": "soon"}).kind == "invalid_input"
+
+
+def test_a_toolset_is_refused_with_what_to_pass():
+    toolset = pydantic_ai.FunctionToolset([pydantic_ai.Tool(lambda: 1, name="one", requires_approval=True)])
+    for given in toolset, [toolset]:
+        with pytest.raises(TypeError, match="toolset.tools.values"):
+            from_pydantic_ai(given)
+    (tool,) = to_pydantic_ai(strict(from_pydantic_ai(toolset.tools.values())))
+    assert tool.requires_approval

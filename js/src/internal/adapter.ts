@@ -29,6 +29,14 @@ export interface Adapted<Call> {
   run(args: unknown, call: Call): Promise<Outcome>;
 }
 
+/** `Array.from` would read a record of tools, as some frameworks keep them, as no tools. */
+export function listOf(tools: Iterable<StandardToolV0>): StandardToolV0[] {
+  if (typeof tools?.[Symbol.iterator] !== "function") {
+    throw new TypeError("the tools must be an array, in which each has its own `name`");
+  }
+  return Array.from(tools);
+}
+
 /** Does the part of adapting that no framework changes. `read` finds the facts in the framework's own call. */
 export function adapt<Call>(
   tools: Iterable<StandardToolV0>,
@@ -37,7 +45,7 @@ export function adapt<Call>(
   read: (call: Call) => CallFacts,
 ): Adapted<Call>[] {
   const names = new Set<string>();
-  return Array.from(tools, (tool) => {
+  return listOf(tools).map((tool) => {
     if (names.has(tool.name)) throw new Error(`two tools are named \`${tool.name}\`; rename one`);
     names.add(tool.name);
     const schema = describe(tool, target);

@@ -2,7 +2,7 @@
 
 import type { StandardJSONSchemaV1 } from "@standard-schema/spec";
 import { toError } from "../error.ts";
-import { NO_JSON_SCHEMA } from "../internal/adapter.ts";
+import { listOf, NO_JSON_SCHEMA } from "../internal/adapter.ts";
 import { inputSide, type JsonSchema } from "../internal/json-schema.ts";
 import type { StandardToolV0 } from "../types.ts";
 import { writeText } from "./json.ts";
@@ -29,7 +29,7 @@ export interface Setup {
 }
 
 export function setUp(given: Iterable<StandardToolV0>, { strictIf, ...options }: FitOptions): Setup {
-  const tools = Array.from(given);
+  const tools = listOf(given);
   const strictTools = strictIf && tools.filter((tool) => strictIf(tool)).map((tool) => tool.name);
   return {
     byName: new Map(tools.map((tool) => [tool.name, tool])),
@@ -43,6 +43,10 @@ function define(tool: StandardToolV0, index: number): object {
     throw new TypeError(`the tool at index ${index} is not a Standard Tool: it needs a \`name\` and an \`execute\``);
   }
   const { name, description, inputSchema } = tool;
+  if ("needsApproval" in tool && tool.needsApproval) {
+    const advice = "remove it, and ask with AI SDK's `toolApproval`, or before a call's `run`";
+    throw new TypeError(`\`${name}\` has \`needsApproval\`, which nothing here would apply; ${advice}`);
+  }
   try {
     return { name, description, inputSchema: inputSchema ? writeText(jsonSchemaOf(inputSchema)) : undefined };
   } catch (thrown) {

@@ -234,6 +234,9 @@ test("options take effect, and a mistake says what is wrong", async () => {
     ["bare", "broken"],
   );
   await assert.rejects(bind("gemini", [tally, zodTool], { toolLimit: 1 }), BindError);
+  const guarded = { name: "a", description: "", needsApproval: true, execute() {} };
+  await assert.rejects(bind("gemini", [guarded]), { name: "TypeError", message: /`a` has `needsApproval`/ });
+  await assert.rejects(bind("gemini", { a: guarded } as never), { name: "TypeError", message: /must be an array/ });
   await assert.rejects(bind("openai" as never, []), { name: "TypeError", message: /the providers are openai-/ });
   await assert.rejects(bind("gemini", [], { strcit: true } as never), { name: "TypeError", message: /strcit/ });
   await assert.rejects(strict(tally, tally), /poll.tally/);

@@ -15,7 +15,7 @@ after(() => rmSync(cwd, { recursive: true }));
 const samples = ["README.md", "docs/javascript.md"].flatMap((page) =>
   Array.from(readFileSync(join(ROOT, page), "utf8").matchAll(/^```ts\n(.*?)^```/gms), (match) => match[1] ?? ""),
 );
-assert.equal(samples.length, 4, "each sample needs a test here");
+assert.equal(samples.length, 5, "each sample needs a test here");
 const [readme = ""] = samples;
 writeFileSync(join(cwd, "tally.ts"), `${readme.slice(0, readme.indexOf("const openai"))}export { tally };`);
 for (const [index, code] of samples.entries()) writeFileSync(join(cwd, `${index}.ts`), code);
@@ -63,4 +63,8 @@ test("a stream, and structured output", async (t) => {
 
 test("through a framework", async (t) => {
   assert.match(await run(t, 3, [response(call)]), /output: 5/);
+});
+
+test("tools that you have already", async (t) => {
+  assert.match(await run(t, 4, [response(call)]), /output: 5/);
 });
