@@ -11,7 +11,9 @@ export ROOT TARGET BIN
 export RELEASED=120725ae1338696dff27600b05b0feb4d648bcd5
 
 export DO_NOT_TRACK=1 MASTRA_TELEMETRY_DISABLED=1 MASTRA_OFFLINE=true GENKIT_ENV=prod OTEL_SDK_DISABLED=true
-export LANGSMITH_TRACING=false LANGCHAIN_TRACING_V2=false PYTHONDONTWRITEBYTECODE=1
+export LANGSMITH_TRACING=false LANGCHAIN_TRACING_V2=false
+# Python compiles only the modules that are imported, and keeps them here.
+export PYTHONPYCACHEPREFIX=$TARGET/pycache
 
 # Ends the suite for want of a program: a named skip for a user, a failure when CI is set.
 missing() {
@@ -97,10 +99,16 @@ need_python() {
         missing "Python 3.11 or later, with venv"
     if ! cmp -s "$2" "$venv/.installed"; then
         python3 -m venv "$venv"
-        "$venv/bin/pip" install --quiet --requirement "$2" >&2
+        "$venv/bin/pip" install --quiet --no-compile --requirement "$2" >&2
         cp "$2" "$venv/.installed"
     fi
     export PYTHON=$venv/bin/python
+}
+
+# Documents the libraries. With an example named, cargo picks the features of a build with tests, and so uses the
+# dependencies that clippy has checked already.
+document() {
+    cargo doc --locked --workspace --all-features --no-deps --lib --example without_macros "$@"
 }
 
 # Sets SEMVER_CHECKS to a cargo-semver-checks that reads our toolchain's rustdoc JSON. It is built without
@@ -111,7 +119,8 @@ need_semver_checks() {
     export SEMVER_CHECKS=$root/bin/cargo-semver-checks
     if [ ! -x "$SEMVER_CHECKS" ]; then
         cargo install --quiet --locked --debug --root "$root" --target-dir "$root/build" "cargo-semver-checks@$version" \
-            --config 'profile.dev.debug=false' --config 'profile.dev.package."*".opt-level=0' >&2
+            --config 'profile.dev.debug=false' --config 'profile.dev.debug-assertions=false' \
+            --config 'profile.dev.panic="abort"' --config 'profile.dev.package."*".opt-level=0' >&2
         rm -rf "$root/build"
     fi
 }

@@ -155,7 +155,7 @@ def test_langchain_tools_outside_a_graph():
 def test_a_toolset_is_refused_with_what_to_pass():
     toolset = pydantic_ai.FunctionToolset([pydantic_ai.Tool(lambda: 1, name="one", requires_approval=True)])
     for given in toolset, [toolset]:
-        with pytest.raises(TypeError, match="toolset.tools.values"):
+        with pytest.raises(TypeError, match=r"toolset\.tools\.values"):
             from_pydantic_ai(given)
     (tool,) = to_pydantic_ai(strict(from_pydantic_ai(toolset.tools.values())))
     assert tool.requires_approval
