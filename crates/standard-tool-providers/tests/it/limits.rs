@@ -91,6 +91,35 @@ fn reference_loops_end() {
 }
 
 #[test]
+fn a_union_that_reaches_itself_along_two_ways_is_declared() {
+    let twice = json!({"$ref": "#/$defs/d0", "oneOf": [to(0), {}, {}]});
+    let containers = [
+        json!({"prefixItems": [twice]}),
+        json!({"items": twice}),
+        json!({"properties": {"next": twice}}),
+        json!({"additionalProperties": twice}),
+    ];
+    for container in containers {
+        for target in targets() {
+            let case = case(&target, with_definitions(1, |_| container.clone()));
+            assert_eq!(case.entry()["name"], "t", "{target}: {container}");
+        }
+    }
+}
+
+#[test]
+fn unions_that_multiply_at_each_level_are_reported_unseen() {
+    let count = 12;
+    let schema = with_definitions(count, |n| {
+        let others =
+            (1..=3).map(|step| json!({"anyOf": [to((n + step) % count), {"minItems": step}]}));
+        json!({"items": {"allOf": others.collect::<Value>()}})
+    });
+    let case = case("openai-responses:strict", schema);
+    assert!(!case.found(FindingKind::Narrowed).is_empty());
+}
+
+#[test]
 fn deeply_nested_unions_decode_in_time_with_their_depth() {
     let operator = |name: &str| json!({"type": "object", "properties": {"arg": to(0), "op": {"const": name}, "note": {"type": "string"}}, "required": ["arg", "op"]});
     let schema = with_definitions(

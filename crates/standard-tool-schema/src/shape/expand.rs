@@ -1,6 +1,6 @@
 //! From a schema to its shapes, through references, `allOf`, `anyOf` and `oneOf`.
 
-use std::ptr;
+use std::{collections::HashSet, ptr};
 
 use serde_json::Value;
 
@@ -33,12 +33,7 @@ impl Document {
 
     /// What may be under the keys that an object doesn't declare.
     pub fn other_fields<'a>(&'a self, shape: &Shape<'a>) -> Shapes<'a> {
-        let mut expansion = Expansion::new(self);
-        let mut shapes = vec![Shape::anything()];
-        for choices in shape.other_keys() {
-            expansion.require_one_of(&mut shapes, choices);
-        }
-        possible(shapes)
+        self.shapes_meeting(shape.other_keys())
     }
 
     /// What the item of an array at `index` may be.
@@ -72,10 +67,22 @@ impl Document {
         if let [only] = schemas {
             return self.shapes(only);
         }
+        self.shapes_meeting(schemas.iter().map(|schema| vec![*schema]))
+    }
+
+    /// What fits one schema of each list. A list counts once, or a node that a recursive schema
+    /// reaches along two ways would double at each level.
+    fn shapes_meeting<'a>(
+        &'a self,
+        conditions: impl IntoIterator<Item = Vec<&'a Value>>,
+    ) -> Shapes<'a> {
         let mut expansion = Expansion::new(self);
         let mut shapes = vec![Shape::anything()];
-        for schema in schemas {
-            expansion.require_one_of(&mut shapes, [*schema]);
+        let mut seen: HashSet<Vec<*const Value>> = HashSet::new();
+        for choices in conditions {
+            if seen.insert(choices.iter().copied().map(ptr::from_ref).collect()) {
+                expansion.require_one_of(&mut shapes, choices);
+            }
         }
         possible(shapes)
     }

@@ -34,6 +34,9 @@ use crate::{
 
 /// Pairs of alternatives to compare for one schema. Past this, the rest are reported unseen.
 const MAX_PAIRS: usize = 100_000;
+/// The same, in the nodes that those are made of. Recursive unions multiply at each level, so that
+/// a single pair can lead to thousands.
+const MAX_NODES: usize = 5_000_000;
 
 /// The names to require, by the node that declares them.
 type Tags = HashMap<*const Node, Vec<String>>;
@@ -99,6 +102,7 @@ struct Search<'d> {
     /// Whether a model can make one and the same value for both.
     alike: Comparison<'d>,
     compared: HashSet<[Vec<*const Node>; 2]>,
+    nodes_read: usize,
     tags: Tags,
 }
 
@@ -109,6 +113,7 @@ impl<'d> Search<'d> {
             passes_for: Comparison::new(document, Silence::Nothing, Silence::Anything),
             alike: Comparison::new(document, Silence::Nothing, Silence::Nothing),
             compared: HashSet::new(),
+            nodes_read: 0,
             tags: Tags::new(),
         }
     }
@@ -138,10 +143,12 @@ impl<'d> Search<'d> {
         let mut need = Need::Nothing;
         for one in ones {
             for other in others {
-                if self.compared.len() > MAX_PAIRS || depth > MAX_DEPTH {
+                let is_spent = self.compared.len() > MAX_PAIRS || self.nodes_read > MAX_NODES;
+                if is_spent || depth > MAX_DEPTH {
                     return need.max(Need::Nulls);
                 }
                 let pair = [one.identity(), other.identity()];
+                self.nodes_read += pair[0].len() + pair[1].len();
                 if pair[0] != pair[1] && self.compared.insert(pair) {
                     need = need.max(self.pair(one, other, depth));
                 }
@@ -170,6 +177,8 @@ impl<'d> Search<'d> {
         }
         if need != Need::Tag {
             for (ours, theirs) in self.parts(one, other) {
+                let expanded = ours.iter().chain(&theirs);
+                self.nodes_read += expanded.map(|shape| shape.parts().len()).sum::<usize>();
                 need =
                     need.max(self.each_pair(&structured(&ours), &structured(&theirs), depth + 1));
             }
