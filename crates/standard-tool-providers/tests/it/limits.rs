@@ -52,6 +52,23 @@ fn a_schema_that_explodes_when_inlined_is_refused_by_name() {
 }
 
 #[test]
+fn a_schema_that_explodes_when_merged_is_refused() {
+    let doublings: [fn(Value) -> Value; 4] = [
+        |inner| json!({"allOf": [{"anyOf": [{"minLength": 1}, {"maxLength": 9}]}, {"anyOf": [inner, {"type": "null"}]}]}),
+        |inner| json!({"anyOf": [{"minLength": 1}, {"maxLength": 9}], "oneOf": [inner, {"type": "null"}]}),
+        |inner| json!({"allOf": [{"properties": {"a": {}, "b": {}}}, {"additionalProperties": inner}]}),
+        |inner| json!({"allOf": [{"prefixItems": [{}, {}]}, {"items": inner}]}),
+    ];
+    let megabyte = json!({"type": "string", "description": "x".repeat(1 << 20)});
+    for double in doublings {
+        let bomb = (0..4).fold(megabyte.clone(), |inner, _| double(inner));
+        let tools = ToolSet::from_tools([echo("bomb", object(json!({"v": bomb})))]).unwrap();
+        let error = provider("llama-cpp").bind(&tools).unwrap_err();
+        assert!(error.to_string().contains("4 MiB"), "{error}");
+    }
+}
+
+#[test]
 fn types_that_all_refer_to_one_another_stay_small() {
     let schema = with_definitions(
         14,
@@ -108,15 +125,17 @@ fn a_union_that_reaches_itself_along_two_ways_is_declared() {
 }
 
 #[test]
-fn unions_that_multiply_at_each_level_are_reported_unseen() {
+fn unions_that_multiply_at_each_level_are_declared_and_decoded() {
     let count = 12;
     let schema = with_definitions(count, |n| {
         let others =
             (1..=3).map(|step| json!({"anyOf": [to((n + step) % count), {"minItems": step}]}));
         json!({"items": {"allOf": others.collect::<Value>()}})
     });
-    let case = case("openai-responses:strict", schema);
-    assert!(!case.found(FindingKind::Narrowed).is_empty());
+    let strict = case("openai-responses:strict", schema.clone());
+    assert!(!strict.found(FindingKind::Narrowed).is_empty());
+    let sent = json!({"v": [[[[[[1]]]]]]});
+    assert_eq!(case("anthropic", schema).decode(sent.clone()), Ok(sent));
 }
 
 #[test]

@@ -41,13 +41,37 @@ pub fn merge(ours: &mut Node, mut theirs: Node) -> Merged {
     merged.kept_forbidden_property |= cover(&theirs, ours);
     merge_slots(ours, &mut theirs);
     for (keyword, value) in theirs {
-        let is_union = keyword == "anyOf" || keyword == "oneOf";
-        if is_union && nest(ours, &keyword, &value) {
+        if is_union(&keyword) && nest(ours, &keyword, &value) {
             continue;
         }
         merged.is_impossible |= !merge_keyword(ours, keyword, value);
     }
     merged
+}
+
+/// What [`merge`] would copy, each with the most copies that it would add.
+pub fn copies<'a>(ours: &'a Node, theirs: &'a Node) -> Vec<(&'a Value, usize)> {
+    let mut copied = Vec::new();
+    let mut branches = node::list(ours, first_union(ours)).len();
+    for (keyword, union) in theirs.iter().filter(|(keyword, _)| is_union(keyword)) {
+        if branches == 0 {
+            // This one becomes the first, and a second goes into its branches.
+            branches = node::list(theirs, keyword).len();
+        } else {
+            copied.push((Some(union), branches - 1));
+        }
+    }
+    for (one, other) in [(ours, theirs), (theirs, ours)] {
+        let fields = node::entries(other, "properties").count();
+        let slots = node::list(other, "prefixItems").len();
+        copied.push((node::get(one, "additionalProperties"), fields));
+        copied.push((node::get(one, "items"), slots));
+    }
+    copied
+        .into_iter()
+        .filter(|(_, count)| *count > 0)
+        .filter_map(|(value, count)| Some((value?, count)))
+        .collect()
 }
 
 /// False if the two values contradict each other.
@@ -107,18 +131,25 @@ pub fn conjoin(ours: &mut Value, theirs: Value) {
 /// A node has room for one union, so a second goes into each branch of the first. False if there
 /// is no first.
 pub fn nest(node: &mut Node, keyword: &str, second: &Value) -> bool {
-    let first = if node.contains_key("anyOf") {
-        "anyOf"
-    } else {
-        "oneOf"
-    };
-    let Some(Value::Array(branches)) = node.get_mut(first) else {
+    let Some(Value::Array(branches)) = node.get_mut(first_union(node)) else {
         return false;
     };
     for branch in branches {
         conjoin(branch, json!({keyword: second}));
     }
     true
+}
+
+fn is_union(keyword: &str) -> bool {
+    keyword == "anyOf" || keyword == "oneOf"
+}
+
+fn first_union(node: &Node) -> &'static str {
+    if node.contains_key("anyOf") {
+        "anyOf"
+    } else {
+        "oneOf"
+    }
 }
 
 /// Where both sides have a group of keywords, such as `if` and `then`, theirs must stay whole.

@@ -10,6 +10,8 @@ use crate::{document::Document, node, types::Types};
 /// Past either of these, what is still unread is taken to allow anything.
 const MAX_DEPTH: usize = 48;
 const MAX_STEPS: usize = 4096;
+/// The nodes in the alternatives of one field or item. Past this, it is taken to allow anything.
+const MAX_NODES: usize = 500_000;
 
 impl Document {
     /// The alternatives of a schema.
@@ -54,13 +56,12 @@ impl Document {
             .iter()
             .filter(has_a_say)
             .flat_map(|object| self.field(object, name));
-        fields.collect::<Shapes<'a>>().distinct()
+        any_of(fields)
     }
 
     /// What the item at `index` of any of these arrays may be.
     pub fn item_of_any<'a>(&'a self, arrays: &[&Shape<'a>], index: usize) -> Shapes<'a> {
-        let items = arrays.iter().flat_map(|array| self.item(array, index));
-        items.collect::<Shapes<'a>>().distinct()
+        any_of(arrays.iter().flat_map(|array| self.item(array, index)))
     }
 
     pub(super) fn shapes_of_all<'a>(&'a self, schemas: &[&'a Value]) -> Shapes<'a> {
@@ -86,6 +87,20 @@ impl Document {
         }
         possible(shapes)
     }
+}
+
+/// Recursive unions multiply at each level of a value, so this stops at a limit.
+fn any_of<'a>(alternatives: impl Iterator<Item = Shape<'a>>) -> Shapes<'a> {
+    let mut shapes = Vec::new();
+    let mut nodes = 0;
+    for shape in alternatives {
+        nodes += shape.parts().len();
+        if nodes > MAX_NODES {
+            return Shapes::from_iter([Shape::anything()]);
+        }
+        shapes.push(shape);
+    }
+    Shapes::from_iter(shapes).distinct()
 }
 
 fn possible(shapes: Vec<Shape<'_>>) -> Shapes<'_> {

@@ -17,7 +17,7 @@ use standard_tool_schema::{
     node,
     ops::{
         annotations::{has_only, take_constraints},
-        merge::merge,
+        merge::{copies, merge},
     },
 };
 
@@ -83,7 +83,7 @@ fn merge_all(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
         .extend(inlined_here.iter().map(ToString::to_string));
     pending.take_from(&mut step.node);
     loop {
-        merge_members(step, &mut pending);
+        merge_members(step, &mut pending)?;
         let Some(reference) = pending.references.pop_front() else {
             return Ok(());
         };
@@ -100,17 +100,21 @@ fn merge_all(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
     }
 }
 
-fn merge_members(step: &mut Step<'_, '_>, pending: &mut Pending) {
+fn merge_members(step: &mut Step<'_, '_>, pending: &mut Pending) -> Result<(), TooLarge> {
     while let Some(member) = pending.members.pop() {
         step.is_impossible |= member == false;
         let mut member = node::into_node(member);
         pending.take_from(&mut member);
+        for (schema, count) in copies(&step.node, &member) {
+            step.job.grow(schema, count)?;
+        }
         let merged = merge(&mut step.node, member);
         step.is_impossible |= merged.is_impossible;
         if merged.kept_forbidden_property {
             step.loosened("one part of an `allOf` declares a property that another forbids");
         }
     }
+    Ok(())
 }
 
 /// A copy of a reference's target.

@@ -33,7 +33,7 @@ pub(super) fn isolate(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
     for keyword in ["anyOf", "oneOf"] {
         restate_if_conditions(step, keyword);
     }
-    one_of_as_any_of(step);
+    one_of_as_any_of(step)?;
     if !step.has("anyOf") {
         return Ok(());
     }
@@ -72,14 +72,16 @@ pub(super) fn restate_if_conditions(step: &mut Step<'_, '_>, keyword: &str) {
     }
 }
 
-fn one_of_as_any_of(step: &mut Step<'_, '_>) {
+fn one_of_as_any_of(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
     if step.has("anyOf")
         && let Some(second) = step.take("oneOf")
     {
+        let copies = step.list("anyOf").len().saturating_sub(1);
+        step.job.grow(&second, copies)?;
         nest(&mut step.node, "oneOf", &second);
     }
     if !step.has("oneOf") {
-        return;
+        return Ok(());
     }
     if are_disjoint(step, step.list("oneOf")) {
         step.rewritten("`oneOf` is sent as `anyOf`");
@@ -87,6 +89,7 @@ fn one_of_as_any_of(step: &mut Step<'_, '_>) {
         step.restate("`oneOf`", "Must fit exactly one of the alternatives.");
     }
     node::rename(&mut step.node, "oneOf", "anyOf");
+    Ok(())
 }
 
 fn are_disjoint(step: &Step<'_, '_>, branches: &[Value]) -> bool {
