@@ -115,6 +115,7 @@ fn a_union_that_reaches_itself_along_two_ways_is_declared() {
         json!({"items": twice}),
         json!({"properties": {"next": twice}}),
         json!({"additionalProperties": twice}),
+        json!({"oneOf": [to(0), to(0)], "properties": {"next": {"$ref": "#/$defs/d0", "type": "object"}}}),
     ];
     for container in containers {
         for target in targets() {
