@@ -126,6 +126,13 @@ fn a_union_that_reaches_itself_along_two_ways_is_declared() {
 }
 
 #[test]
+fn comparing_the_required_fields_of_a_looping_union_ends() {
+    let under = |inner| json!({"patternProperties": {"x": inner}, "$ref": "#"});
+    let schema = json!({"required": ["id"], "oneOf": [under(under(json!({"$ref": "#"}))), true], "$ref": "#"});
+    assert_eq!(case("anthropic:strict", schema).entry()["name"], "t");
+}
+
+#[test]
 fn unions_that_multiply_at_each_level_are_declared_and_decoded() {
     let count = 12;
     let schema = with_definitions(count, |n| {

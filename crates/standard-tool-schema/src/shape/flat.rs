@@ -270,6 +270,11 @@ impl<'a> Shapes<'a> {
             .collect()
     }
 
+    /// How many nodes they are made of, which is about what it took to expand them.
+    pub fn node_count(&self) -> usize {
+        self.iter().map(|shape| shape.parts().len()).sum()
+    }
+
     /// Each once. One definition is reached along many branches of a recursive union.
     pub(super) fn distinct(mut self) -> Self {
         if self.len() > 1 {

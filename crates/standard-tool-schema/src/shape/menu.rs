@@ -79,7 +79,7 @@ impl Document {
     pub fn menu<'a>(&'a self, schemas: &[&'a Value]) -> Menu<'a> {
         let shapes = self.shapes_of_all(schemas);
         let common = self.in_any_case(schemas);
-        let expanded: usize = shapes.iter().map(|shape| shape.parts().len()).sum();
+        let expanded = shapes.node_count();
         Menu {
             effort: common.parts().len() + expanded,
             branches: self.branches(&shapes, &common).unwrap_or_default(),

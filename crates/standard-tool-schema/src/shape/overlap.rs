@@ -8,6 +8,8 @@ use crate::{document::Document, ops::equality::ValueSet, types::Types};
 const MAX_DEPTH: usize = 3;
 /// Pairs of shapes that one comparison looks at. After those, everything overlaps.
 const MAX_PAIRS: usize = 100_000;
+/// The same, in the nodes of the fields that it expands.
+const MAX_NODES: usize = 2_000_000;
 
 /// What an object that declares properties, and is silent on other keys, takes under those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +37,7 @@ pub struct Comparison<'a> {
     left: Silence,
     right: Silence,
     pairs: Cell<usize>,
+    nodes: Cell<usize>,
 }
 
 impl<'a> Comparison<'a> {
@@ -46,6 +49,7 @@ impl<'a> Comparison<'a> {
             left,
             right,
             pairs: Cell::new(0),
+            nodes: Cell::new(0),
         }
     }
 
@@ -63,7 +67,8 @@ impl<'a> Comparison<'a> {
         for a in left {
             for b in right {
                 self.pairs.set(self.pairs.get() + 1);
-                if self.pairs.get() > MAX_PAIRS || self.pair(a, b, depth) {
+                let is_spent = self.pairs.get() > MAX_PAIRS || self.nodes.get() > MAX_NODES;
+                if is_spent || self.pair(a, b, depth) {
                     return true;
                 }
             }
@@ -101,6 +106,8 @@ impl<'a> Comparison<'a> {
         if is_closed && !shape.declares(name) {
             return Shapes::default();
         }
-        self.document.field(shape, name)
+        let shapes = self.document.field(shape, name);
+        self.nodes.set(self.nodes.get() + shapes.node_count());
+        shapes
     }
 }

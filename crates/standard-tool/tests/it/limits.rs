@@ -107,6 +107,19 @@ fn references_that_double_at_each_step_are_never_expanded() {
 }
 
 #[test]
+fn a_union_that_loops_is_explained_once_for_each_value() {
+    let again = "#/$defs/a";
+    let list = json!({"$ref": again, "prefixItems": [{"$ref": again}]});
+    let object =
+        json!({"$ref": again, "type": "object", "oneOf": [{"$ref": again, "enum": [null]}, false]});
+    let looping =
+        json!({"oneOf": [{"oneOf": [list, object, {"prefixItems": [{"const": 1}]}]}, false]});
+    let tool = with_schema(json!({"items": {"$ref": again}, "$defs": {"a": looping}}));
+    let error = run(&tool, &json!(vec![json!([[true]]); 500]).to_string()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::InvalidInput);
+}
+
+#[test]
 fn reference_loops_and_long_chains_end() {
     let mut chain: Map<_, _> = (0..3000)
         .map(|n| {

@@ -177,8 +177,7 @@ impl<'d> Search<'d> {
         }
         if need != Need::Tag {
             for (ours, theirs) in self.parts(one, other) {
-                let expanded = ours.iter().chain(&theirs);
-                self.nodes_read += expanded.map(|shape| shape.parts().len()).sum::<usize>();
+                self.nodes_read += ours.node_count() + theirs.node_count();
                 need =
                     need.max(self.each_pair(&structured(&ours), &structured(&theirs), depth + 1));
             }

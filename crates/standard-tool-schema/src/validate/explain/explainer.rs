@@ -25,7 +25,7 @@ use crate::{
     walk,
 };
 
-/// Unions within unions. A value is never this deep, so only a reference loop gets here.
+/// Unions within unions. A value is never this deep, so only a long chain of references gets here.
 const MAX_DEPTH: usize = 300;
 /// The key by which a hidden union names its entry in [`Explainer::unions`].
 const UNION: &str = "standard-tool:union";
@@ -109,10 +109,14 @@ impl Explainer {
             if issues.len() > MAX_ISSUES {
                 return;
             }
-            let place = whole.descend(error.instance_path().as_str());
+            let mut place = whole.descend(error.instance_path().as_str());
             let node = failed_node(schema, &error).unwrap_or(&Value::Null);
             match (self.hidden_in(node), error.kind()) {
-                (Some(union), _) => self.explain_union(union, &place, issues),
+                (Some(index), _) => {
+                    if place.enter_union(index) {
+                        self.explain_union(&self.unions[index], &place, issues);
+                    }
+                }
                 (None, Kind::UnevaluatedProperties { unexpected }) => {
                     let fields = unevaluated::sort(unexpected, node, &self.guarded, &place);
                     issues.extend(fields.unknown);
@@ -170,9 +174,10 @@ impl Explainer {
         branches.len() > 1 && branches.iter().filter(fits).nth(1).is_some()
     }
 
-    fn hidden_in(&self, node: &Value) -> Option<&Union> {
-        let index = node.get(UNION)?.as_u64()?;
-        self.unions.get(usize::try_from(index).ok()?)
+    /// The index of the union that a node hides.
+    fn hidden_in(&self, node: &Value) -> Option<usize> {
+        let index = usize::try_from(node.get(UNION)?.as_u64()?).ok()?;
+        (index < self.unions.len()).then_some(index)
     }
 
     fn compiled<'a>(&self, part: &'a Part) -> Option<&'a (Value, Validator)> {

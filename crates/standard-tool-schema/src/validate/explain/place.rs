@@ -13,6 +13,8 @@ pub(super) struct Place<'a> {
     path: Vec<PathSegment>,
     /// How many errors were followed on the way here.
     pub(super) depth: usize,
+    /// The unions that were entered for this very value on the way here.
+    unions: Vec<usize>,
     /// The schema of the whole, if it marks anything as secret.
     secrets: Option<&'a Document>,
 }
@@ -23,6 +25,7 @@ impl<'a> Place<'a> {
             value,
             path: Vec::new(),
             depth: 0,
+            unions: Vec::new(),
             secrets,
         }
     }
@@ -32,6 +35,7 @@ impl<'a> Place<'a> {
         let mut place = Self {
             path: self.path.clone(),
             depth: self.depth + 1,
+            unions: self.unions.clone(),
             ..*self
         };
         for step in pointer.split('/').skip(1) {
@@ -53,6 +57,14 @@ impl<'a> Place<'a> {
     fn step_to(&mut self, step: PathSegment) {
         self.value = part(self.value, &step).unwrap_or(self.value);
         self.path.push(step);
+        self.unions.clear();
+    }
+
+    /// False if a loop of references has led back to this union, with the same value.
+    pub(super) fn enter_union(&mut self, index: usize) -> bool {
+        let is_new = !self.unions.contains(&index);
+        self.unions.push(index);
+        is_new
     }
 
     /// The keys of the value, if it is an object.
