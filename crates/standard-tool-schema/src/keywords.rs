@@ -149,6 +149,11 @@ pub fn is_in_place(name: &str) -> bool {
     lookup(name).role == Role::InPlace
 }
 
+/// Whether a keyword lists alternatives.
+pub fn is_union(name: &str) -> bool {
+    matches!(name, "anyOf" | "oneOf")
+}
+
 /// Whether a keyword marks its value as secret.
 pub fn marks_secret(keyword: &str, value: &Value) -> bool {
     (keyword == "writeOnly" && *value == true) || (keyword == "format" && value == "password")

@@ -14,7 +14,7 @@ use super::{
     equality::{ValueSet, equal},
 };
 use crate::{
-    keywords::{self, GROUPS, Role, is_annotation},
+    keywords::{self, GROUPS, Role, is_annotation, is_union},
     node::{self, Node},
     types::Types,
 };
@@ -138,10 +138,6 @@ pub fn nest(node: &mut Node, keyword: &str, second: &Value) -> bool {
         conjoin(branch, json!({keyword: second}));
     }
     true
-}
-
-fn is_union(keyword: &str) -> bool {
-    keyword == "anyOf" || keyword == "oneOf"
 }
 
 fn first_union(node: &Node) -> &'static str {

@@ -19,7 +19,7 @@ use std::{
 
 use serde_json::Value;
 use standard_tool_schema::{
-    Document, Node, Shape, Shapes, Types, node,
+    Document, Node, Shape, Shapes, Types, keywords, node,
     ops::equality::{ValueSet, equal},
     shape::{Comparison, Silence},
     walk,
@@ -52,7 +52,7 @@ enum Need {
 
 pub(super) fn require(source: &mut Source<'_>) {
     let document: &Document = &source.document;
-    let is_union = |keyword: &str, _: &Value| keyword == "anyOf" || keyword == "oneOf";
+    let is_union = |keyword: &str, _: &Value| keywords::is_union(keyword);
     let has_union = |schema| walk::any_keyword(schema, &is_union);
     if source.rules.optional == Optional::Allowed || !document.schemas().any(has_union) {
         return;
