@@ -115,7 +115,7 @@ fn a_union_that_loops_is_explained_once_for_each_value() {
     let looping =
         json!({"oneOf": [{"oneOf": [list, object, {"prefixItems": [{"const": 1}]}]}, false]});
     let tool = with_schema(json!({"items": {"$ref": again}, "$defs": {"a": looping}}));
-    let error = run(&tool, &json!(vec![json!([[true]]); 500]).to_string()).unwrap_err();
+    let error = run(&tool, &json!(vec![json!([[true]]); 1000]).to_string()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidInput);
 }
 
