@@ -7,8 +7,8 @@ TARGET=${CARGO_TARGET_DIR:-$ROOT/target}
 BIN=$TARGET/debug
 export ROOT TARGET BIN
 
-# Programs written against this commit must keep working.
-export RELEASED=120725ae1338696dff27600b05b0feb4d648bcd5
+# Programs that follow this commit's manual must keep working.
+export RELEASED=bfb505c0e183fe5c2388826122ac23565ad3fa00
 
 export DO_NOT_TRACK=1 MASTRA_TELEMETRY_DISABLED=1 MASTRA_OFFLINE=true GENKIT_ENV=prod OTEL_SDK_DISABLED=true
 export LANGSMITH_TRACING=false LANGCHAIN_TRACING_V2=false
@@ -105,22 +105,15 @@ need_python() {
     export PYTHON=$venv/bin/python
 }
 
-# Documents the libraries. With an example named, cargo picks the features of a build with tests, and so uses the
-# dependencies that clippy has checked already.
-document() {
-    cargo doc --locked --workspace --all-features --no-deps --lib --example without_macros "$@"
+# Sets PYTHON to an interpreter that has the frameworks, and links the debug build into python/standard_tool.
+need_python_package() {
+    need_python python python/requirements.txt
+    local library=$BIN/libstandard_tool_python.so
+    [ "$(uname)" != Darwin ] || library=${library%.so}.dylib
+    ln -sf "$library" python/standard_tool/_native.so
 }
 
-# Sets SEMVER_CHECKS to a cargo-semver-checks that reads our toolchain's rustdoc JSON. It is built without
-# optimisation, which would cost more time than it saves.
-need_semver_checks() {
-    local version=0.51.0
-    local root=$TARGET/cargo-semver-checks-$version
-    export SEMVER_CHECKS=$root/bin/cargo-semver-checks
-    if [ ! -x "$SEMVER_CHECKS" ]; then
-        cargo install --quiet --locked --debug --root "$root" --target-dir "$root/build" "cargo-semver-checks@$version" \
-            --config 'profile.dev.debug=false' --config 'profile.dev.debug-assertions=false' \
-            --config 'profile.dev.panic="abort"' --config 'profile.dev.package."*".opt-level=0' >&2
-        rm -rf "$root/build"
-    fi
+# Builds examples/orders-node. With the flags of scripts/test's own build, cargo has nothing left to compile.
+build_addon() {
+    npm --prefix examples/orders-node run --silent build -- --quiet --locked --workspace --all-features --all-targets
 }

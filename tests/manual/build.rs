@@ -1,20 +1,36 @@
-//! Collects the manual's `no_run` samples for `examples/manual_sample.rs`.
+//! Makes a module of each page of the manual, and collects its `no_run` samples for `examples/manual_sample.rs`.
 //!
-//! They are programs that need arguments, files or a server, so they can't run as doctests.
+//! Those are programs that need arguments, files or a server, so they can't run as doctests. `MANUAL` names the folder
+//! of another manual than this checkout's, such as the release's.
 
 use std::{env, error::Error, fmt::Write, fs, path::Path};
 
-const PAGES: [&str; 3] = ["command-line", "gateway", "mcp"];
-
 fn main() -> Result<(), Box<dyn Error>> {
-    let (mut modules, mut arms) = (String::new(), String::new());
-    for page in PAGES {
-        let path = format!("../../docs/{page}.md");
-        println!("cargo::rerun-if-changed={path}");
+    let root = Path::new(option_env!("MANUAL").unwrap_or("../..")).canonicalize()?;
+    let mut pages = vec![root.join("README.md")];
+    println!("cargo::rerun-if-changed={}", pages[0].display());
+    println!("cargo::rerun-if-changed={}", root.join("docs").display());
+    for entry in fs::read_dir(root.join("docs"))? {
+        let path = entry?.path();
+        pages.extend(
+            path.extension()
+                .is_some_and(|it| it == "md")
+                .then_some(path),
+        );
+    }
+
+    let (mut doctests, mut modules, mut arms) = (String::new(), String::new(), String::new());
+    for path in pages {
+        let page = path.file_stem().unwrap_or_default().to_string_lossy();
+        let page = page.replace('-', "_").to_lowercase();
+        writeln!(
+            doctests,
+            "#[doc = include_str!({path:?})]\nmod manual_{page} {{}}"
+        )?;
         let text = fs::read_to_string(&path)?;
         for (index, rest) in text.split("```rust,no_run").enumerate().skip(1) {
             let (code, _) = rest.split_once("```").ok_or("a sample has no end")?;
-            let name = format!("{}_{index}", page.replace('-', "_"));
+            let name = format!("{page}_{index}");
             let code = code.replace("\nfn main", "\npub(super) fn main");
             let code = code.replace("\nasync fn main", "\npub(super) async fn main");
             writeln!(modules, "#[allow(dead_code)]\nmod {name} {{{code}}}")?;
@@ -23,6 +39,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let run =
         format!("fn run(name: &str) -> Option<ExitCode> {{ match name {{ {arms} _ => None }} }}");
-    let file = Path::new(&env::var("OUT_DIR")?).join("samples.rs");
-    Ok(fs::write(file, modules + &run)?)
+    let out = env::var("OUT_DIR")?;
+    fs::write(Path::new(&out).join("pages.rs"), doctests)?;
+    Ok(fs::write(
+        Path::new(&out).join("samples.rs"),
+        modules + &run,
+    )?)
 }

@@ -44,6 +44,14 @@ fn tool(name: &str, schema: Value) -> Value {
 }
 
 #[test]
+fn a_list_that_an_earlier_release_saved_opens_whole() {
+    let list: Value = serde_json::from_str(include_str!("saved-120725a.json")).unwrap();
+    let (status, printed, warnings) = run(&list, &["list", "--json"]);
+    assert_eq!((status, warnings.as_str()), (0, ""));
+    assert_eq!(serde_json::from_str::<Value>(&printed).unwrap(), list);
+}
+
+#[test]
 fn a_list_reads_the_same_however_it_was_saved() {
     let list = json!({"tools": [tool("a", json!({"type": "object"}))]});
     let clean = run(&list, &["list"]);

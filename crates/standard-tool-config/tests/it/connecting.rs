@@ -99,3 +99,20 @@ async fn tools_outlive_their_gateway() {
         Ok(json!({"x": "1"}))
     );
 }
+
+#[tokio::test]
+async fn the_released_key_keeps_its_meaning() {
+    let (url, _updater) = serve(tools(&[("get", "owner"), ("got", "a"), ("put", "a")])).await;
+    let all = json!({
+        "only": ["g*"], "exclude": ["got"], "readOnly": false, "prefix": "x_", "pin": {"owner": "ours"},
+        "closed": false, "outputLimit": 200, "timeoutSeconds": 5,
+    });
+    let servers = json!({"gh": {"url": url, "standard-tool": all}});
+    let gateway = config(servers).connect().await;
+    assert_eq!(names(&gateway), ["x_get"]);
+    let tools = gateway.tools();
+    let result = call(&tools, "x_get", json!({"extra": 1})).await;
+    assert_eq!(result, Ok(json!({"extra": 1, "owner": "ours"})));
+    let cut = call(&tools, "x_get", json!({"extra": "x".repeat(999)})).await;
+    assert!(cut.unwrap().as_str().unwrap().len() <= 200);
+}
