@@ -30,7 +30,8 @@ def options_text(tools: Sequence[Tool], strict_if: Callable[[Tool], object] | No
 def tools_text(tools: Sequence[Tool]) -> str:
     """Each schema is text already, and is not read only to be written again."""
     entries = (
-        f'{{"name":{dumps(tool.name)},"description":{dumps(tool.description)},"inputSchema":{tool._enforced_schema}}}'
+        f'{{"name":{dumps(tool.name)},"description":{dumps(tool.description)},"inputSchema":{tool._enforced_schema}'
+        + (f',"ui":{dumps(tool.meta["ui"])}}}' if "ui" in tool.meta else "}")
         for tool in tools
     )
     return f"[{','.join(entries)}]"

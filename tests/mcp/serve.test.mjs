@@ -60,7 +60,7 @@ test("logs go to standard error, without arguments", () => {
   const { status, stdout, stderr } = run(ORDERS, ["serve"], { input: input.join(""), env });
   const replies = stdout.trim().split("\n").map(JSON.parse);
   assert.deepEqual([status, replies.length, replies[0].result.serverInfo.name], [0, 2, "orders"]);
-  assert.match(stderr, /tool_call\{tool="search_orders" outcome="ok"\}/);
+  assert.match(stderr, /call ended tool="search_orders" outcome="ok"/);
   assert.doesNotMatch(stderr, /s3cret/);
 });
 

@@ -1,25 +1,27 @@
 //! The host's tools, bound to one provider.
 
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use standard_tool::Json;
-use standard_tool_providers::{self as providers, Choice, Ending, Provider};
+use standard_tool::{Json, ToolSet};
+use standard_tool_providers::{
+    self as providers, __private::exact_replay, Choice, Ending, Provider,
+};
+use standard_tool_schema::digits;
 
 use crate::{
     call::{Call, Outcome},
-    failure::{Failure, read, read_response},
+    failure::{Failure, read},
     options,
     stream::Stream,
-    tools::Tools,
+    tools,
 };
 
 /// [`providers::Bound`] over tools that the host runs. Clones are cheap.
 #[derive(Clone)]
 pub struct Bound {
     inner: providers::Bound,
-    tools: Arc<Tools>,
 }
 
 #[derive(Deserialize)]
@@ -37,12 +39,12 @@ impl Bound {
     /// Rewrites every schema. `tools` is an array.
     pub fn new(provider: &str, options: &str, tools: &str) -> Result<Self, Failure> {
         let provider = options::provider(provider, options)?;
-        Self::of(&provider, Arc::new(Tools::read(tools)?))
+        Self::of(&provider, &tools::read(tools)?)
     }
 
-    pub(crate) fn of(provider: &Provider, tools: Arc<Tools>) -> Result<Self, Failure> {
-        let inner = provider.bind(&tools.set)?;
-        Ok(Self { inner, tools })
+    pub(crate) fn of(provider: &Provider, tools: &ToolSet) -> Result<Self, Failure> {
+        let inner = provider.bind(tools)?;
+        Ok(Self { inner })
     }
 
     /// The array that goes in the request's list of tools.
@@ -63,7 +65,7 @@ impl Bound {
     /// `{kind, reason, message?, description}`. The kind is `calls`, `finished`, `continue`, `cut`
     /// or `refused`, and the description is a sentence for a person.
     pub fn ending(&self, response: &str) -> Result<String, Failure> {
-        let ending = self.inner.ending(&read_response(response)?)?;
+        let ending = self.inner.ending(&self.inner.parse(response)?)?;
         let (kind, message) = match &ending {
             Ending::Calls { .. } => ("calls", None),
             Ending::Finished { .. } => ("finished", None),
@@ -81,17 +83,13 @@ impl Bound {
 
     /// The calls in a whole response.
     pub fn calls(&self, response: &str) -> Result<Vec<Call>, Failure> {
-        let calls = self.inner.calls(&read_response(response)?)?;
-        Ok(calls.into_iter().map(|call| self.adopt(call)).collect())
+        let calls = self.inner.calls(&self.inner.parse(response)?)?;
+        Ok(calls.into_iter().map(Call::new).collect())
     }
 
     /// One call, with its name and the text of its arguments as the model sent them.
     pub fn call(&self, id: Option<&str>, name: &str, arguments: &str) -> Call {
-        self.adopt(self.inner.call(id, name, Json::from_text(arguments)))
-    }
-
-    fn adopt(&self, call: providers::Call) -> Call {
-        Call::new(call, Arc::clone(&self.tools))
+        Call::new(self.inner.call(id, name, Json::from_text(arguments)))
     }
 
     /// The array of items that carry the results.
@@ -102,7 +100,9 @@ impl Bound {
 
     /// The model's own turn, as an array of items for the conversation.
     pub fn replay(&self, response: &str) -> Result<String, Failure> {
-        Ok(Value::from(self.inner.replay(&read_response(response)?)?).to_string())
+        Ok(digits::write(
+            &exact_replay(&self.inner, &self.inner.parse(response)?)?.into(),
+        ))
     }
 
     /// The value that asks for a choice: `"auto"`, `"none"`, `"required"`, `{"tool": name}`,

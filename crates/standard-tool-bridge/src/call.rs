@@ -1,29 +1,19 @@
 //! One call, from the model's reply to its outcome.
 
-use std::{fmt, sync::Arc};
+use std::fmt;
 
-use serde_json::{Value, json};
-use standard_tool::{Error, Issue};
-use standard_tool_providers::{self as providers, __private::as_the_model_saw};
+use serde_json::json;
+use standard_tool::{Error, Issue, Json};
+use standard_tool_providers::{self as providers, __private::prepared};
+use standard_tool_schema::digits;
 
-use crate::{
-    failure::{Failure, read},
-    host_error, media,
-    tools::Tools,
-};
+use crate::{failure::Failure, host_error, media};
 
 /// One call from a model, decoded and not yet run.
 pub struct Call {
     inner: providers::Call,
-    tools: Arc<Tools>,
-    /// Why arguments that could be decoded are refused all the same.
-    refusal: Option<Refusal>,
-}
-
-enum Refusal {
-    /// By the JSON Schema alone.
-    Disputed(Error),
-    Final(Error),
+    /// Why the host's own arguments can't be read.
+    unreadable: Option<Error>,
 }
 
 /// How a call ended, for [`Bound::results`](crate::Bound::results).
@@ -31,12 +21,10 @@ enum Refusal {
 pub struct Outcome(pub(crate) providers::Outcome);
 
 impl Call {
-    pub(crate) fn new(inner: providers::Call, tools: Arc<Tools>) -> Self {
-        let refusal = judge(&inner, &tools);
+    pub(crate) fn new(inner: providers::Call) -> Self {
         Self {
             inner,
-            tools,
-            refusal,
+            unreadable: None,
         }
     }
 
@@ -49,34 +37,20 @@ impl Call {
         if self.inner.definition().is_none() {
             call["unknown"] = true.into();
         }
-        match self.arguments() {
-            Ok(arguments) => call["arguments"] = arguments.clone(),
-            Err(error) => call["error"] = json!(Failure::from(error)),
+        if let Some(error) = self.error() {
+            call["error"] = json!(Failure::from(error));
         }
-        if let (Some(Refusal::Disputed(_)), Ok(decoded)) = (&self.refusal, self.inner.arguments()) {
-            call["disputed"] = decoded.clone();
+        let prepared = prepared(&self.inner).filter(|_| self.unreadable.is_none());
+        match prepared.map(|it| it.arguments().map_err(|_| it.before_schema())) {
+            Some(Ok(arguments)) => call["arguments"] = arguments.exact().clone(),
+            Some(Err(Some(decoded))) => call["disputed"] = decoded.clone(),
+            _ => {}
         }
-        call.to_string()
+        digits::write(&call)
     }
 
-    fn arguments(&self) -> Result<&Value, &Error> {
-        match &self.refusal {
-            Some(Refusal::Disputed(error) | Refusal::Final(error)) => Err(error),
-            None => self.inner.arguments(),
-        }
-    }
-
-    /// The host's validator accepts the `disputed` arguments, so the call is good.
-    pub fn overrule(&mut self) {
-        self.refusal
-            .take_if(|refusal| matches!(refusal, Refusal::Disputed(_)));
-    }
-
-    /// The host's validator refuses the arguments with this error, before the tool has run.
-    pub fn refuse(&mut self, error: &str) {
-        if self.inner.arguments().is_ok() {
-            self.refusal = Some(Refusal::Final(self.locate(error)));
-        }
+    fn error(&self) -> Option<&Error> {
+        self.unreadable.as_ref().or(self.inner.arguments().err())
     }
 
     /// The host's error, with the names and places that the fields had in the model's call.
@@ -85,17 +59,20 @@ impl Call {
     }
 
     fn locate(&self, error: &str) -> Error {
-        as_the_model_saw(&self.inner, host_error::read(error))
+        let error = host_error::read(error);
+        match prepared(&self.inner) {
+            Some(prepared) => prepared.as_sent(error),
+            None => error,
+        }
     }
 
     /// The same call with other arguments, in the tool's own form.
     #[must_use]
     pub fn with_arguments(mut self, arguments: &str) -> Self {
-        match read("the arguments", arguments) {
-            Ok(arguments) => Self::new(self.inner.with_arguments(arguments), self.tools),
-            Err(failure) => {
-                let error = Error::invalid_input([Issue::new(failure.to_string())]);
-                self.refusal = Some(Refusal::Final(error));
+        match digits::read_input(Json::from_text(arguments)) {
+            Ok(arguments) => Self::new(self.inner.with_arguments(arguments)),
+            Err(error) => {
+                self.unreadable = Some(error);
                 self
             }
         }
@@ -123,31 +100,10 @@ impl Call {
 
     /// Answers a call that has an `error` with that error. Any other is denied.
     pub fn reject(self) -> Outcome {
-        if let Some(Refusal::Disputed(error) | Refusal::Final(error)) = self.refusal {
-            return Outcome(self.inner.finish(Err(error)));
+        match self.error().cloned() {
+            Some(error) => Outcome(self.inner.finish(Err(error))),
+            None => self.deny("it was not run"),
         }
-        let Err(error) = self.inner.arguments() else {
-            return self.deny("it was not run");
-        };
-        let error = copy(error);
-        Outcome(self.inner.finish(Err(error)))
-    }
-}
-
-fn judge(call: &providers::Call, tools: &Tools) -> Option<Refusal> {
-    let arguments = call.arguments().ok()?;
-    if let Err(error) = tools.admit(call.tool(), arguments) {
-        return Some(Refusal::Final(error));
-    }
-    let error = tools.check(call.tool(), arguments).err()?;
-    Some(Refusal::Disputed(as_the_model_saw(call, error)))
-}
-
-fn copy(error: &Error) -> Error {
-    match error.issues() {
-        [] => Error::new(error.kind(), error.to_string()),
-        // Decoding finds issues only with the input.
-        issues => Error::invalid_input(issues.to_vec()),
     }
 }
 

@@ -1,9 +1,6 @@
 //! The host's tools, under the names and schemas that a provider takes.
 
-use std::{
-    fmt,
-    sync::{Arc, OnceLock},
-};
+use std::{fmt, sync::OnceLock};
 
 use serde_json::{Value, json};
 use standard_tool::{StandardTool, Target, ToolSet};
@@ -14,14 +11,14 @@ use crate::{
     call::Call,
     failure::Failure,
     options,
-    tools::{OWN_NAME, Tools},
+    tools::{self, OWN_NAME},
 };
 
 /// What [`Provider::fit`] gives, over tools that the host runs.
 pub struct Fitted {
     set: ToolSet,
     provider: Provider,
-    tools: Arc<Tools>,
+    tools: ToolSet,
     /// It has the same names and decodes alike. The first call makes it.
     bound: OnceLock<Result<Bound, Failure>>,
 }
@@ -30,9 +27,9 @@ impl Fitted {
     /// Rewrites every schema. `tools` is an array.
     pub fn new(provider: &str, options: &str, tools: &str) -> Result<Self, Failure> {
         let provider = options::provider(provider, options)?;
-        let tools = Arc::new(Tools::read(tools)?);
+        let tools = tools::read(tools)?;
         Ok(Self {
-            set: provider.fit(&tools.set)?,
+            set: provider.fit(&tools)?,
             provider,
             tools,
             bound: OnceLock::new(),
@@ -72,7 +69,7 @@ impl Fitted {
 
     /// The same tools, bound with the same options.
     pub fn bound(&self) -> Result<&Bound, Failure> {
-        let bind = || Bound::of(&self.provider, Arc::clone(&self.tools));
+        let bind = || Bound::of(&self.provider, &self.tools);
         self.bound.get_or_init(bind).as_ref().map_err(Clone::clone)
     }
 }

@@ -25,7 +25,7 @@
 //!
 //! | | Shape |
 //! |---|---|
-//! | A tool | `{name, description, inputSchema?, unusable?}`. The schema may be a string of JSON text. `unusable` says why the host has no JSON Schema to give |
+//! | A tool | `{name, description, inputSchema?, unusable?, ui?}`. `ui` is that key of its `meta`. The schema may be a string of JSON text. `unusable` says why the host has no JSON Schema to give |
 //! | Options | `{strict?, strictTools?, repair?, media?, toolLimit?, skipRefused?}`. `strictTools` lists names |
 //! | An error, from the host | `{kind, message?, issues?}`. The issues are listed after the message, so leave them out of it. `invalid_input` and `invalid_output` need no message |
 //! | An error, to the host | A [`Failure`] |
@@ -34,8 +34,8 @@
 //!
 //! A host's validator may refuse what its JSON Schema allows: pass that refusal on, and its paths
 //! become those that the model wrote. It may also allow what its JSON Schema refuses, such as a
-//! time without a zone. So such a refusal comes with the `disputed` value, and the host may
-//! [overrule](Call::overrule) it.
+//! time without a zone. So such a refusal comes with the `disputed` value, and the host may run
+//! the call with it. An undeclared field is refused for good.
 
 mod bound;
 mod call;

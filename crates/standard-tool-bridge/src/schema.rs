@@ -1,12 +1,12 @@
 //! A JSON Schema from the host.
 
-use std::future::ready;
+use std::{any::Any, future::ready};
 
 use serde_json::Value;
 use standard_tool::{
     BoxFuture, ConversionError, Error, Json, RawSchema, StandardJsonSchema, StandardSchema, Target,
 };
-use standard_tool_providers::__private::HOST_VENDOR;
+use standard_tool_schema::digits;
 
 use crate::failure::{Failure, read};
 
@@ -23,14 +23,14 @@ impl Schema {
 
     /// Validates JSON text. A refusal has the kind `invalid_input`.
     pub fn check(&self, value: &str) -> Result<(), Failure> {
-        let value = Json::from_text(value).into_value();
+        let value = digits::read_input(Json::from_text(value));
         let verdict = value.and_then(|value| self.0.check(&value));
         verdict.map_err(|error| Failure::from(&error))
     }
 }
 
-/// Stands for the host's schema: its JSON Schema, or why there is none. Because of its vendor the
-/// decoder refuses nothing on its behalf, and leaves that to [`check`](Self::check).
+/// Stands for the host's schema: its JSON Schema, or why there is none. A `RawSchema` itself would link
+/// in a second validator, for JSON text, which WebAssembly has no room for.
 pub(crate) struct HostSchema(pub(crate) Result<RawSchema, String>);
 
 impl HostSchema {
@@ -54,12 +54,16 @@ impl HostSchema {
 
 impl StandardSchema for HostSchema {
     fn vendor(&self) -> &str {
-        HOST_VENDOR
+        "host"
     }
 
-    /// The verdict is asked of `check`, so that the value outlives a refusal.
     fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
-        Box::pin(ready(Ok(value)))
+        let verdict = digits::read_input(value.clone()).and_then(|tree| self.check(&tree));
+        Box::pin(ready(verdict.map(|()| value)))
+    }
+
+    fn as_any(&self) -> Option<&dyn Any> {
+        Some(self.0.as_ref().ok()?)
     }
 }
 

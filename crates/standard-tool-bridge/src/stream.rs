@@ -1,7 +1,7 @@
 //! One streamed reply.
 
 use serde_json::{Value, json};
-use standard_tool_providers::{Delta, ReplyStream};
+use standard_tool_providers::{__private::parse_event, Delta, ReplyStream};
 
 use crate::failure::Failure;
 
@@ -19,7 +19,7 @@ impl Stream {
     /// Takes the next event, which an SDK has parsed.
     pub fn push(&mut self, event: &str) -> Result<String, Failure> {
         // An event that can't be read must fail the stream for good, as null does.
-        let event = serde_json::from_str(event).unwrap_or(Value::Null);
+        let event = parse_event(event).unwrap_or(Value::Null);
         Ok(describe(self.0.push(&event)?))
     }
 

@@ -2,8 +2,7 @@
 
 use standard_tool_commands::{
     __private::{
-        Purpose, checking_exclusions, lacking, log_to_stderr, note, purpose, read_from, updates,
-        warn,
+        Purpose, is_open, lacking, log_to_stderr, note, purpose, read_from, updates, warn,
     },
     Failure, Flags, Source,
 };
@@ -35,6 +34,9 @@ pub(crate) async fn load(path: &str, flags: &Flags) -> Result<Source, Failure> {
     let mut config = read(path, flags)?;
     if let Some(timeout) = mcp::timeout(flags)? {
         config = config.timeout(timeout);
+    }
+    if is_open(flags) {
+        config = config.open();
     }
     let purpose = purpose(flags);
     let is_needed = |entry: &ServerEntry| match purpose {
@@ -189,7 +191,7 @@ impl View {
         }
         let is_down = failures.len() == self.started.len();
         self.reported = failures;
-        checking_exclusions(lacking(source, absent, is_down))
+        lacking(source, absent, is_down)
     }
 }
 

@@ -1,7 +1,7 @@
 //! `--from` with an OpenAPI document.
 
 use standard_tool_commands::{
-    __private::{already_pinned, expand, pins},
+    __private::{expand, pinned},
     Failure, Flags, Source,
 };
 use standard_tool_openapi::{ImportError, OpenApi};
@@ -41,14 +41,13 @@ pub(crate) fn load(
     for (name, value) in &headers::read(flags)? {
         api = api.header(name, String::from_utf8_lossy(value.as_bytes()));
     }
-    // The importer also pins what is no argument of a tool, such as a header that holds a key.
-    for (name, value) in pins(flags) {
-        api = api.pin(name, value.clone());
-    }
+    api = pinned(flags)
+        .iter()
+        .fold(api, |api, name| api.expect_pin(name));
     api = mcp::timeout(flags)?.into_iter().fold(api, OpenApi::timeout);
 
     let import = api.import().map_err(refused)?;
-    let source = already_pinned(Source::new(import.tools().clone()));
+    let source = Source::new(import.tools().clone());
     Ok(import.skipped().iter().fold(source, |source, operation| {
         source.skipped(operation.name(), operation.reason())
     }))

@@ -157,7 +157,7 @@ impl Commands {
         }
         let reshaping = Reshaping::read(&matches)?;
         let purpose = command.purpose(&matches, &reshaping);
-        let flags = Flags::read(&self.flags, &matches, reshaping.pins(), purpose);
+        let flags = Flags::read(&self.flags, &matches, reshaping.pinned(), purpose);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .thread_stack_size(STACK_SIZE)
             .enable_all()
@@ -197,8 +197,8 @@ async fn execute(
     identity: Identity,
     has_cleanup: bool,
 ) -> Result<ExitCode, Failure> {
-    for (name, reason) in source.skipped.iter().filter(|_| !command.names_one_tool()) {
-        terminal::warn(format!("skipped `{name}`: {reason}"));
+    for tool in source.skipped.iter().filter(|_| !command.names_one_tool()) {
+        terminal::warn_skipped(tool);
     }
     // With nothing to clean up, a signal may as well end the process.
     let catches_signals = has_cleanup && !command.is_server();

@@ -3,10 +3,10 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clap::Args;
 use serde_json::{Value, json};
-use standard_tool::{Attachment, Error, Json, Output, Progress, StandardTool};
+use standard_tool::{Attachment, Error, Json, Output, Progress, StandardTool, Tool};
 use standard_tool_schema::digits;
 
-use crate::{Failure, Source, files, pairs, terminal};
+use crate::{Failure, Source, approval, files, pairs, terminal};
 
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
@@ -29,6 +29,9 @@ pub(crate) struct Call {
     /// Print a result that is a string as it is, without quotes or escapes
     #[arg(long, conflicts_with = "full")]
     raw: bool,
+    /// Run a tool that needs approval without asking
+    #[arg(long)]
+    yes: bool,
 }
 
 impl Call {
@@ -50,51 +53,57 @@ impl Call {
             let parsed = if text.trim().is_empty() {
                 Ok(Value::Null)
             } else {
-                digits::read(&text).or_else(|_| Json::from_text(text).into_value())
+                digits::read_input(Json::from_text(text))
             };
             let mut input = parsed.map_err(Failure::usage)?;
             let schema = tool.input_json_schema().ok().flatten();
-            pairs::apply(&self.pairs, schema.as_ref(), &mut input).map_err(Failure::usage)?;
+            pairs::apply(&self.pairs, schema.as_ref(), source.is_open, &mut input)
+                .map_err(Failure::usage)?;
             Json::from_text(digits::write(&input))
         };
         let context = source.context.clone().on_progress(show_progress);
-        let output = match tool.execute(input, context).await {
+        let context = approval::asking(context, self.yes);
+        let output = match tool.execute(input.clone(), context).await {
             Ok(output) => output,
             Err(error) => {
                 if self.full {
                     terminal::print_json(&failure_in_full(&error))?;
                 }
+                if is_only_undeclared(tool, &error, input).await {
+                    terminal::note("--open lets undeclared fields pass");
+                }
                 return Err(failure(&error, source.output_limit));
             }
         };
         if self.full {
-            return print_json(&in_full(&output));
+            return terminal::print_json(&in_full(&output));
         }
         if !output.media().is_empty() {
             terminal::note("the result also has media, which --full prints");
         }
-        let value = match (value(&output), output.text()) {
+        let value = match (digits::read_output(output.json()), output.text()) {
             (Value::Null, Some(text)) => text.into(),
             (value, _) => value,
         };
         let is_raw = self.raw && digits::of(&value).is_none();
         match value {
             Value::String(text) if is_raw => terminal::print_raw(text),
-            value => print_json(&value),
+            value => terminal::print_json(&value),
         }
     }
 }
 
-/// The result, with a stand-in for each long number.
-pub(crate) fn value(output: &Output) -> Value {
-    match output.json().as_text().map(digits::read) {
-        Some(Ok(value)) => value,
-        _ => output.to_value(),
+/// Whether the call would be taken with `--open`.
+async fn is_only_undeclared(tool: &Tool, error: &Error, input: Json) -> bool {
+    let open = tool.open();
+    let is_undeclared = error
+        .issues()
+        .iter()
+        .any(|issue| issue.message().starts_with("unknown field"));
+    match open.definition().input_schema().filter(|_| is_undeclared) {
+        Some(schema) => schema.validate(input).await.is_ok(),
+        None => false,
     }
-}
-
-fn print_json(value: &Value) -> Result<(), Failure> {
-    terminal::print(&terminal::inert(&(digits::write_pretty(value) + "\n")))
 }
 
 /// The causes of an error are left out where they would undo an output limit.
@@ -120,10 +129,10 @@ fn show_progress(progress: Progress) {
 
 fn in_full(output: &Output) -> Value {
     json!({
-        "value": value(output),
+        "value": digits::read_output(output.json()),
         "text": output.text(),
         "media": media(output.media()),
-        "metadata": metadata(output.metadata()),
+        "metadata": metadata(output.metadata_json()),
     })
 }
 
@@ -132,9 +141,9 @@ fn failure_in_full(error: &Error) -> Value {
         "kind": error.kind().as_str(),
         "message": error.to_string(),
         "issues": error.issues(),
-        "data": error.data(),
+        "data": error.data_json().as_ref().map(digits::read_output),
         "media": media(error.media()),
-        "metadata": metadata(error.metadata()),
+        "metadata": metadata(error.metadata_json()),
     }})
 }
 
@@ -147,6 +156,8 @@ fn media(attachments: &[Attachment]) -> Value {
     attachments.iter().map(written).collect()
 }
 
-fn metadata<'a>(entries: impl Iterator<Item = (&'a str, &'a Value)>) -> Value {
-    entries.map(|(key, value)| (key, value.clone())).collect()
+fn metadata<'a>(entries: impl Iterator<Item = (&'a str, Json)>) -> Value {
+    entries
+        .map(|(key, value)| (key, digits::read_output(&value)))
+        .collect()
 }

@@ -46,7 +46,9 @@ impl Fitting {
             terminal::warn(warning);
         }
         self.warnings = warnings;
-        Ok(fitted)
+        // A server's view calls these by their own names and schemas, and no provider sees them.
+        let for_views = tools.filter(|tool| !tool.meta().is_for_model());
+        fitted.merge(&for_views).map_err(Failure::failed)
     }
 }
 

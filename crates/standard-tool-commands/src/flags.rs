@@ -1,7 +1,6 @@
 use std::{collections::HashMap, fmt};
 
 use clap::{Arg, ArgAction, ArgMatches};
-use serde_json::Value;
 
 /// An option of your own, accepted anywhere on the line.
 ///
@@ -51,7 +50,8 @@ impl Flag {
 #[derive(Clone, Default)]
 pub struct Flags {
     own: HashMap<String, Vec<String>>,
-    pins: Vec<(String, Value)>,
+    pinned: Vec<String>,
+    is_open: bool,
     purpose: Purpose,
 }
 
@@ -75,10 +75,14 @@ pub fn purpose(flags: &Flags) -> &Purpose {
     &flags.purpose
 }
 
-/// The names and values of `--pin`, for a source that pins in a way of its own. `name=value` is a
-/// string here.
-pub fn pins(flags: &Flags) -> &[(String, Value)] {
-    &flags.pins
+/// The names of `--pin`.
+pub fn pinned(flags: &Flags) -> &[String] {
+    &flags.pinned
+}
+
+/// Whether `--open` was given.
+pub fn is_open(flags: &Flags) -> bool {
+    flags.is_open
 }
 
 impl Flags {
@@ -101,12 +105,13 @@ impl Flags {
     pub(crate) fn read(
         declared: &[Flag],
         matches: &ArgMatches,
-        pins: Vec<(String, Value)>,
+        pinned: Vec<String>,
         purpose: Purpose,
     ) -> Self {
         let mut flags = Self {
             own: HashMap::new(),
-            pins,
+            pinned,
+            is_open: is_set_at_either_level(matches, "open"),
             purpose,
         };
         for flag in declared {

@@ -20,6 +20,7 @@
 //! In a real `main`, leave out [`args`](Commands::args) and return the status.
 
 mod app;
+mod approval;
 mod call;
 mod check;
 mod diff;
@@ -61,10 +62,10 @@ pub mod __private {
         app::with_command,
         exposure::TOKEN_VARIABLE,
         files::read_file,
-        flags::{Purpose, pins, purpose},
+        flags::{Purpose, is_open, pinned, purpose},
         logging::log_to_stderr,
         own_command::OwnCommand,
-        source::{already_pinned, checking_exclusions, lacking, read_from, updates},
+        source::{lacking, read_from, updates},
         terminal::{note, print_json, print_table, warn},
         variables::expand,
     };

@@ -12,10 +12,12 @@ use standard_tool_schema::{
 pub(crate) fn apply(
     pairs: &[String],
     schema: Option<&Value>,
+    is_open: bool,
     input: &mut Value,
 ) -> Result<(), String> {
     let mut reader = Reader {
         document: &Document::new(schema.unwrap_or(&ANYTHING)),
+        is_open,
         seen: HashSet::new(),
     };
     let mut problems = Vec::new();
@@ -34,16 +36,16 @@ pub(crate) fn apply(
 /// The value of one field of the root, as `name=text` would set it.
 pub(crate) fn read_field(name: &str, text: &str, schema: &Value) -> Value {
     let mut input = Value::Null;
-    match apply(&[format!("{name}={text}")], Some(schema), &mut input) {
-        Ok(()) if input.get(name).is_some() => {
-            serde_json::from_str(&digits::write(&input[name])).unwrap_or_else(|_| text.into())
-        }
+    match apply(&[format!("{name}={text}")], Some(schema), false, &mut input) {
+        Ok(()) if input.get(name).is_some() => input[name].take(),
         _ => text.into(),
     }
 }
 
 struct Reader<'a> {
     document: &'a Document,
+    /// Whether a name that is not declared is meant as it is.
+    is_open: bool,
     /// The names that have been given.
     seen: HashSet<String>,
 }
@@ -155,7 +157,7 @@ impl<'a> Reader<'a> {
     /// keys and is silent on the rest, a stray name on a command line is a typing mistake.
     fn further_keys(&self, object: &Shape<'a>) -> Shapes<'a> {
         let describes_some = object.has("properties") || object.has("patternProperties");
-        let takes_strays = object.has("additionalProperties") || !describes_some;
+        let takes_strays = self.is_open || object.has("additionalProperties") || !describes_some;
         let is_asked_for = |shape: &Shape<'_>| takes_strays || !shape.parts().is_empty();
         self.document
             .other_fields(object)

@@ -1,59 +1,44 @@
 //! `--pin`. A value may be a secret, so no message repeats one.
 
 use serde_json::Value;
-use standard_tool::Tool;
+use standard_tool::__private::StandingPin;
+use standard_tool_schema::digits;
 
 use crate::{Failure, pairs, variables};
 
-/// One `name=value` or `name:=JSON`.
-#[derive(Clone)]
-pub(crate) struct Pin {
-    pub(crate) name: String,
-    /// A string, unless it was given as JSON.
-    pub(crate) value: Value,
-    is_json: bool,
+/// The pins in order. Of two with one name, the last holds.
+pub(crate) fn read_all(fields: &[String]) -> Result<Vec<StandingPin>, Failure> {
+    let mut pins: Vec<StandingPin> = Vec::new();
+    for field in fields {
+        let pin = read(field).map_err(refused)?;
+        pins.retain(|other| other.name() != pin.name());
+        pins.push(pin);
+    }
+    Ok(pins)
 }
 
-impl Pin {
-    /// The pins in order. Of two with one name, the last holds.
-    pub(crate) fn read_all(fields: &[String]) -> Result<Vec<Self>, Failure> {
-        let mut pins: Vec<Self> = Vec::new();
-        for field in fields {
-            let pin = Self::read(field).map_err(refused)?;
-            pins.retain(|other| other.name != pin.name);
-            pins.push(pin);
+/// One `name=value` or `name:=JSON`.
+fn read(field: &str) -> Result<StandingPin, String> {
+    let (name, written) = field
+        .split_once('=')
+        .ok_or("write name=value or name:=JSON")?;
+    let text = variables::expand(written)?;
+    let is_from_environment = text != written;
+    let pin = match name.strip_suffix(':') {
+        Some(name) => {
+            let value =
+                digits::read(&text).map_err(|_| format!("the value of {name} is not JSON"))?;
+            StandingPin::new(name.to_owned(), move |_, _| value.clone())
         }
-        Ok(pins)
-    }
-
-    fn read(field: &str) -> Result<Self, String> {
-        let (name, text) = field
-            .split_once('=')
-            .ok_or("write name=value or name:=JSON")?;
-        let text = variables::expand(text)?;
-        let (name, value, is_json) = match name.strip_suffix(':') {
-            Some(name) => match serde_json::from_str(&text) {
-                Ok(value) => (name, value, true),
-                Err(_) => return Err(format!("the value of {name} is not JSON")),
-            },
-            None => (name, text.into(), false),
-        };
-        Ok(Self {
-            name: name.to_owned(),
-            value,
-            is_json,
-        })
-    }
-
-    /// Each tool reads `name=value` by its own schema, as `call` does.
-    pub(crate) fn value_for(&self, tool: &Tool) -> Value {
-        match (&self.value, tool.input_json_schema()) {
-            (Value::String(text), Ok(Some(schema))) if !self.is_json => {
-                pairs::read_field(&self.name, text, &schema)
+        // Each tool reads it by its own schema, as `call` does.
+        None => StandingPin::new(name.to_owned(), move |tool, field| {
+            match tool.input_json_schema() {
+                Ok(Some(schema)) => pairs::read_field(field, &text, &schema),
+                _ => Value::from(text.as_str()),
             }
-            (value, _) => value.clone(),
-        }
-    }
+        }),
+    };
+    Ok(pin.from_environment(is_from_environment))
 }
 
 pub(crate) fn refused(problem: impl std::fmt::Display) -> Failure {

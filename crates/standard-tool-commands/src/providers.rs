@@ -5,7 +5,10 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use serde_json::{Value, json};
-use standard_tool_providers::{BindErrorKind, Bound, Ending, FindingKind, Provider};
+use standard_tool_providers::{
+    __private::prepared, BindErrorKind, Bound, Ending, FindingKind, Provider,
+};
+use standard_tool_schema::digits::Rounded;
 
 use crate::{Failure, Source, files, search, terminal};
 
@@ -125,10 +128,10 @@ pub(crate) fn fail_if_refused(count: usize) -> Result<(), Failure> {
     }
 }
 
-async fn read_response() -> Result<Value, Failure> {
-    serde_json::from_str(&files::read_stdin().await?).map_err(|error| {
+async fn read_response(bound: &Bound) -> Result<Value, Failure> {
+    bound.parse(&files::read_stdin().await?).map_err(|error| {
         Failure::usage(format!(
-            "standard input is not one JSON response: {error}; for a stream, add --stream"
+            "standard input: {error}; for a stream, add --stream"
         ))
     })
 }
@@ -149,7 +152,7 @@ impl Answer {
         let response = if self.stream {
             read_stream(&bound).await?
         } else {
-            read_response().await?
+            read_response(&bound).await?
         };
         match bound.ending(&response) {
             Ok(Ending::Calls { .. } | Ending::Finished { .. }) | Err(_) => {}
@@ -168,6 +171,8 @@ impl Answer {
             let call = call.validate().await;
             items.push(match call.arguments() {
                 Ok(arguments) => {
+                    let exact = prepared(&call).and_then(|it| it.arguments().ok());
+                    let arguments = exact.map_or(arguments, Rounded::exact);
                     json!({"id": call.id(), "tool": call.tool(), "arguments": arguments})
                 }
                 Err(error) => {

@@ -1,21 +1,22 @@
-//! `--pin`, `--closed`, `--prefix` and `--output-limit`, and their order.
+//! `--pin`, `--closed`, `--open`, `--prefix` and `--output-limit`, and their order.
 
 use std::collections::HashSet;
 
 use clap::{Arg, ArgAction, ArgMatches};
-use serde_json::Value;
-use standard_tool::__private::{Selection, StandingPin};
+use standard_tool::{
+    __private::{Selection, StandingPin},
+    Skipped,
+};
 use tokio::sync::mpsc;
 
 use crate::{
     Failure, Source,
     flags::{is_set_at_either_level, values_at_both_levels},
-    pin::{self, Pin},
-    select, terminal,
+    pin, select, terminal,
     unmatched::Unmatched,
 };
 
-pub(crate) fn args() -> [Arg; 4] {
+pub(crate) fn args() -> [Arg; 5] {
     let option = |name: &'static str, value: &'static str, help: &'static str| {
         Arg::new(name)
             .long(name)
@@ -32,7 +33,11 @@ pub(crate) fn args() -> [Arg; 4] {
         Arg::new("closed")
             .long("closed")
             .action(ArgAction::SetTrue)
-            .help("Refuse the fields that a tool doesn't declare"),
+            .help("Refuse every undeclared field, at any depth, and say so in the schemas"),
+        Arg::new("open")
+            .long("open")
+            .action(ArgAction::SetTrue)
+            .help("Let undeclared fields pass, where a tool's schema allows them"),
         option("prefix", "TEXT", "Put this before each tool's name"),
         option(
             "output-limit",
@@ -45,9 +50,10 @@ pub(crate) fn args() -> [Arg; 4] {
 
 /// What the line asks for. It is read before any tool is loaded.
 pub(crate) struct Reshaping {
-    pins: Vec<(Pin, StandingPin)>,
+    pins: Vec<StandingPin>,
     selection: Selection,
     is_closed: bool,
+    is_open: bool,
     prefix: Option<String>,
     output_limit: Option<usize>,
     unmatched: Unmatched,
@@ -62,13 +68,9 @@ impl Reshaping {
             )),
         };
         let limit = values_at_both_levels(matches, "output-limit").pop();
-        let mut pins = Vec::new();
-        for pin in Pin::read_all(&values_at_both_levels(matches, "pin"))? {
-            let standing = StandingPin::new(pin.name.clone());
-            pins.push((pin, standing));
-        }
         Ok(Self {
-            pins,
+            pins: pin::read_all(&values_at_both_levels(matches, "pin"))?,
+            is_open: is_set_at_either_level(matches, "open"),
             selection: select::read(matches),
             is_closed: is_set_at_either_level(matches, "closed"),
             prefix: values_at_both_levels(matches, "prefix").pop(),
@@ -77,10 +79,9 @@ impl Reshaping {
         })
     }
 
-    /// The name and value of each pin.
-    pub(crate) fn pins(&self) -> Vec<(String, Value)> {
-        let named = |(pin, _): &(Pin, _)| (pin.name.clone(), pin.value.clone());
-        self.pins.iter().map(named).collect()
+    /// The name of each pin.
+    pub(crate) fn pinned(&self) -> Vec<String> {
+        self.pins.iter().map(|pin| pin.name().to_owned()).collect()
     }
 
     /// What the source calls the tool that `list` shows under this name.
@@ -91,11 +92,10 @@ impl Reshaping {
 
     /// Reshapes the source's list, where a fault is the line's, and then each list that follows.
     pub(crate) fn apply(mut self, source: &mut Source) -> Result<(), Failure> {
-        if source.is_pinned {
-            self.pins.clear();
+        if self.is_open && self.is_closed {
+            return Err(Failure::usage("give --open or --closed, and not both"));
         }
-        let pins = self.pins.iter().map(|(_, standing)| standing);
-        self.unmatched = Unmatched::find(pins, &self.selection, source)?;
+        self.unmatched = Unmatched::find(&self.pins, &self.selection, source)?;
         if let Some(reason) = self.reshape(source).first() {
             return Err(pin::refused(format!(
                 "{reason}. Mend the pin, or --exclude the tool"
@@ -112,7 +112,7 @@ impl Reshaping {
     /// By now a server is running, so a fault costs only the tools that it concerns.
     async fn follow(
         mut self,
-        mut reported: Vec<(String, String)>,
+        mut reported: Vec<Skipped>,
         mut lists: mpsc::Receiver<Source>,
         reshaped: mpsc::Sender<Source>,
     ) {
@@ -120,8 +120,8 @@ impl Reshaping {
             self.unmatched.withhold(&mut source);
             self.reshape(&mut source);
             let known: HashSet<_> = reported.iter().collect();
-            for (name, reason) in source.skipped.iter().filter(|tool| !known.contains(tool)) {
-                terminal::warn(format!("skipped `{name}`: {reason}"));
+            for tool in source.skipped.iter().filter(|tool| !known.contains(tool)) {
+                terminal::warn_skipped(tool);
             }
             reported.clone_from(&source.skipped);
             if reshaped.send(source).await.is_err() {
@@ -137,16 +137,20 @@ impl Reshaping {
         source.tools = self.selection.apply(&source.tools);
         source
             .skipped
-            .retain(|(name, _)| self.selection.keeps(name));
+            .retain(|tool| self.selection.keeps(tool.name()));
         let mut refusals = Vec::new();
-        for (pin, standing) in &mut self.pins {
-            let (pinned, withdrawn) = standing.apply(&source.tools, |tool| pin.value_for(tool));
+        for pin in &mut self.pins {
+            let (pinned, withdrawn) = pin.apply(&source.tools);
             source.tools = pinned;
-            refusals.extend(withdrawn.iter().map(|(_, reason)| reason.clone()));
+            refusals.extend(withdrawn.iter().map(|tool| tool.reason().to_owned()));
             source.skipped.extend(withdrawn);
         }
         if self.is_closed {
             source.tools = source.tools.closed();
+        }
+        if self.is_open {
+            source.tools = source.tools.open();
+            source.is_open = true;
         }
         if self.is_closed || !self.pins.is_empty() {
             // The line asks about other schemas than those that were written.
@@ -154,8 +158,8 @@ impl Reshaping {
         }
         if let Some(prefix) = &self.prefix {
             source.tools = source.tools.prefixed(prefix);
-            for (name, _) in &mut source.skipped {
-                name.insert_str(0, prefix);
+            for tool in &mut source.skipped {
+                *tool = tool.prefixed(prefix);
             }
             for list in &mut source.raw_lists {
                 list.add_prefix(prefix);

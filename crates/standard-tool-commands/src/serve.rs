@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, stdin};
 
 use clap::Args;
-use standard_tool::ToolSet;
+use standard_tool::{__private::searchable, ToolSet};
 use standard_tool_mcp::{Server, Updater};
 
 use crate::{
@@ -34,7 +34,7 @@ pub(crate) struct Serve {
     /// Advice on using the tools, for the client's model
     #[arg(long, value_name = "TEXT")]
     instructions: Option<String>,
-    /// List only `search_tools` and `call_tool`, by which a model finds and runs the others
+    /// List only `search_tools`, `call_tool` and `call_read_only_tool`, by which a model finds and runs the others
     #[arg(long)]
     search: bool,
     /// With --search, also list the tools whose name matches, as in 'get_*'; may be repeated
@@ -58,8 +58,11 @@ impl Serve {
         let kept = search::kept(&self.keep, &source)?;
         let mut offer = move |mut tools: ToolSet| -> Result<ToolSet, Failure> {
             if self.search {
-                tools = tools
-                    .searchable_except(|tool| kept.iter().any(|glob| glob.matches(tool.name())));
+                tools = searchable(
+                    &tools,
+                    |tool| kept.iter().any(|glob| glob.matches(tool.name())),
+                    true,
+                );
             }
             fitting.apply(tools)
         };

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use standard_tool::{BoxFuture, Context, Tool, ToolSet};
+use standard_tool::{BoxFuture, Context, Skipped, Tool, ToolSet};
 use standard_tool_mcp::RawList;
 use tokio::sync::mpsc;
 
@@ -12,19 +12,16 @@ pub struct Source {
     pub(crate) tools: ToolSet,
     pub(crate) context: Context,
     pub(crate) instructions: Option<String>,
-    /// Names, with reasons.
-    pub(crate) skipped: Vec<(String, String)>,
+    pub(crate) skipped: Vec<Skipped>,
     /// The lists that the tools were read from, if any.
     pub(crate) raw_lists: Vec<RawList>,
-    /// Whether the source has seen to `--pin` itself.
-    pub(crate) is_pinned: bool,
+    /// Whether `--open` was given.
+    pub(crate) is_open: bool,
     /// What `--output-limit` has cut the tools' errors to.
     pub(crate) output_limit: Option<usize>,
     pub(crate) cleanup: Option<std::sync::Mutex<BoxFuture<'static, ()>>>,
     /// The prefixes of the servers whose tools are missing, since they are down or were not started.
     pub(crate) absent: Vec<String>,
-    /// Whether an `--exclude` that matches nothing is an error, and not only a warning.
-    pub(crate) checks_exclusions: bool,
     /// Whether none of its servers can be reached.
     pub(crate) is_down: bool,
     /// The lists that replace this one.
@@ -40,11 +37,10 @@ impl Source {
             instructions: None,
             skipped: Vec::new(),
             raw_lists: Vec::new(),
-            is_pinned: false,
+            is_open: false,
             output_limit: None,
             cleanup: None,
             absent: Vec::new(),
-            checks_exclusions: false,
             is_down: false,
             updates: None,
         }
@@ -64,7 +60,7 @@ impl Source {
 
     /// Records a tool that could not be loaded. It is named on standard error, and counts as refused.
     pub fn skipped(mut self, name: impl Into<String>, reason: impl fmt::Display) -> Self {
-        self.skipped.push((name.into(), reason.to_string()));
+        self.skipped.push(Skipped::new(name, reason));
         self
     }
 
@@ -76,20 +72,17 @@ impl Source {
 
     pub(crate) fn find(&self, name: &str) -> Result<&Tool, Failure> {
         self.tools.find(name).map_err(|error| {
-            match self.skipped.iter().find(|(skipped, _)| skipped == name) {
-                Some((_, reason)) => {
-                    Failure::failed(format!("`{name}` could not be loaded: {reason}"))
-                }
+            match self
+                .skipped
+                .iter()
+                .find(|it| it.name() == name)
+                .map(Skipped::reason)
+            {
+                Some(reason) => Failure::failed(format!("`{name}` could not be loaded: {reason}")),
                 None => Failure::usage(error),
             }
         })
     }
-}
-
-/// Marks a source that has applied `--pin` in a way of its own.
-pub fn already_pinned(mut source: Source) -> Source {
-    source.is_pinned = true;
-    source
 }
 
 /// Marks a source that lacks the tools whose names start with these prefixes, and that is
@@ -97,12 +90,6 @@ pub fn already_pinned(mut source: Source) -> Source {
 pub fn lacking(mut source: Source, prefixes: Vec<String>, is_down: bool) -> Source {
     source.absent = prefixes;
     source.is_down = is_down;
-    source
-}
-
-/// Marks a source for which an `--exclude` must match a tool.
-pub fn checking_exclusions(mut source: Source) -> Source {
-    source.checks_exclusions = true;
     source
 }
 

@@ -8,6 +8,8 @@ use std::{
 
 use anstyle::{AnsiColor, Style};
 use serde_json::Value;
+use standard_tool::Skipped;
+use standard_tool_schema::digits;
 use unicode_width::UnicodeWidthStr;
 
 use crate::Failure;
@@ -79,9 +81,9 @@ fn write(mut stdout: impl Write, text: &str) -> Result<(), Failure> {
     }
 }
 
-/// Prints indented JSON.
+/// Prints indented JSON, with the digits of any stand-in.
 pub fn print_json(value: &Value) -> Result<(), Failure> {
-    print(&inert(&format!("{value:#}\n")))
+    print(&inert(&(digits::write_pretty(value) + "\n")))
 }
 
 /// Prints rows of someone else's text in aligned columns.
@@ -104,6 +106,10 @@ pub fn print_table<const N: usize>(rows: &[[&str; N]]) -> Result<(), Failure> {
 /// Says on standard error that something is amiss.
 pub fn warn(message: impl Display) {
     say(YELLOW, "warning", &message);
+}
+
+pub(crate) fn warn_skipped(tool: &Skipped) {
+    warn(format!("skipped `{}`: {}", tool.name(), tool.reason()));
 }
 
 /// Says on standard error what is going on.

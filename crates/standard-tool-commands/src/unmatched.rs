@@ -1,9 +1,12 @@
 //! A `--pin`, `--only` or `--exclude` that matches no tool, and so is probably misspelt.
 //!
-//! While a server is absent, the option may be meant for its tools. The verdict then waits for that
-//! server, and if it is still "no match", the server's tools are withheld.
+//! If a server has not connected yet, the option is checked when it does. If it still matches nothing,
+//! that server's tools are withheld.
 
-use standard_tool::__private::{Glob, Selection, StandingPin};
+use standard_tool::{
+    __private::{Glob, Selection, StandingPin},
+    Skipped,
+};
 
 use crate::{Failure, Source, terminal};
 
@@ -26,9 +29,10 @@ impl Rule {
                 "--only '{}' matches no tool; `list` shows their names",
                 glob.text
             )),
-            Self::Exclude(glob) if idle(glob) => {
-                Some(format!("--exclude '{}' matches no tool", glob.text))
-            }
+            Self::Exclude(glob) if idle(glob) => Some(format!(
+                "--exclude '{}' matches no tool; `list` shows their names",
+                glob.text
+            )),
             _ => None,
         }
     }
@@ -38,10 +42,6 @@ impl Rule {
             Self::Pin(_) => true,
             Self::Only(glob) | Self::Exclude(glob) => glob.could_match(prefix),
         }
-    }
-
-    fn is_only_a_warning(&self, source: &Source) -> bool {
-        matches!(self, Self::Exclude(_)) && !source.checks_exclusions
     }
 }
 
@@ -59,12 +59,12 @@ pub(crate) struct Unmatched(Vec<Waiting>);
 
 impl Unmatched {
     /// Checks each option against the first list.
-    pub(crate) fn find<'a>(
-        pins: impl Iterator<Item = &'a StandingPin>,
+    pub(crate) fn find(
+        pins: &[StandingPin],
         selection: &Selection,
         source: &Source,
     ) -> Result<Self, Failure> {
-        let rules = (pins.cloned().map(Rule::Pin))
+        let rules = (pins.iter().cloned().map(Rule::Pin))
             .chain(selection.only.iter().cloned().map(Rule::Only))
             .chain(selection.exclude.iter().cloned().map(Rule::Exclude));
         let mut waiting = Vec::new();
@@ -80,8 +80,6 @@ impl Unmatched {
                 }
                 let unseen = late.clone();
                 waiting.push(Waiting { rule, late, unseen });
-            } else if rule.is_only_a_warning(source) {
-                terminal::warn(complaint);
             } else {
                 return Err(Failure::usage(complaint));
             }
@@ -101,7 +99,7 @@ impl Unmatched {
                 .retain(|prefix| source.absent.contains(prefix));
             if waiting.unseen.is_empty() {
                 // An idle `--only` exposes nothing.
-                if matches!(waiting.rule, Rule::Only(_)) || waiting.rule.is_only_a_warning(source) {
+                if matches!(waiting.rule, Rule::Only(_)) {
                     terminal::warn(complaint);
                     continue;
                 }
@@ -112,8 +110,7 @@ impl Unmatched {
         for (prefixes, complaint) in refuted {
             let is_late = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
             for tool in source.tools.iter().filter(|tool| is_late(tool.name())) {
-                let name = tool.name().to_owned();
-                source.skipped.push((name, complaint.clone()));
+                source.skipped.push(Skipped::new(tool.name(), &complaint));
             }
             source.tools = source.tools.filter(|tool| !is_late(tool.name()));
         }

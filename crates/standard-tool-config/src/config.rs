@@ -60,6 +60,14 @@ impl Config {
         self
     }
 
+    /// Lets undeclared fields pass, except in the entries that say `"closed": true`.
+    pub fn open(mut self) -> Self {
+        for plan in self.servers.iter_mut().flat_map(|server| &mut server.plan) {
+            plan.rules.is_closed.get_or_insert(false);
+        }
+        self
+    }
+
     /// Starts the servers side by side, and lists their tools once. It needs a Tokio runtime.
     ///
     /// Those that can't be used are among the gateway's [`failures`](Gateway::failures).

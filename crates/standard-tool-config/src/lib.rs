@@ -35,7 +35,7 @@ mod run;
 pub use config::Config;
 pub use entry::ServerEntry;
 pub use error::{ConfigError, ConfigErrorKind};
-pub use run::{Gateway, SkippedTool};
+pub use run::Gateway;
 
 /// For the `standard-tool` binary. Not public API.
 #[doc(hidden)]

@@ -41,7 +41,16 @@ pub(crate) struct Rules {
     pub(crate) allowed: Option<Vec<String>>,
     pub(crate) denied: Vec<String>,
     pub(crate) selection: Selection,
-    pub(crate) pins: Vec<(String, Value)>,
-    pub(crate) is_open: bool,
+    pub(crate) pins: Vec<Pin>,
+    /// Unless it is given, it is true.
+    pub(crate) is_closed: Option<bool>,
     pub(crate) output_limit: Option<usize>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Pin {
+    pub(crate) name: String,
+    /// It may have stand-ins for long numbers.
+    pub(crate) value: Value,
+    pub(crate) is_from_environment: bool,
 }

@@ -1,6 +1,8 @@
 use std::fmt;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
+
+use crate::{Json, metadata::Metadata};
 
 /// One piece of media in a result: an image, audio, a resource or a link.
 #[derive(Clone, PartialEq, Eq)]
@@ -10,7 +12,7 @@ pub struct Attachment {
     mime_type: Option<String>,
     uri: Option<String>,
     name: Option<String>,
-    metadata: Map<String, Value>,
+    metadata: Metadata,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -41,7 +43,7 @@ impl Attachment {
             mime_type: None,
             uri,
             name: None,
-            metadata: Map::new(),
+            metadata: Metadata::default(),
         }
     }
 
@@ -86,6 +88,20 @@ impl Attachment {
     #[must_use]
     pub fn with_mime_type(mut self, mime_type: impl Into<String>) -> Self {
         self.mime_type = Some(mime_type.into());
+        self
+    }
+
+    /// Replaces the URI.
+    #[must_use]
+    pub fn with_uri(mut self, uri: impl Into<String>) -> Self {
+        self.uri = Some(uri.into());
+        self
+    }
+
+    /// Replaces the content of a resource by text.
+    #[must_use]
+    pub fn with_text(mut self, text: impl Into<String>) -> Self {
+        self.body = Body::Text(text.into());
         self
     }
 
@@ -141,9 +157,19 @@ impl Attachment {
 
     /// The keys and values of the metadata.
     pub fn metadata(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.metadata
-            .iter()
-            .map(|(key, value)| (key.as_str(), value))
+        self.metadata.trees()
+    }
+
+    /// The metadata as it was given, so that a long number has all its digits.
+    pub fn metadata_json(&self) -> impl Iterator<Item = (&str, Json)> {
+        self.metadata.as_given()
+    }
+
+    /// Replaces all of the metadata.
+    #[must_use]
+    pub fn with_metadata_json(mut self, entries: impl IntoIterator<Item = (String, Json)>) -> Self {
+        self.metadata = Metadata::new(entries);
+        self
     }
 }
 

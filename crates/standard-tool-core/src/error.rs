@@ -1,8 +1,11 @@
-use std::fmt;
+use std::{fmt, sync::Arc};
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use crate::{Attachment, BoxError, Issue};
+use crate::{
+    Attachment, BoxError, Issue, Json,
+    metadata::{Detail, Metadata},
+};
 
 /// How many issues the message lists. [`Error::issues`] has them all.
 const LISTED_ISSUES: usize = 20;
@@ -14,18 +17,18 @@ const CALL_RAN: &str = "; the call ran, and may have taken effect";
 ///
 /// Its `Display` is written for the caller, who may be a model. What only the operator should read, such as the text
 /// of a panic, is in the [source](std::error::Error::source) chain.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Error(Box<Inner>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Inner {
     kind: ErrorKind,
     message: String,
     issues: Vec<Issue>,
-    data: Option<Value>,
+    data: Option<Detail>,
     media: Vec<Attachment>,
-    metadata: Map<String, Value>,
-    source: Option<BoxError>,
+    metadata: Metadata,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 /// The class of an [`Error`].
@@ -75,7 +78,7 @@ impl Error {
             issues: Vec::new(),
             data: None,
             media: Vec::new(),
-            metadata: Map::new(),
+            metadata: Metadata::default(),
             source: None,
         }))
     }
@@ -90,6 +93,13 @@ impl Error {
         Self::new(ErrorKind::InvalidOutput, "output validation failed").with_issues(issues)
     }
 
+    /// Replaces the message, and keeps the rest.
+    #[must_use]
+    pub fn with_message(mut self, message: impl Into<String>) -> Self {
+        self.0.message = message.into();
+        self
+    }
+
     /// Sets the issues, which are listed after the message.
     #[must_use]
     pub fn with_issues(mut self, issues: impl IntoIterator<Item = Issue>) -> Self {
@@ -99,8 +109,14 @@ impl Error {
 
     /// Sets structured detail for the caller, such as an HTTP status and body.
     #[must_use]
-    pub fn with_data(mut self, data: Value) -> Self {
-        self.0.data = Some(data);
+    pub fn with_data(self, data: Value) -> Self {
+        self.with_data_json(Some(data.into()))
+    }
+
+    /// Replaces or removes the data. Text keeps the digits of a long number.
+    #[must_use]
+    pub fn with_data_json(mut self, data: Option<Json>) -> Self {
+        self.0.data = data.map(Detail::new);
         self
     }
 
@@ -121,13 +137,18 @@ impl Error {
     /// Sets the cause, for the operator. It never appears in the message.
     #[must_use]
     pub fn with_source(mut self, source: impl Into<BoxError>) -> Self {
-        self.0.source = Some(source.into());
+        self.0.source = Some(source.into().into());
         self
     }
 
     /// The class of the error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// The message, without the issues that `Display` lists after it.
+    pub fn message(&self) -> &str {
+        &self.0.message
     }
 
     /// Everything that validation found. Empty for other errors.
@@ -137,7 +158,12 @@ impl Error {
 
     /// Structured detail for the caller, if any.
     pub fn data(&self) -> Option<&Value> {
-        self.0.data.as_ref()
+        self.0.data.as_ref().map(|data| &data.tree)
+    }
+
+    /// The data as it was given, so that a long number has all its digits.
+    pub fn data_json(&self) -> Option<Json> {
+        self.0.data.as_ref().map(Detail::to_json)
     }
 
     /// The images, audio, resources and links.
@@ -145,12 +171,26 @@ impl Error {
         &self.0.media
     }
 
+    /// The media, to change.
+    pub fn media_mut(&mut self) -> &mut Vec<Attachment> {
+        &mut self.0.media
+    }
+
     /// The keys and values of the metadata.
     pub fn metadata(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.0
-            .metadata
-            .iter()
-            .map(|(key, value)| (key.as_str(), value))
+        self.0.metadata.trees()
+    }
+
+    /// The metadata as it was given, so that a long number has all its digits.
+    pub fn metadata_json(&self) -> impl Iterator<Item = (&str, Json)> {
+        self.0.metadata.as_given()
+    }
+
+    /// Replaces all of the metadata.
+    #[must_use]
+    pub fn with_metadata_json(mut self, entries: impl IntoIterator<Item = (String, Json)>) -> Self {
+        self.0.metadata = Metadata::new(entries);
+        self
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Json(Repr);
 enum Repr {
     Text(String),
     Tree(Value),
+    /// Text, and the tree that it reads as.
+    Both(Box<(String, Value)>),
 }
 
 impl Json {
@@ -31,10 +33,18 @@ impl Json {
         Self(Repr::Text(text.into()))
     }
 
-    /// The text, if that is how the value is held.
+    /// Sets the tree that text reads as, in place of a parser's. A tree rounds a long number, and
+    /// this lets the maker of the text say how.
+    #[must_use]
+    pub fn with_tree(self, tree: Value) -> Self {
+        Self(Repr::Both(Box::new((self.into_text(), tree))))
+    }
+
+    /// The text, if that is how the value is held. Text keeps every digit of a long number.
     pub fn as_text(&self) -> Option<&str> {
         match &self.0 {
             Repr::Text(text) => Some(text),
+            Repr::Both(both) => Some(&both.0),
             Repr::Tree(_) => None,
         }
     }
@@ -42,7 +52,7 @@ impl Json {
     /// The tree, if that is how the value is held.
     pub fn as_value(&self) -> Option<&Value> {
         match &self.0 {
-            Repr::Text(_) => None,
+            Repr::Text(_) | Repr::Both(_) => None,
             Repr::Tree(value) => Some(value),
         }
     }
@@ -51,6 +61,7 @@ impl Json {
     pub fn into_text(self) -> String {
         match self.0 {
             Repr::Text(text) => text,
+            Repr::Both(both) => both.0,
             Repr::Tree(value) => value.to_string(),
         }
     }
@@ -61,13 +72,14 @@ impl Json {
             Repr::Text(text) => serde_json::from_str(&text).map_err(|error| {
                 Error::invalid_input([Issue::new(format!("not valid JSON: {error}"))])
             }),
-            Repr::Tree(value) => Ok(value),
+            _ => Ok(self.into_value_or_string()),
         }
     }
 
     pub(crate) fn into_value_or_string(self) -> Value {
         match self.0 {
             Repr::Text(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
+            Repr::Both(both) => both.1,
             Repr::Tree(value) => value,
         }
     }
@@ -83,6 +95,7 @@ impl fmt::Display for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Repr::Text(text) => f.write_str(text),
+            Repr::Both(both) => f.write_str(&both.0),
             Repr::Tree(value) => value.fmt(f),
         }
     }

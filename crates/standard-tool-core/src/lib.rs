@@ -23,6 +23,7 @@
 //! assert_eq!(tool.definition().name(), "echo");
 //! ```
 
+mod approval;
 mod attachment;
 mod boxed;
 mod context;
@@ -31,10 +32,12 @@ mod error;
 mod issue;
 mod json;
 mod meta;
+mod metadata;
 mod output;
 mod schema;
 mod tool;
 
+pub use approval::ApprovalRequest;
 pub use attachment::{Attachment, AttachmentKind};
 pub use boxed::{BoxError, BoxFuture};
 pub use context::{Context, MissingContext, Progress};

@@ -14,7 +14,10 @@ use serde_json::{Map, Value};
 /// assert_eq!(meta.destructive(), None);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Meta(Map<String, Value>);
+pub struct Meta {
+    facts: Map<String, Value>,
+    is_imported: bool,
+}
 
 impl Meta {
     /// The tool changes nothing.
@@ -26,6 +29,10 @@ impl Meta {
     /// The tool deals with an open set of outside things, as a web search does.
     pub const OPEN_WORLD: &str = "openWorld";
 
+    /// A call runs only once someone has [approved](crate::Context::on_approval) it. Unlike a hint,
+    /// this is enforced by the `standard-tool` crate's `Tool`.
+    pub const NEEDS_APPROVAL: &str = "needsApproval";
+
     /// No facts.
     pub fn new() -> Self {
         Self::default()
@@ -36,18 +43,26 @@ impl Meta {
     pub fn with(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
         let (key, mut value) = (key.into(), value.into());
         spell_hint(&key, &mut value);
-        self.0.insert(key, value);
+        self.facts.insert(key, value);
+        self
+    }
+
+    /// Marks the facts as those of a tool from elsewhere, which counts as
+    /// [destructive](Self::destructive) unless its hints say otherwise. No key is added.
+    #[must_use]
+    pub fn imported(mut self) -> Self {
+        self.is_imported = true;
         self
     }
 
     /// The value of one key.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.0.get(key)
+        self.facts.get(key)
     }
 
     /// Every key and value.
     pub fn as_map(&self) -> &Map<String, Value> {
-        &self.0
+        &self.facts
     }
 
     /// The [`READ_ONLY`](Self::READ_ONLY) hint, if given.
@@ -55,9 +70,12 @@ impl Meta {
         self.get(Self::READ_ONLY)?.as_bool()
     }
 
-    /// The [`DESTRUCTIVE`](Self::DESTRUCTIVE) hint, if given.
+    /// The [`DESTRUCTIVE`](Self::DESTRUCTIVE) hint, if given. Without it, an
+    /// [imported](Self::imported) tool that is not read-only is destructive, as MCP has it.
     pub fn destructive(&self) -> Option<bool> {
-        self.get(Self::DESTRUCTIVE)?.as_bool()
+        let is_assumed = self.is_imported && self.read_only() != Some(true);
+        let given = self.get(Self::DESTRUCTIVE).and_then(Value::as_bool);
+        given.or(is_assumed.then_some(true))
     }
 
     /// The [`IDEMPOTENT`](Self::IDEMPOTENT) hint, if given.
@@ -69,6 +87,22 @@ impl Meta {
     pub fn open_world(&self) -> Option<bool> {
         self.get(Self::OPEN_WORLD)?.as_bool()
     }
+
+    /// Whether [`NEEDS_APPROVAL`](Self::NEEDS_APPROVAL) is set to anything but false or null.
+    pub fn needs_approval(&self) -> bool {
+        let given = self.get(Self::NEEDS_APPROVAL);
+        given.is_some_and(|value| *value != false && !value.is_null())
+    }
+
+    /// Whether a model may know of the tool. An MCP server keeps a tool for its own view by leaving
+    /// `"model"` out of `ui.visibility`.
+    pub fn is_for_model(&self) -> bool {
+        match self.get("ui").map(|ui| &ui["visibility"]) {
+            Some(Value::Array(audiences)) => audiences.iter().any(|it| it == "model"),
+            Some(Value::String(audience)) => audience == "model",
+            _ => true,
+        }
+    }
 }
 
 impl From<Map<String, Value>> for Meta {
@@ -76,7 +110,10 @@ impl From<Map<String, Value>> for Meta {
         for (key, value) in &mut map {
             spell_hint(key, value);
         }
-        Self(map)
+        Self {
+            facts: map,
+            is_imported: false,
+        }
     }
 }
 
@@ -87,6 +124,7 @@ fn spell_hint(key: &str, value: &mut Value) {
         Meta::DESTRUCTIVE,
         Meta::IDEMPOTENT,
         Meta::OPEN_WORLD,
+        Meta::NEEDS_APPROVAL,
     ];
     if !hints.contains(&key) {
         return;

@@ -1,6 +1,6 @@
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use crate::{Attachment, Json};
+use crate::{Attachment, Json, metadata::Metadata};
 
 /// A tool's result: a JSON value, with optional text, media and metadata.
 #[derive(Clone, Debug)]
@@ -14,7 +14,7 @@ pub struct Output {
 struct Extras {
     text: Option<String>,
     media: Vec<Attachment>,
-    metadata: Map<String, Value>,
+    metadata: Metadata,
 }
 
 impl Output {
@@ -37,6 +37,15 @@ impl Output {
     #[must_use]
     pub fn with_text(mut self, text: impl Into<String>) -> Self {
         self.extras.get_or_insert_default().text = Some(text.into());
+        self
+    }
+
+    /// Removes the text, so that a model reads the value.
+    #[must_use]
+    pub fn without_text(mut self) -> Self {
+        if let Some(extras) = &mut self.extras {
+            extras.text = None;
+        }
         self
     }
 
@@ -92,12 +101,30 @@ impl Output {
         self.extras.as_ref().map_or(&[], |extras| &extras.media)
     }
 
+    /// The media, to change.
+    pub fn media_mut(&mut self) -> &mut Vec<Attachment> {
+        &mut self.extras.get_or_insert_default().media
+    }
+
     /// The keys and values of the metadata.
     pub fn metadata(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.extras
             .iter()
-            .flat_map(|extras| &extras.metadata)
-            .map(|(key, value)| (key.as_str(), value))
+            .flat_map(|extras| extras.metadata.trees())
+    }
+
+    /// The metadata as it was given, so that a long number has all its digits.
+    pub fn metadata_json(&self) -> impl Iterator<Item = (&str, Json)> {
+        self.extras
+            .iter()
+            .flat_map(|extras| extras.metadata.as_given())
+    }
+
+    /// Replaces all of the metadata.
+    #[must_use]
+    pub fn with_metadata_json(mut self, entries: impl IntoIterator<Item = (String, Json)>) -> Self {
+        self.extras.get_or_insert_default().metadata = Metadata::new(entries);
+        self
     }
 }
 

@@ -1,4 +1,4 @@
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::{any::Any, borrow::Cow, fmt, sync::Arc};
 
 use serde_json::Value;
 
@@ -14,6 +14,11 @@ pub trait StandardSchema: Send + Sync {
     /// A schema need not know which side of a tool it guards: the tool relabels the issues of its output. Any other
     /// kind of error means that the check itself could not be made.
     fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>>;
+
+    /// The value behind this schema, for a consumer that knows its type. Most schemas need not give one.
+    fn as_any(&self) -> Option<&dyn Any> {
+        None
+    }
 }
 
 /// Something that describes its values as JSON Schema.
@@ -44,6 +49,10 @@ macro_rules! forward {
 
             fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
                 (**self).validate(value)
+            }
+
+            fn as_any(&self) -> Option<&dyn Any> {
+                (**self).as_any()
             }
         }
 

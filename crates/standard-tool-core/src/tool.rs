@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use crate::{BoxFuture, Context, Definition, Error, Json, Output};
 
@@ -12,6 +12,12 @@ pub trait StandardTool: Send + Sync {
     /// `input` is the caller's raw value. Enforcing the definition's schemas is this method's job, so that a schema
     /// that transforms is applied exactly once, whoever calls.
     fn execute(&self, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>>;
+
+    /// The value behind this tool, for a consumer that knows its type and may use it in this tool's
+    /// place. So a wrapper that adds anything must not pass this on.
+    fn as_any(&self) -> Option<&dyn Any> {
+        None
+    }
 }
 
 macro_rules! forward {
@@ -23,6 +29,10 @@ macro_rules! forward {
 
             fn execute(&self, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>> {
                 (**self).execute(input, context)
+            }
+
+            fn as_any(&self) -> Option<&dyn Any> {
+                (**self).as_any()
             }
         }
     )*};

@@ -92,7 +92,6 @@ pub(crate) fn generate(
     Ok(quote! {
         #(#conditions)*
         #[doc = #doc]
-        #[must_use]
         #visibility fn #constructor(#receiver) -> ::standard_tool::Tool {
             #(#checks)*
             #input_struct

@@ -16,6 +16,8 @@ const HINTS: [(&str, &str); 4] = [
     ("open_world", "openWorld"),
 ];
 
+const NEEDS_APPROVAL: &str = "needsApproval";
+
 #[derive(Default)]
 pub(crate) struct Options {
     pub(crate) name: Option<LitStr>,
@@ -42,13 +44,16 @@ impl Parse for Options {
                 "title" => options.title = Some(value(input, &key)?),
                 "description" => options.description = Some(value(input, &key)?),
                 "blocking" => options.blocking = Some(key.span()),
+                "needs_approval" => options
+                    .meta
+                    .push((NEEDS_APPROVAL.to_owned(), parse_quote!(true))),
                 "meta" => {
                     let entries;
                     parenthesized!(entries in input);
-                    options.meta = entries
-                        .parse_terminated(meta_entry, Token![,])?
-                        .into_iter()
-                        .collect();
+                    // First, so that no entry can unset `needs_approval`.
+                    options
+                        .meta
+                        .splice(..0, entries.parse_terminated(meta_entry, Token![,])?);
                 }
                 hint if HINTS.iter().any(|(known, _)| *known == hint) => {
                     return Err(Error::new(key.span(), format!("write `meta({hint})`")));
@@ -102,7 +107,7 @@ fn block_name(input: ParseStream<'_>) -> Result<Ident> {
 fn unknown(span: Span) -> Error {
     Error::new(
         span,
-        "the options are `name = \"..\"`, `title = \"..\"`, `description = \"..\"`, `meta(..)` and `blocking`",
+        "the options are `name = \"..\"`, `title = \"..\"`, `description = \"..\"`, `meta(..)`, `needs_approval` and `blocking`",
     )
 }
 
@@ -118,8 +123,10 @@ fn meta_entry(input: ParseStream<'_>) -> Result<(String, Expr)> {
     } else {
         Ident::parse_any(input)?.unraw().to_string()
     };
+    // Under its Rust spelling it would be a label that guards nothing.
     let hint = HINTS
         .iter()
+        .chain(&[("needs_approval", NEEDS_APPROVAL)])
         .find(|(known, _)| *known == key)
         .map(|(_, hint)| (*hint).to_owned());
     if input.parse::<Option<Token![=]>>()?.is_some() {

@@ -112,7 +112,7 @@ pub(crate) fn read(entry: Value) -> Result<Definition, String> {
     put_object(&mut entry, "annotations", annotations);
     put_object(&mut entry, "_meta", reserved);
     put_object(&mut meta, OTHER_FIELDS, entry);
-    Ok(definition.with_meta(meta.into()))
+    Ok(definition.with_meta(Meta::from(meta).imported()))
 }
 
 /// Whether some arguments are to be repeated in `Mcp-Param-*` headers.

@@ -50,7 +50,6 @@ mod wire;
 
 #[cfg(feature = "client")]
 pub use client::{Client, ClientBuilder, ClientError, ClientErrorKind};
-pub use list::Skipped;
 #[doc(hidden)]
 pub use raw_list::RawList;
 #[cfg(feature = "http-server")]

@@ -14,10 +14,8 @@
 //! # Ok::<(), list::ListError>(())
 //! ```
 
-use std::fmt;
-
 use serde_json::Value;
-use standard_tool::{Definition, Error, ErrorKind, Tool, ToolSet};
+use standard_tool::{Definition, Error, ErrorKind, Skipped, Tool, ToolSet};
 
 use crate::{
     entry,
@@ -73,7 +71,7 @@ pub(crate) fn read(
         let added = entry::read(entry)
             .and_then(&tool)
             .and_then(|tool| tools.push(tool).map_err(|error| error.to_string()));
-        skipped.extend(added.err().map(|reason| Skipped { name, reason }));
+        skipped.extend(added.err().map(|reason| Skipped::new(name, reason)));
     }
     (tools, skipped)
 }
@@ -94,31 +92,6 @@ impl SavedList {
     /// The entries that were left out.
     pub fn skipped(&self) -> &[Skipped] {
         &self.skipped
-    }
-}
-
-/// An entry of a list that did not become a tool.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Skipped {
-    name: String,
-    reason: String,
-}
-
-impl Skipped {
-    /// The entry's name or, if it has none, its place: `tools[3]`.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// What is wrong with it.
-    pub fn reason(&self) -> &str {
-        &self.reason
-    }
-}
-
-impl fmt::Display for Skipped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.name, self.reason)
     }
 }
 

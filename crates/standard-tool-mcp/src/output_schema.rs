@@ -7,10 +7,9 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 use standard_tool::{
-    BoxFuture, ConversionError, Error, Json, Output, RawSchema, StandardJsonSchema, StandardSchema,
-    Target,
+    BoxFuture, ConversionError, Error, Json, RawSchema, StandardJsonSchema, StandardSchema, Target,
 };
-use standard_tool_schema::ops::annotations::remove_formats;
+use standard_tool_schema::{digits, ops::annotations::remove_formats};
 
 /// It describes itself as it was written, and refuses nothing for its formats.
 pub(crate) struct OutputSchema {
@@ -41,10 +40,10 @@ impl OutputSchema {
         if let Ok(result) = self.written.validate(result.clone()).await {
             return Ok(result);
         }
-        let value = Output::new(result.clone()).into_value();
+        let value = digits::read_output(&result);
         match self.without_formats().check(&value) {
             Ok(()) => Ok(result),
-            Err(refusal) => Err(refusal.with_data(value)),
+            Err(refusal) => Err(refusal.with_data_json(Some(result))),
         }
     }
 }

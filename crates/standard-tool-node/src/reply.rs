@@ -3,6 +3,7 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 use standard_tool::{Attachment, AttachmentKind, Definition, Error, Json, Output, Progress};
+use standard_tool_schema::digits;
 
 /// A header that says what happened and, on success, the value. The value stays the text that the tool wrote, so
 /// that it is parsed once and no digit is lost on the way.
@@ -45,10 +46,10 @@ pub(crate) fn failure(error: &Error) -> Reply {
         "kind": error.kind().as_str(),
         "message": error.to_string(),
         "issues": error.issues(),
-        "data": error.data(),
+        "data": error.data_json().as_ref().map(digits::read_output),
         "causes": causes.map(ToString::to_string).collect::<Vec<_>>(),
     });
-    vec![json!({"error": without_nulls(error)}).to_string()]
+    vec![digits::write(&json!({"error": without_nulls(error)}))]
 }
 
 /// What a model reads in place of the value, as MCP content blocks. It is `None` for a value alone.

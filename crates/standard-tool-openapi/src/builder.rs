@@ -7,7 +7,8 @@ use std::{
 
 use http::{HeaderName, HeaderValue};
 use serde_json::Value;
-use standard_tool::{Context, Error};
+use standard_tool::{__private::StandingPin, Context, Error};
+use standard_tool_schema::words::fold;
 
 use crate::{
     Import, ImportError,
@@ -29,6 +30,7 @@ pub struct OpenApi {
     /// What the document has left for the files that it refers to.
     budget: Budget,
     settings: Settings,
+    pins: Vec<StandingPin>,
     /// The first setting that was not valid.
     mistake: Option<ImportError>,
 }
@@ -66,6 +68,7 @@ impl OpenApi {
             reference_root: None,
             budget: Budget::FULL,
             settings: Settings::default(),
+            pins: Vec::new(),
             mistake: None,
         })
     }
@@ -161,21 +164,40 @@ impl OpenApi {
         self
     }
 
-    /// Fixes every parameter and top-level body field of this name, and takes it out of the schemas.
+    /// [Pins](standard_tool::ToolSet::pin) every parameter and top-level body field of this name, a credential too.
     ///
     /// A name that no operation has is an error, so that a misspelling can't leave the real one open.
     pub fn pin(self, name: impl Into<String>, value: impl Into<Value>) -> Self {
         let value = value.into();
-        self.pin_with(name, move |_| Ok(value.clone()))
+        self.with_pin(StandingPin::new(name.into(), move |_, _| value.clone()))
+    }
+
+    /// Like [`pin`](Self::pin), for a [secret](standard_tool::ToolSet::pin_secret).
+    pub fn pin_secret(self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        let value = value.into();
+        self.with_pin(StandingPin::new(name.into(), move |_, _| value.clone()).secret())
     }
 
     /// Like [`pin`](Self::pin), with a value that is worked out for each call, such as the caller's account.
     pub fn pin_with(
-        mut self,
+        self,
         name: impl Into<String>,
         value: impl Fn(&Context) -> Result<Value, Error> + Send + Sync + 'static,
     ) -> Self {
-        self.settings.pins.insert(name.into(), Arc::new(value));
+        self.with_pin(StandingPin::computed(name.into(), value))
+    }
+
+    fn with_pin(self, pin: StandingPin) -> Self {
+        let mut api = self.expect_pin(pin.name());
+        api.pins.push(pin);
+        api
+    }
+
+    /// Says that whoever takes the tools will pin this name, which a credential, or a field of two
+    /// places, needs to be known for. Not public API.
+    #[doc(hidden)]
+    pub fn expect_pin(mut self, name: &str) -> Self {
+        self.settings.pinned.push(fold(name));
         self
     }
 
@@ -204,12 +226,15 @@ impl OpenApi {
         if let Some(mistake) = self.mistake {
             return Err(mistake);
         }
-        let Some(path) = self.path else {
-            return import::import(&self.document, &[], self.settings);
+        let import = match self.path {
+            None => import::import(&self.document, &[], self.settings),
+            Some(path) => {
+                let root = Arc::unwrap_or_clone(self.document);
+                let (root, files) = files::gather(root, path, self.reference_root, self.budget)?;
+                import::import(&root, &files, self.settings)
+            }
         };
-        let root = Arc::unwrap_or_clone(self.document);
-        let (root, files) = files::gather(root, path, self.reference_root, self.budget)?;
-        import::import(&root, &files, self.settings)
+        self.pins.into_iter().try_fold(import?, Import::pinned)
     }
 
     fn header_name(&mut self, name: &str) -> Option<HeaderName> {

@@ -127,20 +127,6 @@ impl<'a> Document<'a> {
         self.resolve(node).unwrap_or(node)
     }
 
-    /// Whether a chain of references ends by plain pointers within the document's own file.
-    pub(crate) fn is_local(&self, mut node: &'a Value) -> bool {
-        for _ in 0..=limits::REFERENCE_CHAIN {
-            let Some(reference) = reference(node) else {
-                return true;
-            };
-            match self.target_within(reference, &mut 0) {
-                Ok(target) if reference.starts_with('#') => node = target,
-                _ => return false,
-            }
-        }
-        false
-    }
-
     /// Each security scheme that can be read.
     pub(crate) fn security_schemes(&self) -> impl Iterator<Item = &'a Value> {
         let lists = reference::SECURITY_SCHEMES.into_iter();

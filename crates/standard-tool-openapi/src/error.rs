@@ -1,6 +1,6 @@
 use std::fmt;
 
-/// Why a document gave no tools at all. A fault in one operation is a [`Skipped`](crate::Skipped) instead.
+/// Why a document gave no tools at all. A fault in one operation is a [`Skipped`](standard_tool::Skipped) instead.
 #[derive(Clone, Debug)]
 pub struct ImportError(String);
 

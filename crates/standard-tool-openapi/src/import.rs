@@ -1,15 +1,16 @@
 //! From a whole document to its tools.
 
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
 use serde_json::Value;
-use standard_tool::{Tool, ToolSet};
+use standard_tool::{__private::StandingPin, Skipped, Tool, ToolSet};
+use standard_tool_schema::words::fold;
 
 use crate::{
     ImportError,
     call::Client,
     document::Document,
-    error::{printable, quoted},
+    error::printable,
     operation::{Plan, Planner},
     parse,
     paths::{self, Listing},
@@ -38,34 +39,26 @@ impl Import {
         self.tools
     }
 
-    /// The operations that were left out.
+    /// The operations that were left out. Each displays as `add_pet: POST /pets: what is wrong`.
     pub fn skipped(&self) -> &[Skipped] {
         &self.skipped
     }
-}
 
-/// An operation that was left out, and why. It displays as `add_pet: POST /pets: what is wrong`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Skipped {
-    name: String,
-    reason: String,
-}
-
-impl Skipped {
-    /// The name that its tool would have had. When a whole path could not be read, it is that path.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Its method and path, and what is wrong or unsupported.
-    pub fn reason(&self) -> &str {
-        &self.reason
-    }
-}
-
-impl fmt::Display for Skipped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.name, self.reason)
+    /// An operation that can't take the value is skipped, since a name may mean several things in one
+    /// document. It is an error if none takes it.
+    pub(crate) fn pinned(mut self, mut pin: StandingPin) -> Result<Self, ImportError> {
+        pin.check_is_used(&self.tools).map_err(|error| {
+            // The field may be in an operation that was skipped, perhaps for this very pin.
+            let mut skipped = self.skipped.iter();
+            let cause = skipped.find(|it| fold(it.reason()).contains(&fold(pin.name())));
+            ImportError::new(cause.map_or(error.to_string(), |it| format!("{error}, and {it}")))
+        })?;
+        let (tools, withdrawn) = pin.apply(&self.tools);
+        if let (Some(first), Err(_)) = (withdrawn.first(), pin.check_is_used(&tools)) {
+            return Err(ImportError::new(first.reason()));
+        }
+        self.skipped.extend(withdrawn);
+        Ok(Self { tools, ..self })
     }
 }
 
@@ -79,7 +72,7 @@ pub(crate) fn import(
     let mut skipped = Vec::new();
     for (path, reason) in unread {
         let name = printable(path);
-        skipped.push(Skipped { name, reason });
+        skipped.push(Skipped::new(name, reason));
     }
     let is_swagger = parse::is_swagger(root);
     let upgrades: Vec<_> = operations
@@ -113,18 +106,11 @@ pub(crate) fn import(
                 let method = source.method.to_ascii_uppercase();
                 let route = printable(&format!("{method} {}", source.path));
                 let reason = format!("{route}: {reason}");
-                skipped.push(Skipped { name, reason });
+                skipped.push(Skipped::new(name, reason));
             }
         }
     }
     document.within_limit().map_err(ImportError::new)?;
-    if let Some(name) = planner.unused_pin() {
-        return Err(ImportError::new(format!(
-            "cannot pin {}: no operation has a parameter or a top-level body field of that name",
-            quoted(name)
-        )));
-    }
-
     let fragments = planner.into_fragments();
     let client = Arc::new(Client::new(settings));
     let tools = ToolSet::from_tools(

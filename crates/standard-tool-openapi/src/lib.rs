@@ -55,7 +55,7 @@ mod swagger;
 
 pub use builder::OpenApi;
 pub use error::ImportError;
-pub use import::{Import, Skipped};
+pub use import::Import;
 
 /// For the `standard-tool` binary. Not public API.
 #[doc(hidden)]

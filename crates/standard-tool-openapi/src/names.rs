@@ -52,49 +52,27 @@ pub(crate) fn identifier(text: &str) -> String {
 }
 
 /// What a tool is named after.
-///
-/// The names that the first release gave are kept. So what it could not see, such as an operation
-/// in another file, is named after all that it could.
 pub(crate) struct Identity<'a> {
     pub(crate) id: Option<&'a str>,
     pub(crate) method: &'a str,
     pub(crate) path: &'a str,
-    /// The first release did not see the operation at all.
-    pub(crate) is_late: bool,
-    /// An id that the first release did not see. It counts where there is no other.
-    pub(crate) late_id: Option<&'a str>,
 }
 
 /// Names each tool from its operation's id, or else from its method and path.
 ///
 /// An id that is already a valid name is never displaced, and no name depends on the order of the document's keys.
 pub(crate) fn tool_names(operations: &[Identity<'_>]) -> Vec<String> {
-    let (mut early, mut late) = (Vec::new(), Vec::new());
-    for (index, operation) in operations.iter().enumerate() {
-        let first = Claim::new(index, operation, operation.id);
-        let last = Claim::new(index, operation, operation.id.or(operation.late_id));
-        if operation.is_late || last.name != first.name {
-            late.push(last);
-        }
-        if !operation.is_late {
-            early.push(first);
-        }
-    }
-
+    let mut claims: Vec<_> = operations.iter().enumerate().map(Claim::new).collect();
+    claims.sort_by_key(|claim| claim.rank);
     let (mut names, mut given) = (Names::default(), vec![String::new(); operations.len()]);
-    for mut claims in [early, late] {
-        claims.sort_by_key(|claim| claim.rank);
-        let mut displaced = Vec::new();
-        for claim in claims {
-            if names.reserve(&claim.name) {
-                given[claim.index] = claim.name;
-            } else {
-                displaced.push(claim);
-            }
-        }
-        for claim in displaced {
-            given[claim.index] = names.unique(&claim.name);
-        }
+    let (first, displaced): (Vec<_>, Vec<_>) = claims
+        .into_iter()
+        .partition(|claim| names.reserve(&claim.name));
+    for claim in first {
+        given[claim.index] = claim.name;
+    }
+    for claim in displaced {
+        given[claim.index] = names.unique(&claim.name);
     }
     given
 }
@@ -108,8 +86,8 @@ struct Claim<'a> {
 }
 
 impl<'a> Claim<'a> {
-    fn new(index: usize, operation: &Identity<'a>, id: Option<&str>) -> Self {
-        let Identity { method, path, .. } = *operation;
+    fn new((index, operation): (usize, &Identity<'a>)) -> Self {
+        let Identity { id, method, path } = *operation;
         let name = id
             .map(identifier)
             .filter(|name| name.contains(|c: char| c.is_ascii_alphanumeric()))

@@ -1,6 +1,6 @@
 //! From one operation to a tool's definition and the recipe for its requests.
 
-use std::{collections::HashSet, sync::Arc};
+use std::sync::Arc;
 
 use http::Method;
 use serde_json::Value;
@@ -37,7 +37,6 @@ pub(crate) struct Planner<'a> {
     settings: &'a Settings,
     converter: Converter<'a>,
     reserved: Arc<Reserved>,
-    used_pins: HashSet<&'a str>,
 }
 
 impl<'a> Planner<'a> {
@@ -57,7 +56,6 @@ impl<'a> Planner<'a> {
             settings,
             converter: Converter::new(document),
             reserved,
-            used_pins: HashSet::new(),
         }
     }
 
@@ -92,7 +90,7 @@ impl<'a> Planner<'a> {
         }
         let template = Template::parse(path)?;
 
-        let mut arguments = Arguments::new(self.document, self.settings, &mut self.used_pins);
+        let mut arguments = Arguments::new(self.document, self.settings);
         let (parameters, query_string) = parameter::plan(
             source,
             &template,
@@ -148,14 +146,6 @@ impl<'a> Planner<'a> {
         })
     }
 
-    pub(crate) fn unused_pin(&self) -> Option<&'a str> {
-        self.settings
-            .pins
-            .keys()
-            .map(String::as_str)
-            .find(|name| !self.used_pins.contains(name))
-    }
-
     pub(crate) fn into_fragments(self) -> Arc<[Fragment]> {
         self.converter.into_fragments()
     }
@@ -193,6 +183,7 @@ fn definition(name: String, method: &Method, source: &Source<'_>) -> Definition 
 fn meta(method: &Method) -> Meta {
     let read_only = is_read(method);
     let meta = Meta::new()
+        .imported()
         .with(Meta::READ_ONLY, read_only)
         .with(Meta::IDEMPOTENT, read_only || method.is_idempotent());
     match *method {

@@ -25,7 +25,7 @@ pub(crate) fn plan<'a>(
     template: &Template,
     reserved: &Reserved,
     converter: &mut Converter<'a>,
-    arguments: &mut Arguments<'a, '_>,
+    arguments: &mut Arguments<'a>,
 ) -> Result<(Vec<Parameter>, Option<Body>), Reason> {
     let mut unfilled: HashSet<&str> = template.names().collect();
     let fixed: HashSet<&str> = template.fixed_query_names().collect();
@@ -52,10 +52,12 @@ pub(crate) fn plan<'a>(
         {
             continue;
         }
-        if reserved.contains(location, name) && arguments.pin(location, name).is_none() {
+        let is_reserved = reserved.contains(location, name);
+        if is_reserved && !arguments.is_pinned(name) {
             continue;
         }
-        let parameter = one(location, name, node, converter, arguments);
+
+        let parameter = one(location, name, node, is_reserved, converter, arguments);
         parameters.push(parameter.map_err(about)?);
     }
     // A placeholder that the document forgot to declare still needs a value.
@@ -64,6 +66,7 @@ pub(crate) fn plan<'a>(
             Location::Path,
             name,
             &Value::Null,
+            false,
             converter,
             arguments,
         )?);
@@ -119,8 +122,9 @@ fn one<'a>(
     location: Location,
     name: &str,
     node: &'a Value,
+    is_credential: bool,
     converter: &mut Converter<'a>,
-    arguments: &mut Arguments<'a, '_>,
+    arguments: &mut Arguments<'a>,
 ) -> Result<Parameter, Reason> {
     if location == Location::Header && name.parse::<HeaderName>().is_err() {
         return Err("that is not a header's name".to_owned());
@@ -137,7 +141,7 @@ fn one<'a>(
     field.description = text(&node["description"]).map(str::to_owned);
     field.deprecated = node["deprecated"] == true;
     // Documents that began as Swagger 2.0 mark the parameter, and not its schema.
-    field.secret = is_secret(node);
+    field.secret = is_credential || is_secret(node);
     field.example = node
         .get("example")
         .filter(|example| !example.is_array() && !example.is_object())

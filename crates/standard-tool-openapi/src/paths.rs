@@ -6,7 +6,6 @@ use crate::{
     document::{Document, entries, reference, text},
     error::{Reason, quoted},
     names::{Identity, tool_names},
-    parse,
     source::Source,
 };
 
@@ -37,10 +36,10 @@ pub(crate) fn list<'a>(document: &Document<'a>) -> Result<Listing<'a>, Reason> {
         unread: Vec::new(),
     };
     let written = &document.root["paths"];
-    finder.add_paths(written, parse::is_swagger(document.root))?;
+    finder.add_paths(written)?;
     if reference(written).is_some() {
         match document.resolve(written) {
-            Ok(paths) => finder.add_paths(paths, true)?,
+            Ok(paths) => finder.add_paths(paths)?,
             Err(reason) => finder.unread.push(("paths", reason)),
         }
     }
@@ -58,10 +57,9 @@ struct Finder<'a, 'd> {
     unread: Vec<(&'a str, Reason)>,
 }
 
-/// Each method fails only at the limit on the whole import. `is_late` says that what it finds is
-/// [named late](Identity).
+/// Each method fails only at the limit on the whole import.
 impl<'a> Finder<'a, '_> {
-    fn add_paths(&mut self, paths: &'a Value, is_late: bool) -> Result<(), Reason> {
+    fn add_paths(&mut self, paths: &'a Value) -> Result<(), Reason> {
         for (path, written) in entries(paths) {
             if path.starts_with("x-") || path == "$ref" {
                 continue;
@@ -73,21 +71,11 @@ impl<'a> Finder<'a, '_> {
                     continue;
                 }
             };
-            self.add_item(
-                path,
-                item,
-                item,
-                is_late || !self.document.is_local(written),
-            )?;
+            self.add_item(path, item, item)?;
             // A path may have operations of its own beside those that it refers to.
             if reference(written).is_some() {
                 let has_parameters = written.get("parameters").is_some();
-                self.add_item(
-                    path,
-                    written,
-                    if has_parameters { written } else { item },
-                    true,
-                )?;
+                self.add_item(path, written, if has_parameters { written } else { item })?;
             }
         }
         Ok(())
@@ -99,7 +87,6 @@ impl<'a> Finder<'a, '_> {
         path: &'a str,
         holder: &'a Value,
         item: &'a Value,
-        is_late: bool,
     ) -> Result<(), Reason> {
         self.document.spend(entries(holder).count())?;
         let additional = &holder["additionalOperations"];
@@ -126,7 +113,7 @@ impl<'a> Finder<'a, '_> {
                 operation,
             };
             if is_method(method) {
-                self.add(source, is_late)?;
+                self.add(source)?;
             } else if is_operation(method, operation) {
                 self.document.spend(OPERATION_BYTES)?;
                 let reason = format!(
@@ -137,41 +124,29 @@ impl<'a> Finder<'a, '_> {
             }
         }
         for (method, operation) in entries(additional) {
-            self.add(
-                Source {
-                    method,
-                    path,
-                    item,
-                    operation,
-                },
-                is_late,
-            )?;
+            self.add(Source {
+                method,
+                path,
+                item,
+                operation,
+            })?;
         }
         Ok(())
     }
 
-    fn add(&mut self, source: Source<'a>, is_late: bool) -> Result<(), Reason> {
+    fn add(&mut self, source: Source<'a>) -> Result<(), Reason> {
         let Source {
             method,
             path,
             operation,
             ..
         } = source;
-        let id = text(&operation["operationId"]);
-        // The first release imported an operation behind a local reference, without its id.
-        let is_new = is_late || !self.document.is_local(operation);
-        let target = self.document.resolve(operation).ok().filter(|_| is_new);
-        let late_id = target.and_then(|target| text(&target["operationId"]));
-        let id_bytes = id.or(late_id).map_or(0, str::len);
+        let of_target = || text(&self.document.resolve(operation).ok()?["operationId"]);
+        let id = text(&operation["operationId"]).or_else(of_target);
+        let id_bytes = id.map_or(0, str::len);
         self.document
             .spend(OPERATION_BYTES + path.len() + id_bytes)?;
-        self.identities.push(Identity {
-            id,
-            method,
-            path,
-            is_late,
-            late_id,
-        });
+        self.identities.push(Identity { id, method, path });
         self.found.push(source);
         Ok(())
     }

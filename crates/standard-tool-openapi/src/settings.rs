@@ -1,18 +1,16 @@
 //! What the user chose, shared by every tool of an import.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use http::{HeaderMap, HeaderName};
 use reqwest::Url;
-use serde_json::Value;
 use standard_tool::{Context, Error};
+use standard_tool_schema::words::fold;
 
 use crate::limits;
 
 /// A value that is worked out for each call.
 type Computed<T> = Arc<dyn Fn(&Context) -> Result<T, Error> + Send + Sync>;
-pub(crate) type Pin = Computed<Value>;
-
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub(crate) base_url: Option<Url>,
@@ -20,10 +18,17 @@ pub(crate) struct Settings {
     pub(crate) document_url: Option<Url>,
     pub(crate) headers: HeaderMap,
     pub(crate) computed_headers: Vec<(HeaderName, Computed<String>)>,
-    pub(crate) pins: BTreeMap<String, Pin>,
+    /// The [folded](fold) names of the fields that are pinned, here or by whoever takes the tools.
+    pub(crate) pinned: Vec<String>,
     pub(crate) timeout: Duration,
     pub(crate) response_limit: usize,
     pub(crate) check_output: bool,
+}
+
+impl Settings {
+    pub(crate) fn is_pinned(&self, name: &str) -> bool {
+        !self.pinned.is_empty() && self.pinned.contains(&fold(name))
+    }
 }
 
 impl Default for Settings {
@@ -33,7 +38,7 @@ impl Default for Settings {
             document_url: None,
             headers: HeaderMap::new(),
             computed_headers: Vec::new(),
-            pins: BTreeMap::new(),
+            pinned: Vec::new(),
             timeout: limits::DEFAULT_TIMEOUT,
             response_limit: limits::DEFAULT_RESPONSE_BYTES,
             check_output: false,

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use standard_tool::{StandardTool, Tool, ToolSet};
+use standard_tool::{__private::own_input_schema, StandardTool, Tool, ToolSet};
 use standard_tool_schema::Document;
 
 use crate::{
     BindError, BindErrorKind, Finding, FindingKind, Provider, Report,
     apis::budget::Budget,
-    bound_tool::{BoundTool, input_schema},
+    codec::{BoundTool, document},
     rewrite::{Change, Recipe, Rewritten, rewrite},
 };
 
@@ -20,12 +20,15 @@ pub(crate) struct Declared {
     pub(crate) is_strict: bool,
 }
 
-/// Hands each tool that can be declared to `take`, in order, and reports every change.
+/// Hands each tool that can be declared to `take`, in order, and reports every change. One that its
+/// server keeps from the model is passed over.
 pub(crate) fn declare_each(
     provider: &Provider,
     tools: &ToolSet,
     mut take: impl FnMut(Declared),
 ) -> Result<Report, BindError> {
+    let is_for_model = |tool: &&Tool| tool.definition().meta().is_for_model();
+    let tools: Vec<&Tool> = tools.iter().filter(is_for_model).collect();
     if tools.len() > provider.max_tools {
         let message = format!(
             "{} takes at most {} tools in a request, and there are {}; select fewer",
@@ -35,7 +38,7 @@ pub(crate) fn declare_each(
         );
         return Err(BindError::new(BindErrorKind::TooManyTools, message));
     }
-    let names = tools.iter().map(Tool::name);
+    let names = tools.iter().copied().map(Tool::name);
     let renamed = provider.api.tool_names.rename_tools(names);
     let mut binder = Binder::new(provider);
     let mut findings = Vec::new();
@@ -84,7 +87,7 @@ impl<'a> Binder<'a> {
             let message = format!("the tool is sent as `{name}`");
             changes.push(Change::new("", FindingKind::Rewritten, message));
         }
-        let document = Document::take(input_schema(tool).map_err(|error| error.to_string())?);
+        let document = document(own_input_schema(tool).as_ref())?;
         let wants_strict = self.provider.wants_strict(tool.definition());
         let (rewritten, is_strict) = self.rewrite(&document, wants_strict, changes)?;
         Ok(Declared {

@@ -2,13 +2,17 @@ use std::{collections::HashMap, fmt, sync::Arc};
 
 use futures_util::{StreamExt, stream};
 use serde_json::Value;
-use standard_tool::{__private::unknown_tool, Context, Error, ErrorKind, Issue, Json};
+use standard_tool::{
+    __private::{Prepared, unknown_tool},
+    Context, Error, ErrorKind, InputLimit, Issue, Json,
+};
+use standard_tool_schema::digits;
 
 use crate::{
     BindError, BindErrorKind, Call, Ending, Outcome, Provider, Report, ResponseError,
     apis::{Api, Meaning, Request, Turn},
-    bound_tool::BoundTool,
     call::Ticket,
+    codec::BoundTool,
     defer::Deferred,
     response,
 };
@@ -24,7 +28,7 @@ use crate::{
 /// async fn careful(bound: &Bound, reply: &Value) -> Result<Vec<Value>, BoxError> {
 ///     let mut outcomes = Vec::new();
 ///     for call in bound.calls(reply)? {
-///         let is_risky = call.definition().is_some_and(|tool| tool.meta().destructive() == Some(true));
+///         let is_risky = call.needs_approval();
 ///         outcomes.push(if is_risky { call.deny("ask the user first") } else { call.run(Context::new()).await });
 ///     }
 ///     Ok(bound.results(outcomes))
@@ -38,7 +42,7 @@ struct Inner {
     declarations: Value,
     deferred: Deferred,
     /// In the order of their declarations.
-    tools: Vec<Arc<BoundTool>>,
+    tools: Vec<BoundTool>,
     /// Each tool's position, by its own name and by the one that the model sees.
     by_own_name: HashMap<String, usize>,
     by_declared_name: HashMap<String, usize>,
@@ -69,7 +73,7 @@ impl Bound {
             api,
             declarations: declarations.into(),
             deferred,
-            tools: tools.into_iter().map(Arc::new).collect(),
+            tools,
             by_own_name,
             by_declared_name,
             report,
@@ -134,27 +138,26 @@ impl Bound {
         &self.0.report
     }
 
+    /// Parses a response's body. Unlike `serde_json::from_str`, it lets a number that a `Value` would
+    /// round reach the tool with all its digits: such a call's arguments are kept as JSON text.
+    pub fn parse(&self, body: &str) -> Result<Value, ResponseError> {
+        response::parse(body)
+            .map_err(|error| ResponseError(format!("the response is not JSON: {error}")))
+    }
+
     /// Why the turn ended. A turn that failed without a call is an error.
     pub fn ending(&self, response: &Value) -> Result<Ending, ResponseError> {
         let turn = response::read(self.0.api, response)?;
         Ok(Ending::of(self.with_searches(turn, response)))
     }
 
-    /// The calls in a whole response, decoded and validated but not yet run. If there is none,
+    /// The calls in a whole response, decoded but not yet run. If there is none,
     /// [`ending`](Self::ending) says whether the model has finished.
     ///
     /// An unknown tool or bad arguments spoil only their own [`Call`]. A call that the provider cut
     /// or disowned has an error in place of its arguments, and never runs.
     pub fn calls(&self, response: &Value) -> Result<Vec<Call>, ResponseError> {
-        let turn = response::read_turn(self.0.api, response)?;
-        let turn = self.with_searches(turn, response);
-        let objection = turn.stop.objection();
-        let mut calls = Vec::new();
-        for (index, mut request) in turn.calls.into_iter().enumerate() {
-            request.ticket.index = index;
-            calls.push(self.decode(request, objection.as_deref()));
-        }
-        Ok(calls)
+        calls_within(self, response, NO_LIMIT)
     }
 
     /// One call that another SDK has assembled from a stream. `name` and `arguments` are as the
@@ -168,7 +171,7 @@ impl Bound {
             arguments,
             is_cut: false,
         };
-        self.decode(request, None)
+        self.decode(request, None, NO_LIMIT)
     }
 
     /// The items that carry the results, to add to the conversation. The calls of one response are put in call order.
@@ -193,7 +196,8 @@ impl Bound {
         context: Context,
     ) -> Result<Vec<Value>, ResponseError> {
         let mut runs = Vec::new();
-        for call in self.calls(response)? {
+        let limit = context.get().copied().unwrap_or(InputLimit::DEFAULT);
+        for call in calls_within(self, response, limit)? {
             runs.push(call.run(context.clone()));
         }
         let outcomes = stream::iter(runs).buffer_unordered(self.0.concurrency);
@@ -206,11 +210,9 @@ impl Bound {
     /// returns without them. What a provider would refuse in a history is not: an empty message and
     /// reasoning that led to nothing are left out, and arguments that were cut become `{}`.
     pub fn replay(&self, response: &Value) -> Result<Vec<Value>, ResponseError> {
-        let turn = response::read_turn(self.0.api, response)?;
-        if turn.stop.meaning == Meaning::Pending && turn.calls.is_empty() {
-            return Ok(Vec::new());
-        }
-        Ok((self.0.api.replay)(response, &turn.stop))
+        let mut items = exact_replay(self, response)?;
+        items.iter_mut().for_each(digits::quote);
+        Ok(items)
     }
 
     /// A search is a call only if it is ours. Any other is for the user to answer.
@@ -222,31 +224,64 @@ impl Bound {
     }
 
     /// `objection` is why no call of the turn may run.
-    fn decode(&self, request: Request, objection: Option<&str>) -> Call {
+    fn decode(&self, request: Request, objection: Option<&str>, limit: InputLimit) -> Call {
         let mut ticket = request.ticket;
         ticket.takes_media &= self.0.media;
-        let position = self.0.by_declared_name.get(&ticket.name);
-        let tool = position.and_then(|position| self.0.tools.get(*position));
-        let arguments = if let Some(objection) = objection {
-            let message = format!("the call was not run: {objection}");
-            Err(Error::new(ErrorKind::Denied, message))
-        } else if request.is_cut {
-            Err(Error::invalid_input([Issue::new(
-                "the response was cut short within this call, so it was not run; send it again",
-            )]))
-        } else if let Some(tool) = tool {
-            tool.decode(request.arguments)
-        } else {
-            let known = self.0.tools.iter().map(|tool| tool.name.as_str());
-            Err(unknown_tool(&ticket.name, known))
+        let bar = match objection {
+            Some(objection) => Some(Error::new(
+                ErrorKind::Denied,
+                format!("the call was not run: {objection}"),
+            )),
+            None => request.is_cut.then(|| {
+                Error::invalid_input([Issue::new(
+                    "the response was cut short within this call, so it was not run; send it again",
+                )])
+            }),
         };
-        Call {
-            ticket,
-            tool: tool.cloned(),
-            arguments,
-            is_barred: objection.is_some() || request.is_cut,
-        }
+        let position = self.0.by_declared_name.get(&ticket.name);
+        let prepared = match position.and_then(|position| self.0.tools.get(*position)) {
+            Some(bound) => Ok(Prepared::from_provider(
+                &bound.tool,
+                request.arguments,
+                &bound.codec,
+                limit,
+            )),
+            None => Err(unknown_tool(
+                &ticket.name,
+                self.0.tools.iter().map(|tool| tool.name.as_str()),
+            )),
+        };
+        Call::new(ticket, prepared, bar)
     }
+}
+
+/// Without a context, only a tool's own limit is known. The context's is applied when the call is run.
+const NO_LIMIT: InputLimit = InputLimit::new(usize::MAX);
+
+/// [`Bound::calls`], with a limit on the arguments of the tools that have none.
+fn calls_within(
+    bound: &Bound,
+    response: &Value,
+    limit: InputLimit,
+) -> Result<Vec<Call>, ResponseError> {
+    let turn = response::read_turn(bound.0.api, response)?;
+    let turn = bound.with_searches(turn, response);
+    let objection = turn.stop.objection();
+    let mut calls = Vec::new();
+    for (index, mut request) in turn.calls.into_iter().enumerate() {
+        request.ticket.index = index;
+        calls.push(bound.decode(request, objection.as_deref(), limit));
+    }
+    Ok(calls)
+}
+
+/// [`Bound::replay`], with stand-ins.
+pub fn exact_replay(bound: &Bound, response: &Value) -> Result<Vec<Value>, ResponseError> {
+    let turn = response::read_turn(bound.0.api, response)?;
+    if turn.stop.meaning == Meaning::Pending && turn.calls.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok((bound.0.api.replay)(response, &turn.stop))
 }
 
 impl fmt::Debug for Bound {

@@ -1,18 +1,16 @@
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 use serde_json::Value;
-use standard_tool::{CallId, Context, Definition, Error, ErrorKind, Output, StandardTool};
-
-use crate::{bound_tool::BoundTool, decode::Decoded};
+use standard_tool::{__private::Prepared, CallId, Context, Definition, Error, ErrorKind, Output};
 
 /// One call from a model, decoded and not yet run. Running or denying it uses it up, so a handler runs at most once.
 #[must_use = "the provider expects a result for every call: `run` or `deny` it"]
 pub struct Call {
-    pub(crate) ticket: Ticket,
-    pub(crate) tool: Option<Arc<BoundTool>>,
-    pub(crate) arguments: Result<Decoded, Error>,
+    ticket: Ticket,
+    /// The error says that there is no such tool.
+    prepared: Result<Prepared, Error>,
     /// It was cut or disowned, so that no arguments can make it run.
-    pub(crate) is_barred: bool,
+    bar: Option<Error>,
 }
 
 /// What a result needs to know of its call.
@@ -63,12 +61,31 @@ pub struct Outcome {
 }
 
 impl Call {
+    pub(crate) fn new(
+        ticket: Ticket,
+        prepared: Result<Prepared, Error>,
+        bar: Option<Error>,
+    ) -> Self {
+        let prepared = match &bar {
+            Some(bar) => prepared
+                .map(|it| it.refused(bar.clone()))
+                .map_err(|_| bar.clone()),
+            None => prepared,
+        };
+        Self {
+            ticket,
+            prepared,
+            bar,
+        }
+    }
+
     /// The provider's id for the call. Gemini and Ollama may give none.
     pub fn id(&self) -> Option<&str> {
         self.ticket.id.as_deref()
     }
 
-    /// The tool's own name, or what the model said if there is no such tool.
+    /// The tool's own name, or what the model said if there is no such tool. For a call through a
+    /// searchable set's `call_tool`, this and the other methods are about the tool that it names.
     pub fn tool(&self) -> &str {
         self.definition()
             .map_or(&self.ticket.name, Definition::name)
@@ -76,17 +93,27 @@ impl Call {
 
     /// The tool, if there is one of that name.
     pub fn definition(&self) -> Option<&Definition> {
-        self.tool.as_ref().map(|bound| bound.tool.definition())
+        self.prepared.as_ref().ok().map(Prepared::definition)
+    }
+
+    /// Whether the call is good, and its tool [needs approval](standard_tool::Tool::needs_approval).
+    /// [`run`](Self::run) then asks the context, and [`run_approved`](Self::run_approved) doesn't.
+    pub fn needs_approval(&self) -> bool {
+        self.definition()
+            .is_some_and(|tool| tool.meta().needs_approval())
+            && self.arguments().is_ok()
     }
 
     /// The arguments in the tool's own form, or the error that the model will read.
     ///
     /// They have passed the tool's JSON Schema. A schema that checks more has its say in [`validate`](Self::validate)
-    /// or when the call is run.
+    /// or when the call is run. A number that a `Value` can't hold is a float here, and reaches the tool with all
+    /// its digits.
     pub fn arguments(&self) -> Result<&Value, &Error> {
-        self.arguments
-            .as_ref()
-            .map(|decoded| decoded.checked.value())
+        match &self.bar {
+            Some(bar) => Err(bar),
+            None => Ok(self.prepared.as_ref()?.arguments()?.value()),
+        }
     }
 
     /// The same call with other arguments, such as those that a person has corrected.
@@ -95,38 +122,44 @@ impl Call {
     /// validated but neither decoded nor repaired. They can make good a call whose arguments were
     /// refused, but not one that the provider cut or disowned. The model is not told of the change.
     pub fn with_arguments(mut self, arguments: Value) -> Self {
-        if let (Some(tool), false) = (&self.tool, self.is_barred) {
-            self.arguments = tool.accept(arguments);
+        if self.bar.is_none() {
+            self.prepared = self.prepared.map(|it| it.with_arguments(arguments));
         }
         self
     }
 
     /// Asks the tool's own schema too, without running the tool. A refusal shows in [`arguments`](Self::arguments).
     pub async fn validate(mut self) -> Self {
-        if let (Some(tool), Ok(decoded)) = (&self.tool, &self.arguments)
-            && let Err(error) = tool.validate(decoded).await
-        {
-            self.arguments = Err(error);
+        if let Ok(prepared) = self.prepared {
+            self.prepared = Ok(prepared.validate().await);
         }
         self
     }
 
-    /// Runs the tool, if the call is good. The context gains the call's id, as a [`CallId`].
+    /// Runs the tool, if the call is good. Its layers see the call in any case. The context gains the
+    /// call's id, as a [`CallId`].
     pub async fn run(self, mut context: Context) -> Outcome {
         if let Some(id) = self.id() {
             context.insert(CallId::new(id));
         }
         let tool = self.tool().to_owned();
-        let result = match (self.tool, self.arguments) {
-            (_, Err(error)) => Err(error),
-            (Some(bound), Ok(decoded)) => bound.run(decoded, context).await,
-            (None, Ok(_)) => Err(Error::new(ErrorKind::UnknownTool, "there is no such tool")),
+        let result = match self.prepared {
+            Ok(prepared) => prepared.run(context).await,
+            Err(unknown) => Err(unknown),
         };
         Outcome {
             tool,
             ticket: self.ticket,
-            result,
+            // No layer may answer for a call that was never whole.
+            result: self.bar.map_or(result, Err),
         }
+    }
+
+    /// Like [`run`](Self::run), for a call that the host has had approved. That covers these
+    /// [arguments](Self::arguments) alone: if a layer edits them, the context is asked.
+    pub async fn run_approved(mut self, context: Context) -> Outcome {
+        self.prepared = self.prepared.map(Prepared::approved);
+        self.run(context).await
     }
 
     /// Answers without running the tool. The model reads the reason.
@@ -147,12 +180,9 @@ impl Call {
     }
 }
 
-/// Gives the fields of a refusal the names and places that they had in the model's call.
-pub fn as_the_model_saw(call: &Call, error: Error) -> Error {
-    match (&call.tool, &call.arguments) {
-        (Some(tool), Ok(decoded)) => tool.as_the_model_saw(error, decoded),
-        _ => error,
-    }
+/// The call after its Decode stage, if it is of a known tool and was not cut or disowned.
+pub fn prepared(call: &Call) -> Option<&Prepared> {
+    call.prepared.as_ref().ok().filter(|_| call.bar.is_none())
 }
 
 /// Leaves out the arguments, which may be private.

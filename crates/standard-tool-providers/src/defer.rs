@@ -9,7 +9,7 @@ use crate::{
     BindError, BindErrorKind, Outcome, Provider,
     apis::{Declaration, Loading, items},
     binder::declare_each,
-    bound_tool::BoundTool,
+    codec::BoundTool,
     provider::Deferral,
     rewrite::spell,
 };

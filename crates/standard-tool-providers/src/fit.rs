@@ -1,25 +1,18 @@
 //! A set as another set, for a framework or a client that talks to the provider itself.
 
-use std::sync::Arc;
-
-use serde_json::Value;
-use standard_tool::{
-    __private::{SECRET_ARGUMENTS, passed_to, rewrap},
-    BoxFuture, Context, ConversionError, Definition, Error, Json, Output, StandardJsonSchema,
-    StandardSchema, StandardTool, Target, Tool, ToolSet,
-};
-use standard_tool_schema::{dialect, keywords::marks_secret, walk};
+use standard_tool::{__private::fitted, Definition, ToolSet};
 
 use crate::{
     BindError, BindErrorKind, Provider,
     binder::{Declared, declare_each},
-    bound_tool::BoundTool,
+    codec::codec,
     rewrite::json_schema,
 };
 
 impl Provider {
     /// The same tools, under the names and schemas that [`bind`](Self::bind) would declare. When
-    /// one is called it decodes the arguments, validates them and runs the original.
+    /// one is called it decodes the arguments before any layer, pin or check sees them, whether that
+    /// was added before or after. A later `fit` or `bind` takes this one's place.
     ///
     /// Each tool's `meta` has the key `strict`, which says whether to declare it as strict. The
     /// schemas are always JSON Schema, also where `bind` would spell them as Gemini's OpenAPI.
@@ -49,86 +42,23 @@ impl Provider {
                 "a fitted set can't defer tools; fit a set from `searchable_except` instead";
             return Err(BindError::new(BindErrorKind::Unsupported, message));
         }
-        let mut fitted = Vec::new();
-        declare_each(self, tools, |mut declared| {
-            let original = declared.bound.tool.clone();
-            fitted.push(rewrap(&original, |inner| {
-                declared.bound.tool = inner;
-                Tool::new(Fitted::new(declared))
+        let mut all = Vec::new();
+        declare_each(self, tools, |declared| {
+            let Declared {
+                bound,
+                description,
+                rewritten,
+                is_strict,
+            } = declared;
+            let codec = codec(&bound.tool, rewritten.recipe, Some(json_schema(rewritten)));
+            all.push(fitted(&bound.tool, codec, |definition: Definition| {
+                let meta = definition.meta().clone().with("strict", is_strict);
+                definition
+                    .with_name(bound.name)
+                    .with_description(description)
+                    .with_meta(meta)
             }));
         })?;
-        ToolSet::from_tools(fitted).map_err(BindError::from_clash)
-    }
-}
-
-struct Fitted {
-    definition: Definition,
-    bound: Arc<BoundTool>,
-}
-
-impl Fitted {
-    fn new(tool: Declared) -> Self {
-        let bound = Arc::new(tool.bound);
-        let original = bound.tool.definition();
-        let mut meta = original.meta().clone().with("strict", tool.is_strict);
-        // Most providers take no `writeOnly`, and JSON text has no place for one.
-        if let Ok(Some(schema)) = bound.tool.input_json_schema()
-            && walk::any_keyword(&schema, &marks_secret)
-        {
-            meta = meta.with(SECRET_ARGUMENTS, true);
-        }
-        let definition = original
-            .clone()
-            .with_name(&bound.name)
-            .with_description(tool.description)
-            .with_meta(meta)
-            .with_input_schema(FittedSchema {
-                declared: json_schema(tool.rewritten),
-                bound: Arc::clone(&bound),
-            });
-        Self { definition, bound }
-    }
-}
-
-impl StandardTool for Fitted {
-    fn definition(&self) -> &Definition {
-        &self.definition
-    }
-
-    fn execute(&self, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>> {
-        // The original may have another name, and this is still the same call.
-        let context = passed_to(self.bound.tool.name(), context);
-        Box::pin(async move { self.bound.run(self.bound.decode(input)?, context).await })
-    }
-}
-
-/// It gives the verdict that a call would get, and leaves the value in the model's form. So a
-/// framework may validate before it calls, and what it keeps in its history fits the declaration.
-struct FittedSchema {
-    declared: Value,
-    bound: Arc<BoundTool>,
-}
-
-impl StandardSchema for FittedSchema {
-    fn vendor(&self) -> &str {
-        "standard-tool"
-    }
-
-    fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
-        Box::pin(async move {
-            let decoded = self.bound.decode(value.clone())?;
-            self.bound.validate(&decoded).await?;
-            Ok(value)
-        })
-    }
-}
-
-impl StandardJsonSchema for FittedSchema {
-    fn input(&self, target: &Target) -> Result<Value, ConversionError> {
-        dialect::to(target, &self.declared)
-    }
-
-    fn output(&self, target: &Target) -> Result<Value, ConversionError> {
-        self.input(target)
+        ToolSet::from_tools(all).map_err(BindError::from_clash)
     }
 }

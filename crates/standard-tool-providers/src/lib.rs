@@ -33,9 +33,9 @@ mod apis;
 mod bind;
 mod binder;
 mod bound;
-mod bound_tool;
 mod call;
 mod choice;
+mod codec;
 mod decode;
 mod defer;
 mod ending;
@@ -71,5 +71,10 @@ pub use stream::{Delta, ReplyStream};
 /// For `standard-tool-bridge`, which pins this crate's exact version. Not public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::{call::as_the_model_saw, decode::HOST_VENDOR};
+    pub use crate::{
+        bound::exact_replay,
+        call::prepared,
+        output::{answer_as_sent, decode_answer},
+        response::parse_event,
+    };
 }

@@ -10,12 +10,13 @@
 //! must not run on a guess.
 
 use serde_json::Value;
+use standard_tool_schema::digits;
 
-/// Parses JSON, or what is nearly JSON. An error is about the text as it was written.
+/// Parses JSON, or what is nearly JSON, with [stand-ins](digits). An error is about the text as it was written.
 pub(crate) fn parse(text: &str) -> serde_json::Result<Value> {
-    serde_json::from_str(text).or_else(|error| {
+    digits::read(text).or_else(|error| {
         let mended = mend(without_fence(text));
-        serde_json::from_str(&mended).map_err(|_| error)
+        digits::read(&mended).map_err(|_| error)
     })
 }
 

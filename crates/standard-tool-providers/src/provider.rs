@@ -1,4 +1,4 @@
-use std::{fmt, panic::AssertUnwindSafe, str::FromStr, sync::Arc};
+use std::{fmt, str::FromStr, sync::Arc};
 
 use standard_tool::{__private::native_search, Definition, Tool, ToolSet};
 
@@ -42,12 +42,11 @@ type IsTaken<'a> = dyn Fn(&str) -> bool + 'a;
 
 impl Deferral {
     pub(crate) fn wants(&self, tool: &Definition) -> bool {
-        self.wanted.0(tool)
+        (self.wanted)(tool)
     }
 }
 
-/// The wrapper keeps a `Provider` unwind safe. It holds no state that a panic could leave half done.
-type Test = Arc<AssertUnwindSafe<Box<dyn Fn(&Definition) -> bool + Send + Sync>>>;
+type Test = Arc<dyn Fn(&Definition) -> bool + Send + Sync>;
 
 impl Provider {
     pub(crate) fn new(api: &'static Api) -> Self {
@@ -96,13 +95,13 @@ impl Provider {
     pub fn strict_if(self, wanted: impl Fn(&Definition) -> bool + Send + Sync + 'static) -> Self {
         Self {
             strict: true,
-            strict_if: Some(Arc::new(AssertUnwindSafe(Box::new(wanted)))),
+            strict_if: Some(Arc::new(wanted)),
             ..self
         }
     }
 
     pub(crate) fn wants_strict(&self, tool: &Definition) -> bool {
-        self.strict && self.strict_if.as_ref().is_none_or(|wanted| wanted.0(tool))
+        self.strict && self.strict_if.as_ref().is_none_or(|wanted| wanted(tool))
     }
 
     /// Keeps the tools that `deferred` accepts out of the model's context until it searches for them.
@@ -126,7 +125,7 @@ impl Provider {
     /// ```
     pub fn defer(self, deferred: impl Fn(&Definition) -> bool + Send + Sync + 'static) -> Self {
         let deferral = Deferral {
-            wanted: Arc::new(AssertUnwindSafe(Box::new(deferred))),
+            wanted: Arc::new(deferred),
             search: native_search,
         };
         Self {

@@ -4,7 +4,10 @@ use std::ops::{BitAnd, BitOr};
 
 use serde_json::Value;
 
-use crate::node::{self, Node};
+use crate::{
+    digits,
+    node::{self, Node},
+};
 
 /// A set of JSON types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,7 +43,7 @@ const NAMES: [(&str, Types); 7] = [
 impl Types {
     /// The type of a value. `1.0` is an integer.
     pub fn of(value: &Value) -> Self {
-        match value {
+        match &*digits::plain(value) {
             Value::Object(_) => Self::OBJECT,
             Value::Array(_) => Self::ARRAY,
             Value::String(_) => Self::STRING,

@@ -28,44 +28,16 @@ pub fn size(value: &Value, depth: usize) -> Option<usize> {
     Some(bytes)
 }
 
-/// The integer that a float such as `5.0` spells. From 2^53 on, a float stands for several
-/// integers, so it has none.
+/// From 2^53 on, a float stands for several integers.
+pub(crate) const EXACT: f64 = (1_u64 << 53) as f64;
+
+/// The integer that a float such as `5.0` spells, if it is below 2^53.
 pub fn whole_number(number: &Number) -> Option<Number> {
-    const EXACT: f64 = (1_u64 << 53) as f64;
     if !number.is_f64() {
         return None;
     }
     let float = number.as_f64()?;
     (float.fract() == 0.0 && float.abs() < EXACT).then(|| Number::from(float as i64))
-}
-
-/// Whether a float without a fraction, such as `5.0`, is anywhere in a value.
-pub fn has_whole_float(value: &Value) -> bool {
-    let is_whole = |number: &Number| number.as_f64().is_some_and(|float| float.fract() == 0.0);
-    let mut pending = vec![value];
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::Number(number) if number.is_f64() && is_whole(number) => return true,
-            Value::Array(items) => pending.extend(items),
-            Value::Object(fields) => pending.extend(fields.values()),
-            _ => {}
-        }
-    }
-    false
-}
-
-/// Replaces each float that spells a [`whole_number`] by that integer.
-pub fn make_integers(value: &mut Value) {
-    match value {
-        Value::Number(number) => {
-            if let Some(whole) = whole_number(number) {
-                *number = whole;
-            }
-        }
-        Value::Array(items) => items.iter_mut().for_each(make_integers),
-        Value::Object(fields) => fields.values_mut().for_each(make_integers),
-        _ => {}
-    }
 }
 
 /// The field or item that one step of a path leads to.

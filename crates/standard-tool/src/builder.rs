@@ -2,17 +2,14 @@
 
 use std::{future::ready, marker::PhantomData, sync::Arc};
 
-use futures_util::{FutureExt, future::Either};
+use futures_util::FutureExt;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
-    BoxError, Context, Definition, DerivedSchema, IntoOutput, Json, Meta, Schema, Tool,
-    layer::boundary::for_handler,
-    media,
-    pipeline::{Check, Pipeline},
-    rejection, typed,
+    BoxError, BoxFuture, Context, Definition, DerivedSchema, IntoOutput, Json, Meta, Schema, Tool,
+    call::input::Validation, media, record::Handler, rejection, typed,
 };
 
 /// A tool that lacks only its handler. [`Tool::builder`] starts one.
@@ -108,36 +105,39 @@ impl<A, B> Builder<A, B> {
         Fut: Future<Output = Result<O, BoxError>> + Send + 'static,
     {
         let mut definition = self.definition;
-        let mut input = Check::of(definition.input_schema());
-        let output = Check::of(definition.output_schema());
+        let output = definition.output_schema().cloned();
+        let mut validation = Validation::Supplied;
         let supplied_input = definition.input_schema().cloned();
         let (derived_input, derived_output) = (A::derive(), B::derive());
         if let Some(schema) = &derived_input {
-            input = Check::InPlace(schema.raw());
+            validation = Validation::Derived;
             definition = definition.with_input_schema(schema.clone());
         }
         if let Some(schema) = &derived_output {
             definition = definition.with_output_schema(schema.clone());
         }
-        let run =
-            move |input: Json, context: Context| match typed::read(&input) {
-                Ok(input) => Either::Left(handler(input, for_handler(context)).map(
-                    move |result| match result {
-                        Ok(value) => media::output(value, derived_output.as_ref()),
-                        Err(error) => Err(rejection::classify(error)),
-                    },
-                )),
-                Err(issue) => Either::Right(ready(Err(match derived_input {
-                    Some(schema) => schema.unreadable(issue, &input),
-                    None => typed::unreadable_input(issue, supplied_input.as_deref()),
-                }))),
-            };
-        Tool::of_pipeline(Arc::new(Pipeline {
-            definition,
-            input,
+        let read = move |input: &Json| {
+            typed::check_digits::<I>(input, derived_input.as_ref())?;
+            typed::read(input).map_err(|issue| match &derived_input {
+                Some(schema) => schema.unreadable(issue, input),
+                None => typed::unreadable_input(issue, supplied_input.as_deref()),
+            })
+        };
+        let run = move |input: Json, context: Context| -> BoxFuture<'static, _> {
+            let schema = derived_output.clone();
+            match read(&input) {
+                Ok(input) => Box::pin(handler.clone()(input, context).map(move |result| {
+                    media::output(result.map_err(rejection::classify)?, schema.as_ref())
+                })),
+                Err(refusal) => Box::pin(ready(Err(refusal))),
+            }
+        };
+        let handler = Handler::Run {
+            run: Arc::new(run),
             output,
-            run,
-        }))
+            wraps: None,
+        };
+        Tool::with_handler(definition, validation, handler)
     }
 }
 

@@ -22,7 +22,8 @@
 //! - [`#[tool]`](macro@tool), [`#[tools]`](macro@tools) and [`Tool::builder`] make a [`Tool`].
 //! - A schema is derived from a Rust type, read from JSON ([`RawSchema`]), or your own [`Schema`].
 //! - A [`ToolSet`] is what providers, servers and command lines take.
-//! - [`ToolSet::around`] puts a function around each call, for an audit log or approval.
+//! - [`ToolSet::around`] puts a function around each call, for a guard or an audit log.
+//! - [`ToolSet::pin`] hides an argument, and [`ToolSet::needs_approval_if`] has a person agree to a call.
 //! - [`ToolSet::search`] and [`ToolSet::searchable_except`] are for more tools than a model should see.
 //!
 //! The crate needs no async runtime, with any of its features. None is on by default.
@@ -35,35 +36,32 @@
 
 pub mod builder;
 mod bytes;
+mod call;
 pub mod docs;
-mod format;
-mod front;
-mod input;
 pub mod keep_null;
 mod layer;
 mod macro_support;
 mod media;
-mod pipeline;
 mod rank;
-mod reach;
+mod record;
 mod rejection;
 mod reshape;
 mod schema;
 mod searchable;
 mod set;
+mod skipped;
 mod tool;
 mod typed;
-mod wrappers;
 
 pub use bytes::Base64;
-pub use format::Formatted;
-pub use input::InputLimit;
-pub use layer::{CallId, Invocation, Next};
+pub use call::{CallId, InputLimit};
+pub use layer::{Invocation, Next};
 pub use media::{IntoOutput, Media};
 pub use rejection::Rejection;
 pub use reshape::ReshapeError;
 pub use schema::{DerivedSchema, RawSchema, SchemaError};
 pub use set::{ToolSet, ToolSetError};
+pub use skipped::Skipped;
 pub use standard_tool_core::*;
 /// Makes a tool of a sync or async function.
 ///
@@ -85,6 +83,7 @@ pub use standard_tool_core::*;
 /// | `title = ".."` | A name for people |
 /// | `description = ".."` | The description, in place of the doc comment |
 /// | `meta(read_only, open_world = false, team = "billing")` | Static facts. The hints are `read_only`, `destructive`, `idempotent` and `open_world`; any other key needs a value |
+/// | `needs_approval` | A call runs only once it is [approved](Context::on_approval) |
 /// | `blocking` | Runs a sync function on a thread of its own, not inline, where the target has threads |
 ///
 /// ```
@@ -145,20 +144,18 @@ pub use {schemars, serde, serde_json};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::{
+        call::{Prepared, boundary::from_framework, input::Codec, redact::Redactor},
         docs::{
             field::Field,
             markdown::hints,
             outline::{Outline, Section},
         },
-        layer::SECRET_ARGUMENTS,
-        layer::boundary::{from_framework, passed_to},
         macro_support::*,
         rank::LONGEST_QUERY,
-        reshape::redact::redact,
         reshape::standing::{Glob, Selection, StandingPin},
-        searchable::native_search,
+        searchable::{native_search, searchable},
         set::unknown_tool,
-        tool::{execute_checked, input_checker, rewrap},
+        tool::{fitted, own_input_schema},
         typed::read_valid,
     };
 }

@@ -1,7 +1,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Attachment, DerivedSchema, Error, Output, pipeline::blame_output, typed};
+use crate::{Attachment, DerivedSchema, Error, Output, record::blame_output, typed};
 
 /// A handler's result with text, media or metadata beside its value. The output schema describes the value alone.
 ///

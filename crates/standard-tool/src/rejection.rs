@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::{BoxError, Error, ErrorKind, Issue, MissingContext};
 
-/// A handler's way to turn a call down: its input is wrong, it is not allowed, or it can't be served
+/// A handler's or a layer's way to turn a call down: its input is wrong, it is not allowed, or it can't be served
 /// now. Any other error from a handler means that the tool failed.
 ///
 /// It is found anywhere in an error's source chain, so it may travel inside anyhow's or your own error type.
@@ -95,6 +95,13 @@ impl Reason {
             Some(data) => error.with_data(Value::clone(data)),
             None => error,
         }
+    }
+}
+
+/// So that a [layer](crate::ToolSet::around) can turn a call down with `?`.
+impl From<Rejection> for Error {
+    fn from(rejection: Rejection) -> Self {
+        rejection.0.to_error()
     }
 }
 

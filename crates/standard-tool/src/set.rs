@@ -1,11 +1,9 @@
 use std::{
     collections::HashMap,
-    convert::Infallible,
     fmt,
     future::ready,
     slice,
     sync::{Arc, OnceLock},
-    time::Duration,
 };
 
 use standard_tool_schema::words::{
@@ -15,8 +13,7 @@ use standard_tool_schema::words::{
 
 use crate::{
     BoxFuture, Context, Definition, Error, ErrorKind, Json, Output, StandardTool, Tool,
-    rank::Index,
-    reach::{Fronts, change_each},
+    rank::Index, reshape::each::Reach,
 };
 
 /// Tools with distinct names, in the order they were added. Clones are cheap.
@@ -39,6 +36,7 @@ use crate::{
 /// # Ok::<(), standard_tool::ToolSetError>(())
 /// ```
 #[derive(Clone, Default)]
+#[must_use = "a method such as `pin` gives a new set, and leaves the old one as it was"]
 pub struct ToolSet(Arc<Inner>);
 
 #[derive(Clone, Default)]
@@ -74,14 +72,19 @@ impl ToolSet {
 
     /// Adds a tool at the end, unless its name is taken.
     pub fn push(&mut self, tool: impl StandardTool + 'static) -> Result<(), ToolSetError> {
-        let name = tool.definition().name().to_owned();
-        if self.0.positions.contains_key(&name) {
-            return Err(ToolSetError { name });
+        self.push_tool(Tool::new(tool))
+    }
+
+    fn push_tool(&mut self, tool: Tool) -> Result<(), ToolSetError> {
+        let name = tool.name().to_owned();
+        let is_wrapped = tool.record().input.source.is_envelope && tool.record().hidden.is_none();
+        if is_wrapped || self.0.positions.contains_key(&name) {
+            return Err(ToolSetError { name, is_wrapped });
         }
         let inner = Arc::make_mut(&mut self.0);
         inner.index.take();
         inner.positions.insert(name, inner.tools.len());
-        inner.tools.push(Tool::new(tool));
+        inner.tools.push(tool);
         Ok(())
     }
 
@@ -120,7 +123,8 @@ impl ToolSet {
     /// # Ok::<(), standard_tool::ToolSetError>(())
     /// ```
     pub fn search(&self, query: &str, limit: usize) -> Vec<&Tool> {
-        let best = self.index().best(query, limit, &|_| true);
+        let is_for_model = |at: usize| self.0.tools[at].definition().meta().is_for_model();
+        let best = self.index().best(query, limit, &is_for_model);
         best.into_iter().map(|at| &self.0.tools[at]).collect()
     }
 
@@ -158,9 +162,8 @@ impl ToolSet {
     }
 
     /// The same tools, with `prefix` before each name.
-    #[must_use]
     pub fn prefixed(&self, prefix: &str) -> Self {
-        self.filter_map(Fronts::Both, |tool| {
+        self.filter_map(Reach::All, |tool| {
             Some(tool.renamed(format!("{prefix}{}", tool.name())))
         })
     }
@@ -169,35 +172,14 @@ impl ToolSet {
     ///
     /// In a [searchable](Self::searchable_except) set, it is asked about the hidden tools in place of
     /// `search_tools` and `call_tool`. Those two stay for as long as they hide anything.
-    #[must_use]
     pub fn filter(&self, mut keep: impl FnMut(&Definition) -> bool) -> Self {
-        self.filter_map(Fronts::Neither, |tool| {
+        self.filter_map(Reach::Real, |tool| {
             keep(tool.definition()).then(|| tool.clone())
         })
     }
 
-    /// The same tools, each with a [timeout](Tool::timeout).
-    #[must_use]
-    pub fn timeout(&self, limit: Duration) -> Self {
-        self.map(|tool| tool.timeout(limit))
-    }
-
-    /// The same tools, taking arguments of up to this many bytes in place of 16 MiB.
-    #[must_use]
-    pub fn input_limit(&self, bytes: usize) -> Self {
-        self.map(|tool| tool.input_limit(bytes))
-    }
-
-    /// Each tool within a wrapper that keeps its name.
-    pub(crate) fn map(&self, mut wrap: impl FnMut(&Tool) -> Tool) -> Self {
-        self.filter_map(Fronts::Search, |tool| Some(wrap(tool)))
-    }
-
-    /// `change` must keep the names distinct.
-    fn filter_map(&self, fronts: Fronts, mut change: impl FnMut(&Tool) -> Option<Tool>) -> Self {
-        let mut change = |tool: &Tool| Ok::<_, Infallible>(change(tool));
-        let Ok(tools) = change_each(&self.0.tools, fronts, &mut change);
-        Self::of_distinct(tools)
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub(crate) fn of_distinct(tools: Vec<Tool>) -> Self {
@@ -243,10 +225,12 @@ impl fmt::Debug for ToolSet {
     }
 }
 
-/// A tool can't join a set, since another has its name.
+/// A tool can't join a set: another has its name, or it is a searchable set's `call_tool` within a
+/// hand-written wrapper.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ToolSetError {
     name: String,
+    is_wrapped: bool,
 }
 
 impl ToolSetError {
@@ -258,6 +242,14 @@ impl ToolSetError {
 
 impl fmt::Display for ToolSetError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_wrapped {
+            return write!(
+                f,
+                "`{}` is within a wrapper, where no pin or layer of this set could reach the tools that it runs; \
+                 wrap those tools before `searchable_except`",
+                self.name
+            );
+        }
         write!(
             f,
             "two tools are named `{}`; rename one, or give its set a prefix",

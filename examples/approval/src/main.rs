@@ -86,7 +86,7 @@ fn run(claude: &Bound, file: &str) -> Result<(), BoxError> {
         outcomes.push(match decision {
             Some(decision) if decision.approved => {
                 let edited = call.with_arguments(decision.arguments.clone());
-                block_on(edited.run(Context::new()))
+                block_on(edited.run_approved(Context::new()))
             }
             None if call.arguments().is_err() => block_on(call.run(Context::new())),
             _ => call.deny("the user did not approve it"),

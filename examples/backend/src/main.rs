@@ -8,7 +8,7 @@ use std::env;
 
 use backend::Tenant;
 use serde_json::json;
-use standard_tool::{BoxError, Context};
+use standard_tool::BoxError;
 use standard_tool_providers::Anthropic;
 
 #[tokio::main]
@@ -23,9 +23,7 @@ async fn main() -> Result<(), BoxError> {
     let call = json!({"type": "tool_use", "id": "toolu_1", "name": "send_message", "input": input});
     let reply = json!({"type": "message", "role": "assistant", "content": [call]});
     let claude = Anthropic::new().strict(true).bind(&tools)?;
-    let results = claude
-        .answer(&reply, Context::new().with(acme.clone()))
-        .await?;
+    let results = claude.answer(&reply, acme.context()).await?;
     println!("{}", json!(results));
 
     let address = env::args().nth(1).unwrap_or("127.0.0.1:8080".to_owned());

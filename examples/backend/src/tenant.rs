@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::Value;
+use standard_tool::Context;
 use subtle::ConstantTimeEq;
 
 /// A customer of the backend. Clones share its approvals.
@@ -24,6 +25,16 @@ impl Tenant {
         }
     }
 
+    /// The context for its calls: who it is, and what it has approved.
+    pub fn context(&self) -> Context {
+        let tenant = self.clone();
+        Context::new()
+            .with(self.clone())
+            .on_approval(move |request| {
+                std::future::ready(tenant.take_approval(request.tool(), request.arguments()))
+            })
+    }
+
     /// Allows one call of this tool, with exactly these arguments. Call it when a person agrees.
     pub fn approve(&self, tool: &str, arguments: Value) {
         let mut approvals = self
@@ -34,7 +45,7 @@ impl Tenant {
     }
 
     /// Whether this call was approved. It uses the approval up.
-    pub(crate) fn take_approval(&self, tool: &str, arguments: &Value) -> bool {
+    fn take_approval(&self, tool: &str, arguments: &Value) -> bool {
         let mut approvals = self
             .approvals
             .lock()

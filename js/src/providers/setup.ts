@@ -42,15 +42,16 @@ function define(tool: StandardToolV0, index: number): object {
   if (typeof tool?.name !== "string" || typeof tool.execute !== "function") {
     throw new TypeError(`the tool at index ${index} is not a Standard Tool: it needs a \`name\` and an \`execute\``);
   }
-  const { name, description, inputSchema } = tool;
+  const { name, description, inputSchema, meta } = tool;
+  const facts = { name, description, ui: meta?.ui };
   if ("needsApproval" in tool && tool.needsApproval) {
     const advice = "remove it, and ask with AI SDK's `toolApproval`, or before a call's `run`";
     throw new TypeError(`\`${name}\` has \`needsApproval\`, which nothing here would apply; ${advice}`);
   }
   try {
-    return { name, description, inputSchema: inputSchema ? writeText(jsonSchemaOf(inputSchema)) : undefined };
+    return { ...facts, inputSchema: inputSchema ? writeText(jsonSchemaOf(inputSchema)) : undefined };
   } catch (thrown) {
-    return { name, description, unusable: toError(thrown).message };
+    return { ...facts, unusable: toError(thrown).message };
   }
 }
 

@@ -1,4 +1,4 @@
-//! A command line whose one tool has a layer, for the tests of `call` and the form.
+//! A command line with a layer and a tool that needs approval, for the tests of `call` and the form.
 
 use std::process::ExitCode;
 
@@ -11,10 +11,17 @@ fn shout(word: &str) -> String {
     word.to_uppercase()
 }
 
+/// Wipes a disk.
+#[tool(needs_approval)]
+fn wipe(disk: u8, token: &str) -> String {
+    format!("wiped {disk} with {token}")
+}
+
 fn main() -> Result<ExitCode, BoxError> {
     let tools = tool_set![shout_tool()]?.around(|mut call, next| {
         call.arguments_mut()["word"] = "layered".into();
         next.run(call)
     });
-    Ok(Commands::new("layers").run(tools))
+    let wipe = wipe_tool().pin("token", "s3cret-token")?;
+    Ok(Commands::new("layers").run(tools.merge(&tool_set![wipe]?)?))
 }

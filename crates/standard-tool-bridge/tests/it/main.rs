@@ -43,22 +43,20 @@ fn a_refusal_by_the_host_has_the_paths_that_the_model_wrote() {
 #[test]
 fn the_host_may_overrule_the_json_schema_and_nothing_else() {
     let bound = Bound::new("anthropic", STRICT, &tools()).unwrap();
-    let mut call = bound.call(Some("1"), NAME, &sent(9));
+    let call = bound.call(Some("1"), NAME, &sent(9));
     let described = parsed(&call.describe());
     assert_eq!(
         described["error"]["issues"][0]["path"],
         json!(["votes", 0, "value"])
     );
     assert_eq!(described["disputed"], json!({"votes": {"a": 9}}));
-    call.overrule();
-    assert_eq!(parsed(&call.describe())["arguments"], described["disputed"]);
 
     let huge = json!({"votes": [{"key": "k".repeat(17 << 20), "value": 1}]}).to_string();
-    for arguments in ["{", &huge] {
-        let mut call = bound.call(Some("1"), NAME, arguments);
-        call.overrule();
+    for arguments in ["{", &huge, r#"{"votes": [], "Votes": 1}"#] {
+        let call = bound.call(Some("1"), NAME, arguments);
         let described = parsed(&call.describe());
         assert_eq!(described["error"]["kind"], "invalid_input");
+        assert_eq!(described.get("disputed"), None);
         assert_eq!(
             call.reject().failure().unwrap().to_string(),
             described["error"]["message"]

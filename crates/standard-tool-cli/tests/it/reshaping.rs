@@ -51,7 +51,7 @@ fn a_server_is_pinned_too() {
 }
 
 #[test]
-fn a_document_is_pinned_by_its_importer() {
+fn a_documents_pin_takes_any_spelling_and_is_checked() {
     let parameters = json!([
         {"name": "X-Tenant", "in": "header", "schema": {"type": "integer"}},
         {"name": "page", "in": "query", "schema": {"type": "integer"}},
@@ -61,10 +61,14 @@ fn a_document_is_pinned_by_its_importer() {
         "servers": [{"url": "http://127.0.0.1"}],
         "paths": {"/": {"get": {"operationId": "get", "parameters": parameters}}},
     });
-    // It takes a header's name in any case, and doesn't check the value.
+    let (status, _, error) = run(&document, &["list", "--pin", "x-tenant=a"]);
+    assert!(
+        status == 2 && error.contains("must be an integer"),
+        "{error}"
+    );
     let (status, output, error) = run(
         &document,
-        &["list", "--pin", "x-tenant=a", "--prefix", "a_"],
+        &["list", "--pin", "x-tenant=7", "--prefix", "a_"],
     );
     assert!(status == 0 && output.starts_with("a_get(page?"), "{error}");
     assert!(!output.contains("Tenant"));

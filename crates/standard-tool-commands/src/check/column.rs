@@ -1,7 +1,7 @@
 //! What one provider makes of a whole set. The form's Providers tab shows the same.
 
 use serde_json::{Value, json};
-use standard_tool::ToolSet;
+use standard_tool::{Skipped, ToolSet};
 use standard_tool_providers::{Bound, FindingKind, Provider};
 
 /// A finding of the library's, or the refusal of a tool that it never saw.
@@ -34,8 +34,8 @@ pub(crate) struct Column {
 }
 
 impl Column {
-    /// `skipped` has the name and reason of each tool that the source could not load.
-    pub(crate) fn new(provider: Provider, tools: &ToolSet, skipped: &[(String, String)]) -> Self {
+    /// `skipped` has the tools that the source could not load.
+    pub(crate) fn new(provider: Provider, tools: &ToolSet, skipped: &[Skipped]) -> Self {
         let provider = provider.skip_refused(true);
         let mut column = Self {
             provider: provider.name(),
@@ -43,8 +43,8 @@ impl Column {
             too_many: None,
             bound: None,
         };
-        for (tool, reason) in skipped {
-            column.refuse(tool, reason);
+        for tool in skipped {
+            column.refuse(tool.name(), tool.reason());
         }
 
         let mut bound = provider.bind(tools);

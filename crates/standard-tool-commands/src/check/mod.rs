@@ -88,7 +88,7 @@ fn table(source: &Source, columns: &[Column]) -> String {
         .tools
         .iter()
         .map(|tool| tool.name())
-        .chain(source.skipped.iter().map(|(name, _)| name.as_str()));
+        .chain(source.skipped.iter().map(|tool| tool.name()));
     let width = names
         .clone()
         .map(terminal::width)

@@ -16,10 +16,8 @@ pub(super) struct Finding {
 
 /// The worst findings come first, and equals keep the order of the tools.
 pub(super) fn compare_sets(old: &SavedList, new: &Source) -> Vec<Finding> {
-    let old_skipped = old.skipped().iter().map(|it| (it.name(), it.reason()));
-    let new_skipped = new.skipped.iter().map(|(name, why)| (&**name, &**why));
-    let (old_names, old) = entries(old.tools().iter(), old_skipped);
-    let (new_names, new) = entries(new.tools.iter(), new_skipped);
+    let (old_names, old) = entries(old.tools().iter(), old.skipped());
+    let (new_names, new) = entries(new.tools.iter(), &new.skipped);
 
     let mut findings = Vec::new();
     let mut seen = HashSet::new();
@@ -42,12 +40,12 @@ type Entry<'a> = Result<&'a Tool, &'a str>;
 /// The names in their order, and what each stands for. Of two with one name, the loaded one counts.
 fn entries<'a>(
     tools: impl Iterator<Item = &'a Tool>,
-    skipped: impl Iterator<Item = (&'a str, &'a str)>,
+    skipped: &'a [standard_tool::Skipped],
 ) -> (Vec<&'a str>, HashMap<&'a str, Entry<'a>>) {
     let loaded = tools.map(|tool| (tool.name(), Ok(tool)));
     let mut names = Vec::new();
     let mut entries = HashMap::new();
-    for (name, entry) in loaded.chain(skipped.map(|(name, reason)| (name, Err(reason)))) {
+    for (name, entry) in loaded.chain(skipped.iter().map(|it| (it.name(), Err(it.reason())))) {
         names.push(name);
         entries.entry(name).or_insert(entry);
     }
@@ -157,7 +155,12 @@ fn hints(meta: &Meta) -> [Hint; 4] {
     };
     [
         hint("readOnlyHint", meta.read_only(), true, false),
-        hint("destructiveHint", meta.destructive(), false, only_reads),
+        hint(
+            "destructiveHint",
+            meta.get(Meta::DESTRUCTIVE).and_then(|it| it.as_bool()),
+            false,
+            only_reads,
+        ),
         hint("idempotentHint", meta.idempotent(), true, only_reads),
         hint("openWorldHint", meta.open_world(), false, false),
     ]

@@ -20,14 +20,14 @@ pub(super) struct Entry {
 /// The entries of the selected tools, those that were skipped too: as their server wrote them, where
 /// the source has that.
 pub(super) fn of(source: &Source) -> Vec<Entry> {
-    let reasons: HashMap<&String, &String> = source
+    let reasons: HashMap<&str, &str> = source
         .skipped
         .iter()
-        .map(|(name, why)| (name, why))
+        .map(|tool| (tool.name(), tool.reason()))
         .collect();
     let mut entries = Vec::new();
     for (name, json) in source.raw_lists.iter().flat_map(RawList::entries) {
-        let skipped = reasons.get(&name).map(ToString::to_string);
+        let skipped = reasons.get(name.as_str()).map(ToString::to_string);
         if skipped.is_some() || source.tools.get(&name).is_some() {
             let json = Some(json);
             entries.push(Entry {
@@ -43,12 +43,12 @@ pub(super) fn of(source: &Source) -> Vec<Entry> {
         .iter()
         .filter(|tool| !listed.contains(tool.name()));
     entries.extend(others.map(written_by_us));
-    for (name, reason) in &source.skipped {
-        if !listed.contains(name) {
+    for tool in &source.skipped {
+        if !listed.contains(tool.name()) {
             entries.push(Entry {
-                name: name.clone(),
+                name: tool.name().to_owned(),
                 json: None,
-                skipped: Some(reason.clone()),
+                skipped: Some(tool.reason().to_owned()),
             });
         }
     }

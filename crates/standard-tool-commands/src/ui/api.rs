@@ -1,10 +1,6 @@
 //! What the page asks of the server. It is private to the page, and may change with it.
 
-use std::{
-    collections::{HashMap, HashSet},
-    ptr,
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 use axum::{
     Json, Router,
@@ -23,13 +19,14 @@ use standard_tool_providers::Provider;
 use standard_tool_schema::{Document, digits};
 use tokio::sync::watch;
 
-use super::form;
-use crate::{Failure, call, check::column::Column, identity::Identity, terminal};
+use super::{form, questions::Questions};
+use crate::{Failure, check::column::Column, identity::Identity, terminal};
 
 struct Site {
     name: String,
     tools: watch::Receiver<ToolSet>,
     context: Context,
+    questions: Arc<Questions>,
 }
 
 type Parameters = Query<HashMap<String, String>>;
@@ -48,10 +45,12 @@ pub(super) fn routes(
         .route("/binding", get(binding))
         .route("/preview", post(preview))
         .route("/call", post(run))
+        .route("/answer", post(answer))
         .with_state(Arc::new(Site {
             name: identity.name,
             tools,
             context,
+            questions: Arc::default(),
         }))
 }
 
@@ -118,6 +117,7 @@ async fn catalog(State(site): State<Arc<Site>>) -> Json<Value> {
             "description": tool.description(),
             "readOnly": tool.meta().read_only() == Some(true),
             "destructive": tool.meta().destructive() == Some(true),
+            "needsApproval": tool.meta().needs_approval(),
         })
     });
     let providers = Provider::all()
@@ -135,12 +135,9 @@ async fn search(State(site): State<Arc<Site>>, parameters: Parameters) -> Json<V
     Json(found.into_iter().map(Tool::name).collect())
 }
 
-/// The page reads only `form`. The other keys are released, and so they stay.
 async fn schema(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply {
     let document = input_document(&site.tool(&parameters)?)?;
-    let mut reply = json!({"root": document.root, "definitions": document.definitions});
-    reply["form"] = form::describe(document);
-    Ok(Json(reply))
+    Ok(Json(form::describe(document)))
 }
 
 /// One tool's part of what `export` and `check` print. The whole set is bound, since a tool's
@@ -175,25 +172,13 @@ async fn preview(
     let tool = site.tool(&parameters)?;
     let text = site.arguments(&tool, &headers, body).await?;
     let arguments = digits::read(&text).map_err(unprocessable)?;
-    let secrets = input_document(&tool)?.secrets_in(&arguments);
-    let secrets = secrets.into_iter().map(ptr::from_ref).collect();
-    Ok(exactly(&masked(&arguments, &secrets)))
+    Ok(exactly(
+        &input_document(&tool)?.masked(&arguments, "••••••"),
+    ))
 }
 
-/// A copy of a value, with dots for each part of it that is among `secrets`.
-fn masked(value: &Value, secrets: &HashSet<*const Value>) -> Value {
-    match value {
-        _ if secrets.contains(&ptr::from_ref(value)) => "••••••".into(),
-        Value::Array(items) => items.iter().map(|item| masked(item, secrets)).collect(),
-        Value::Object(fields) => fields
-            .iter()
-            .map(|(name, field)| (name, masked(field, secrets)))
-            .collect(),
-        _ => value.clone(),
-    }
-}
-
-/// When the page cancels, the connection closes and this future is dropped, which cancels the call.
+/// A line for each question that the call has, and then one with its outcome. When the page cancels, the
+/// connection closes and the body is dropped, which cancels the call.
 async fn run(
     State(site): State<Arc<Site>>,
     parameters: Parameters,
@@ -202,14 +187,35 @@ async fn run(
 ) -> Result<Response, Refused> {
     let tool = site.tool(&parameters)?;
     let input = standard_tool::Json::from_text(site.arguments(&tool, &headers, body).await?);
-    let outcome = match tool.execute(input, site.context.clone()).await {
-        Ok(output) => {
-            let media: Value = output.media().iter().map(media).collect();
-            json!({"output": {"value": call::value(&output), "text": output.text(), "media": media}})
-        }
-        Err(error) => failure(&tool, &error),
-    };
-    Ok(exactly(&outcome))
+    let lines = site
+        .questions
+        .during(site.context.clone(), |context| async move {
+            digits::write(&match tool.execute(input, context).await {
+                Ok(output) => {
+                    let media: Value = output.media().iter().map(media).collect();
+                    let value = digits::read_output(output.json());
+                    json!({"output": {"value": value, "text": output.text(), "media": media}})
+                }
+                Err(error) => failure(&tool, &error),
+            })
+        });
+    Ok((
+        [(CONTENT_TYPE, "application/jsonl")],
+        Body::from_stream(lines),
+    )
+        .into_response())
+}
+
+/// The user's yes or no. Another site's form can't post JSON.
+async fn answer(
+    State(site): State<Arc<Site>>,
+    Json((id, is_approved)): Json<(String, bool)>,
+) -> StatusCode {
+    if site.questions.answer(&id, is_approved) {
+        StatusCode::NO_CONTENT
+    } else {
+        StatusCode::NOT_FOUND
+    }
 }
 
 fn media(item: &Attachment) -> Value {
@@ -233,5 +239,6 @@ fn failure(tool: &Tool, error: &Error) -> Value {
         terminal::warn(format!("`{}`: {}", tool.name(), Failure::of_call(error)));
     }
     let (kind, message) = (error.kind().as_str(), error.to_string());
-    json!({"error": {"kind": kind, "message": message, "issues": error.issues(), "data": error.data()}})
+    let data = error.data_json().as_ref().map(digits::read_output);
+    json!({"error": {"kind": kind, "message": message, "issues": error.issues(), "data": data}})
 }

@@ -3,6 +3,7 @@
 mod api;
 mod assets;
 mod form;
+mod questions;
 
 use std::{future::IntoFuture, sync::Arc, time::Duration};
 

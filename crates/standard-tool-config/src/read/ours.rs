@@ -13,7 +13,10 @@ use super::{
     keys::Keys,
     variables::{Forms, Variables},
 };
-use crate::{ConfigError, plan::Rules};
+use crate::{
+    ConfigError,
+    plan::{Pin, Rules},
+};
 
 pub(super) const KEY: &str = "standard-tool";
 
@@ -71,7 +74,7 @@ fn settings(keys: Keys<'_>, variables: &mut Variables<'_>) -> Result<Ours, Confi
             read_only: keys.switch("readOnly")? == Some(true),
         },
         pins: pins(keys, variables)?,
-        is_open: keys.switch("closed")? == Some(false),
+        is_closed: keys.switch("closed")?,
         output_limit: keys.read("outputLimit", "a whole number of bytes above zero", bytes)?,
     };
     let openapi = keys.text("openapi")?;
@@ -87,10 +90,7 @@ fn bytes(value: &Value) -> Option<usize> {
     value.as_u64().filter(|bytes| *bytes > 0)?.try_into().ok()
 }
 
-fn pins(
-    keys: Keys<'_>,
-    variables: &mut Variables<'_>,
-) -> Result<Vec<(String, Value)>, ConfigError> {
+fn pins(keys: Keys<'_>, variables: &mut Variables<'_>) -> Result<Vec<Pin>, ConfigError> {
     let Some(Keys(fields)) = keys.object("pin")? else {
         return Ok(Vec::new());
     };
@@ -104,5 +104,10 @@ fn pins(
             _ => {}
         }
     }
-    Ok(pins)
+    let pin = |(name, value): (String, Value)| Pin {
+        is_from_environment: fields[&name] != value,
+        name,
+        value,
+    };
+    Ok(pins.into_iter().map(pin).collect())
 }

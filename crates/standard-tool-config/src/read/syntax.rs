@@ -2,9 +2,12 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use jsonc_parser::{ParseOptions, errors::ParseErrorKind};
+use jsonc_parser::{JsonValue, ParseOptions, errors::ParseErrorKind};
 use serde_json::Value;
 
+use standard_tool_schema::digits;
+
+use super::ours::KEY;
 use crate::{ConfigError, limits::MAX_FILE_BYTES};
 
 pub(super) fn load(path: &Path) -> Result<String, ConfigError> {
@@ -53,13 +56,43 @@ fn json(text: &str) -> Result<Value, ConfigError> {
         allow_extended_string_escapes: false,
         ..ParseOptions::default()
     };
-    jsonc_parser::parse_to_serde_value(text, &options).map_err(|error| {
+    let mut tree = jsonc_parser::parse_to_serde_value(text, &options).map_err(|error| {
         let hint = match error.kind() {
             ParseErrorKind::String(_) => r"; within a string, write a backslash as \\",
             _ => "",
         };
         ConfigError::invalid(format!("it is not JSON: {error}{hint}"))
-    })
+    })?;
+    if text.contains(KEY)
+        && let Ok(Some(written)) = jsonc_parser::parse_to_value(text, &options)
+    {
+        keep_digits(&written, &mut tree, false);
+    }
+    Ok(tree)
+}
+
+/// Has the numbers of each pin stay as they were written.
+fn keep_digits(written: &JsonValue<'_>, tree: &mut Value, is_pinned: bool) {
+    match (written, tree) {
+        (JsonValue::Number(text), number) if is_pinned => {
+            if let Ok(exact) = digits::read(text) {
+                *number = exact;
+            }
+        }
+        (JsonValue::Array(written), Value::Array(items)) => {
+            for (written, item) in written.iter().zip(items) {
+                keep_digits(written, item, is_pinned);
+            }
+        }
+        (JsonValue::Object(written), Value::Object(fields)) => {
+            for (key, field) in fields {
+                if let Some(written) = written.get(key) {
+                    keep_digits(written, field, is_pinned || key == "pin");
+                }
+            }
+        }
+        _ => {}
+    }
 }
 
 fn toml(text: &str) -> Result<Value, ConfigError> {

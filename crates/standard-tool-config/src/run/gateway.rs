@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fmt, path::PathBuf, sync::Arc, time::Duration};
 
-use standard_tool::{BoxFuture, Tool, ToolSet};
+use standard_tool::{BoxFuture, Skipped, Tool, ToolSet};
 use standard_tool_mcp::RawList;
 use tokio::sync::watch;
 
@@ -96,15 +96,18 @@ impl Gateway {
 
     /// The tools that are left out: one that can't be read, one that has lost a pinned field, and
     /// both of two that would have the same name.
-    pub fn skipped(&self) -> Vec<SkippedTool> {
+    pub fn skipped(&self) -> Vec<Skipped> {
         let servers = self.servers.borrow();
         let owners = owners(&servers);
         let mut skipped = Vec::new();
         for server in servers.iter() {
-            for (name, reason) in server.status.iter().flat_map(|status| &status.list.skipped) {
-                let (name, reason) = (name.clone(), reason.clone());
-                skipped.push(SkippedTool { name, reason });
-            }
+            skipped.extend(
+                server
+                    .status
+                    .iter()
+                    .flat_map(|status| &status.list.skipped)
+                    .cloned(),
+            );
             for tool in server.tools() {
                 if let [first, others @ ..] = &owners[tool.name()][..]
                     && *first == server.name
@@ -114,8 +117,7 @@ impl Gateway {
                         "the servers `{first}` and `{}` each have a tool of this name; give one another `prefix`",
                         others.join("` and `")
                     );
-                    let name = tool.name().to_owned();
-                    skipped.push(SkippedTool { name, reason });
+                    skipped.push(Skipped::new(tool.name(), reason));
                 }
             }
         }
@@ -193,30 +195,5 @@ impl fmt::Debug for Gateway {
         f.debug_list()
             .entries(servers.iter().map(|server| &server.name))
             .finish()
-    }
-}
-
-/// A tool that a [`Gateway`] leaves out.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SkippedTool {
-    name: String,
-    reason: String,
-}
-
-impl SkippedTool {
-    /// The name that it would have, with its server's prefix.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Why it is left out.
-    pub fn reason(&self) -> &str {
-        &self.reason
-    }
-}
-
-impl fmt::Display for SkippedTool {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.name, self.reason)
     }
 }

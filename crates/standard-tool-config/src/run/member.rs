@@ -54,15 +54,11 @@ pub(super) struct Member {
 
 impl Member {
     pub(super) fn new(plan: Plan, prefix: String, environment: Environment) -> Self {
-        let mut rules = plan.rules.clone();
-        // The importer pins by itself, and also what is no argument, such as a header.
-        if matches!(plan.endpoint, Endpoint::OpenApi { .. }) {
-            rules.pins.clear();
-        }
+        let shaper = Shaper::new(plan.rules.clone(), prefix);
         Self {
             plan,
             environment,
-            shaper: Shaper::new(rules, prefix),
+            shaper,
         }
     }
 
@@ -147,18 +143,15 @@ impl Member {
         for (name, value) in headers {
             api = api.header(name, value);
         }
-        for (name, value) in &self.plan.rules.pins {
-            api = api.pin(name, value.clone());
+        for pin in &self.plan.rules.pins {
+            api = api.expect_pin(&pin.name);
         }
         if let Some(timeout) = self.plan.call_timeout {
             api = api.timeout(timeout);
         }
         let import = api.import()?;
-        let skipped = import.skipped().iter();
         Ok(List {
-            skipped: skipped
-                .map(|tool| (tool.name().to_owned(), tool.reason().to_owned()))
-                .collect(),
+            skipped: import.skipped().to_vec(),
             tools: import.into_tools(),
         })
     }
@@ -172,11 +165,9 @@ impl Member {
         {
             return Status::failed(failure);
         }
-        let skipped = client.skipped().into_iter();
-        let skipped = skipped.map(|tool| (tool.name().to_owned(), tool.reason().to_owned()));
         let list = List {
             tools,
-            skipped: skipped.collect(),
+            skipped: client.skipped(),
         };
         let mut status = self.shaped(Ok(list), client.instructions());
         status.failure = status.failure.or(failure);

@@ -6,6 +6,6 @@ mod member;
 mod secrets;
 mod shape;
 
+pub use gateway::Gateway;
 pub(crate) use gateway::start;
-pub use gateway::{Gateway, SkippedTool};
 pub(crate) use member::Mode;

@@ -3,8 +3,7 @@
 //! Every variable, header and pin may be one. Of the arguments only those that look it are, since
 //! "cannot find module" is of no use without the module.
 
-use serde_json::Value;
-use standard_tool::__private::redact;
+use standard_tool::__private::Redactor;
 use url::Url;
 
 use crate::plan::{Endpoint, Plan};
@@ -21,16 +20,16 @@ const SECRET_WORDS: [&str; 7] = [
     "token",
 ];
 
-pub(super) struct Secrets(Vec<Value>);
+pub(super) struct Secrets(Redactor);
 
 impl Secrets {
     pub(super) fn of(plan: &Plan) -> Self {
-        let mut secrets = Self(Vec::new());
+        let mut secrets = Self(Redactor::default());
         for value in &plan.variables {
             secrets.add(value);
         }
-        for (_, value) in &plan.rules.pins {
-            secrets.0.push(value.clone());
+        for pin in &plan.rules.pins {
+            secrets.0.add(&pin.value);
         }
         let (url, settings) = match &plan.endpoint {
             Endpoint::Command { program, .. } => {
@@ -54,11 +53,11 @@ impl Secrets {
     }
 
     pub(super) fn blank(&self, text: &str) -> String {
-        redact(text, &self.0.clone().into())
+        self.0.text(text)
     }
 
     fn add(&mut self, secret: &str) {
-        self.0.push(secret.into());
+        self.0.add(&secret.into());
     }
 
     /// The value, and the parts that may be quoted alone: a password, or what follows `Bearer`.

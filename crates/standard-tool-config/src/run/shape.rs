@@ -2,15 +2,18 @@
 
 use std::collections::HashSet;
 
-use standard_tool::{__private::StandingPin, ToolSet};
+use standard_tool::{__private::StandingPin, Skipped, ToolSet};
 
-use crate::{ConfigError, plan::Rules};
+use crate::{
+    ConfigError,
+    plan::{Pin, Rules},
+};
 
-/// A server's tools, and the names of those that are left out, with the reasons.
+/// A server's tools, and those that are left out.
 #[derive(Clone, Default)]
 pub(super) struct List {
     pub(super) tools: ToolSet,
-    pub(super) skipped: Vec<(String, String)>,
+    pub(super) skipped: Vec<Skipped>,
 }
 
 pub(super) struct Shaper {
@@ -25,9 +28,12 @@ pub(super) struct Shaper {
 
 impl Shaper {
     pub(super) fn new(rules: Rules, prefix: String) -> Self {
-        let names = rules.pins.iter().map(|(name, _)| name.clone());
+        let standing = |pin: Pin| {
+            StandingPin::new(pin.name, move |_, _| pin.value.clone())
+                .from_environment(pin.is_from_environment)
+        };
         Self {
-            pins: names.map(StandingPin::new).collect(),
+            pins: rules.pins.iter().cloned().map(standing).collect(),
             rules,
             prefix,
             is_proven: false,
@@ -44,9 +50,13 @@ impl Shaper {
             mut tools,
             mut skipped,
         } = self.select(list);
-        for (pin, (_, value)) in self.pins.iter_mut().zip(&self.rules.pins) {
-            let (pinned, withdrawn) = pin.apply(&tools, |_| value.clone());
-            if let Some((_, reason)) = withdrawn.first().filter(|_| !self.is_proven) {
+        for pin in &mut self.pins {
+            let (pinned, withdrawn) = pin.apply(&tools);
+            if let Some(reason) = withdrawn
+                .first()
+                .filter(|_| !self.is_proven)
+                .map(Skipped::reason)
+            {
                 return Err(ConfigError::invalid(format!(
                     "{reason}. Mend the `pin`, or `exclude` the tool"
                 )));
@@ -56,13 +66,13 @@ impl Shaper {
         }
         self.is_proven = true;
 
-        if !self.rules.is_open {
-            tools = tools.closed();
-        }
+        tools = if self.rules.is_closed == Some(false) {
+            tools.open()
+        } else {
+            tools.closed()
+        };
         tools = tools.prefixed(&self.prefix);
-        for (name, _) in &mut skipped {
-            name.insert_str(0, &self.prefix);
-        }
+        let skipped = skipped.iter().map(|it| it.prefixed(&self.prefix)).collect();
         if let Some(bytes) = self.rules.output_limit {
             tools = tools.output_limit(bytes);
         }
@@ -94,7 +104,8 @@ impl Shaper {
             allowed.as_ref().is_none_or(|names| names.contains(name)) && !denied.contains(name)
         };
         let tools = tools.filter(|tool| client_keeps(&tool.name().to_owned()));
-        skipped.retain(|(name, _)| client_keeps(name) && rules.selection.keeps(name));
+        skipped
+            .retain(|it| client_keeps(&it.name().to_owned()) && rules.selection.keeps(it.name()));
         List {
             tools: rules.selection.apply(&tools),
             skipped,

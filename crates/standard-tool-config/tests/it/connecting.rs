@@ -13,7 +13,7 @@ fn tools(fields: &[(&str, &str)]) -> ToolSet {
         let definition = definition.with_input_schema(RawSchema::new(schema).unwrap());
         Tool::from_definition(definition, |input, _| async { Ok(Output::new(input)) })
     };
-    ToolSet::from_tools(fields.iter().map(tool)).unwrap()
+    ToolSet::from_tools(fields.iter().map(tool)).unwrap().open()
 }
 
 async fn serve(tools: ToolSet) -> (String, Updater) {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use rmcp::model::{CallToolRequest, CallToolRequestParams, ClientRequest};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use standard_tool::{Context, Definition, Error, ErrorKind, Issue, Json, Output, Tool};
+use standard_tool_schema::digits;
 
 use super::{
     ClientError,
@@ -73,11 +74,11 @@ impl Imported {
     }
 }
 
-/// Text goes as it came, and so keeps its digits, unless the server might read it otherwise than our validator did.
+/// Text goes as it came, unless the server might read it otherwise than our validator did.
 fn arguments(input: Json) -> Result<Box<RawValue>, Error> {
     let raw = match input.as_text().is_some_and(is_plain) {
         true => RawValue::from_string(input.into_text()),
-        false => to_raw_value(&input.into_value()?),
+        false => RawValue::from_string(digits::write(&digits::read_input(input)?)),
     };
     let raw = raw.map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?;
     if !raw.get().starts_with('{') {

@@ -43,7 +43,7 @@ impl Envelope<'_> {
     /// Some servers write both fields, the unused one as null.
     fn reply(&self) -> Reply {
         match (self.error, self.result) {
-            (Some(error), _) => match serde_json::from_str(error.get()) {
+            (Some(error), _) => match standard_tool_schema::digits::read(error.get()) {
                 Ok(error) => Reply::Error(error),
                 Err(error) => Reply::Unreadable(error.to_string()),
             },

@@ -32,7 +32,7 @@ use standard_tool::ToolSet;
 use tokio::sync::watch;
 
 use self::{builder::Endpoint, snapshot::Snapshot, source::Source};
-use crate::Skipped;
+use standard_tool::Skipped;
 
 /// A connection to an MCP server, whose tools it gives as standard tools.
 ///
@@ -146,7 +146,7 @@ impl ClientBuilder {
     /// which the calls will run too, wherever they are awaited.
     pub async fn connect(self) -> Result<Client, ClientError> {
         let mut client = Client::new(Source::new(self, false)?);
-        client.refresh().await?;
+        _ = client.refresh().await?;
         client.seen.mark_unchanged();
         Ok(client)
     }

@@ -10,7 +10,9 @@ use standard_tool::{BoxFuture, ToolSet};
 use tokio::sync::watch;
 
 use super::{ClientError, call, pages::Listing, source::Source};
-use crate::{RawList, Skipped, entry::marks_a_header, list};
+use standard_tool::Skipped;
+
+use crate::{RawList, entry::marks_a_header, list};
 
 const MISROUTED: &str = "its input schema has an invalid `x-mcp-header`: each must name a different header, on a \
                          string, integer or boolean that is reached through `properties` alone";

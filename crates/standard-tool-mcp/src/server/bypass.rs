@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rmcp::model::{CallToolResult, ContentBlock, JsonRpcResponse, JsonRpcVersion2_0, RequestId};
 use standard_tool::Json;
+use standard_tool_schema::digits;
 
 use crate::wire::write::CallResult;
 
@@ -49,7 +50,11 @@ impl Bypass {
             id,
             result,
         };
-        self.reply.replace(serde_json::to_vec(&reply).ok());
+        self.reply.replace(
+            serde_json::to_string(&reply)
+                .ok()
+                .map(|text| digits::restore(text).into_bytes()),
+        );
         let lost = "the call ran, but its result was lost, since another request had the same id";
         CallToolResult::error(vec![ContentBlock::text(lost)])
     }

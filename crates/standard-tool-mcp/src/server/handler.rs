@@ -12,9 +12,11 @@ use rmcp::{
 };
 use serde_json::Value;
 use standard_tool::{CallId, Context, Error, ErrorKind, Json, Output, StandardTool, Tool};
-use standard_tool_schema::ops::object_root::{INPUT, ObjectRoot, wrap_issues};
+use standard_tool_schema::{
+    digits,
+    ops::object_root::{INPUT, ObjectRoot, wrap_issues},
+};
 use tokio::sync::watch;
-use tracing::Instrument;
 
 use super::{Request, ServerError, bypass::Bypass, caller::Caller, progress, shared::Shared};
 use crate::wire::write;
@@ -155,29 +157,23 @@ impl ServerHandler for Handler {
         let arguments =
             text.unwrap_or_else(|| Value::Object(call.arguments.unwrap_or_default()).into());
         let input = match listing.input_is_wrapped {
-            true => arguments
-                .into_value()
+            true => digits::read_input(arguments)
                 .and_then(ObjectRoot::unwrap_input)
-                .map(Json::from),
+                .map(digits::release),
             false => Ok(arguments),
         };
 
-        let span = tracing::info_span!(
-            "tool_call",
-            tool = tool.name(),
-            outcome = tracing::field::Empty
-        );
         let context = context.with(CallId::new(request.id.to_string()));
         let run = |context| self.run(tool, input, context, &request);
         #[cfg(feature = "tracing")]
-        let run = |context| crate::trace::follow(&request, &span, context, run);
-        let running = run(context).instrument(span.clone());
+        let run = |context| crate::trace::follow(&request, context, run);
+        let running = run(context);
         let Some((outcome, has_reported)) = request.ct.run_until_cancelled(running).await else {
-            span.record("outcome", "cancelled");
+            tracing::info!(tool = tool.name(), outcome = "cancelled", "call ended");
             let message = "the call was cancelled; it may have taken effect";
             return Err(ErrorData::internal_error(message, None));
         };
-        log(&span, &outcome);
+        log(tool.name(), &outcome);
 
         let version = version(&request);
         let promise = listing.promise(&version);
@@ -196,21 +192,23 @@ impl ServerHandler for Handler {
 }
 
 /// A message may quote the arguments, so only faults of the program itself are logged with their cause.
-fn log(span: &tracing::Span, outcome: &Result<Output, Error>) {
-    span.record(
-        "outcome",
-        outcome
-            .as_ref()
-            .map_or_else(|error| error.kind().as_str(), |_| "ok"),
-    );
-    match outcome {
+fn log(tool: &str, result: &Result<Output, Error>) {
+    let outcome = result
+        .as_ref()
+        .map_or_else(|error| error.kind().as_str(), |_| "ok");
+    match result {
         Err(error) if error.kind() == ErrorKind::Internal => {
-            tracing::error!(parent: span, error = error as &dyn std::error::Error, "call failed");
+            tracing::error!(
+                tool,
+                outcome,
+                error = error as &dyn std::error::Error,
+                "call failed"
+            );
         }
         Err(error) if error.kind() == ErrorKind::InvalidOutput => {
-            tracing::error!(parent: span, "the result broke the tool's output schema");
+            tracing::error!(tool, outcome, "the result broke the tool's output schema");
         }
-        _ => tracing::info!(parent: span, "call ended"),
+        _ => tracing::info!(tool, outcome, "call ended"),
     }
 }
 

@@ -11,11 +11,10 @@ use rmcp::model::{ClientRequest, GetMeta};
 use rmcp::{RoleServer, service::RequestContext};
 use standard_tool::Context;
 
-/// Runs a call as part of its request's trace. `span` must not have been entered.
+/// Runs a call as part of its request's trace.
 #[cfg(feature = "server")]
 pub(crate) fn follow<Fut: Future>(
     request: &RequestContext<RoleServer>,
-    #[cfg_attr(not(feature = "opentelemetry-0_33"), expect(unused_variables))] span: &tracing::Span,
     mut context: Context,
     run: impl FnOnce(Context) -> Fut,
 ) -> impl Future<Output = Fut::Output> {
@@ -25,7 +24,7 @@ pub(crate) fn follow<Fut: Future>(
     }
     let running = run(context);
     #[cfg(feature = "opentelemetry-0_33")]
-    let running = opentelemetry_0_33::under(parent.as_ref(), span, running);
+    let running = opentelemetry_0_33::under(parent.as_ref(), running);
     running
 }
 

@@ -5,16 +5,13 @@
 //! format anyway.
 
 use opentelemetry_0_33::{Context, trace::TraceContextExt};
-use tracing::Span;
-use tracing_opentelemetry_0_34::OpenTelemetrySpanExt;
 
 use super::parent::Parent;
 
-/// Makes `parent` the parent of `span`, and of the spans that `call` opens.
+/// Makes `parent` the parent of the spans that `call` opens.
 #[cfg(feature = "server")]
 pub(super) fn under<Fut: Future>(
     parent: Option<&Parent>,
-    span: &Span,
     call: Fut,
 ) -> impl Future<Output = Fut::Output> + use<Fut> {
     use futures_util::future::Either;
@@ -31,15 +28,15 @@ pub(super) fn under<Fut: Future>(
         true,
         state.unwrap_or_default(),
     ));
-    // It fails if nothing exports the span, and then the span needs no parent.
-    _ = span.set_parent(remote.clone());
     Either::Right(call.with_context(remote))
 }
 
 /// The span that is running, if OpenTelemetry knows of one.
 #[cfg(feature = "client")]
 pub(super) fn current() -> Option<Parent> {
-    parent_in(&Span::current().context()).or_else(|| parent_in(&Context::current()))
+    use tracing_opentelemetry_0_34::OpenTelemetrySpanExt;
+
+    parent_in(&tracing::Span::current().context()).or_else(|| parent_in(&Context::current()))
 }
 
 #[cfg(feature = "client")]

@@ -5,7 +5,8 @@ use base64::{
     engine::{GeneralPurpose, general_purpose::PAD_INDIFFERENT},
 };
 use serde_json::{Map, Value, json};
-use standard_tool::Attachment;
+use standard_tool::{Attachment, Json};
+use standard_tool_schema::digits;
 
 use super::{NAME, TEXT_BLOCKS, joined};
 use crate::entry::{put_object, take_object, take_string};
@@ -24,16 +25,32 @@ pub(super) struct Blocks {
 }
 
 /// The blocks of `content`, for which some servers write one block, or bare text.
-pub(super) fn list(content: Option<Value>) -> Vec<Value> {
+pub(super) fn list(content: Value) -> Vec<Value> {
     let blocks = match content {
-        Some(Value::Array(blocks)) => blocks,
-        other => Vec::from_iter(other),
+        Value::Array(blocks) => blocks,
+        Value::Null => Vec::new(),
+        other => vec![other],
     };
     let block = |block| match block {
-        Value::String(text) => json!({"type": "text", "text": text}),
-        block => block,
+        Value::String(text) => {
+            json!({"type": "text", "text": digits::of(&text.as_str().into()).unwrap_or(&text)})
+        }
+        mut block => {
+            // rmcp's types read these as plain numbers.
+            for key in ["annotations", "size", "text"] {
+                block.get_mut(key).map(digits::round);
+            }
+            block
+        }
     };
     blocks.into_iter().map(block).collect()
+}
+
+/// Metadata without its stand-ins.
+pub(super) fn released(metadata: Object) -> impl Iterator<Item = (String, Json)> {
+    metadata
+        .into_iter()
+        .map(|(key, value)| (key, digits::release(value)))
 }
 
 pub(super) fn is_text(block: &Value) -> bool {
@@ -113,7 +130,7 @@ fn attachment(block: Value) -> Result<Attachment, &'static str> {
             mime_type = Some("application/json".into());
             Attachment::text_resource(
                 "attachment:",
-                Value::Object(std::mem::take(&mut block)).to_string(),
+                digits::write(&std::mem::take(&mut block).into()),
             )
         }
     };
@@ -122,9 +139,7 @@ fn attachment(block: Value) -> Result<Attachment, &'static str> {
         .into_iter()
         .fold(media, Attachment::with_mime_type);
     media = name.into_iter().fold(media, Attachment::with_name);
-    Ok(block
-        .into_iter()
-        .fold(media, |media, (key, value)| media.with_metadata(key, value)))
+    Ok(media.with_metadata_json(released(block)))
 }
 
 fn bytes(object: &mut Object, key: &str) -> Result<Vec<u8>, &'static str> {

@@ -1,9 +1,11 @@
 //! What a client receives.
 
 use rmcp::model::ErrorCode;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de::Error as _};
 use serde_json::{Map, Value, json, value::RawValue};
 use standard_tool::{Error, ErrorKind, Issue, Json, Output, PathSegment};
+
+use standard_tool_schema::digits;
 
 use super::{
     ERROR,
@@ -30,14 +32,20 @@ type Object = Map<String, Value>;
 struct CallResult<'a> {
     #[serde(default)]
     result_type: Value,
-    content: Option<Value>,
+    #[serde(default, deserialize_with = "exactly")]
+    content: Value,
     #[serde(borrow, default, deserialize_with = "even_null")]
     #[serde(alias = "structured_content")]
     structured_content: Option<&'a RawValue>,
     #[serde(default, alias = "is_error")]
     is_error: Value,
-    #[serde(default, rename = "_meta")]
+    #[serde(default, deserialize_with = "exactly", rename = "_meta")]
     meta: Value,
+}
+
+/// A field as a tree with [stand-ins](digits).
+fn exactly<'de, D: Deserializer<'de>>(field: D) -> Result<Value, D::Error> {
+    digits::read(<&RawValue>::deserialize(field)?.get()).map_err(D::Error::custom)
 }
 
 /// The outcome in the text of a `tools/call` result.
@@ -65,25 +73,25 @@ pub(crate) fn outcome(text: &str, has_output_schema: bool) -> Result<Output, Err
     };
     let list = blocks::list(result.content);
     if result.is_error == true || result.is_error == "true" || result.is_error == 1 {
-        let data = structured.and_then(|data| data.into_value().ok());
+        let data = structured.as_ref().map(digits::read_output);
         return Err(failure(list, data, meta));
     }
 
     let blocks = Blocks::read(list);
     if let Some(fault) = &blocks.fault {
         let text = blocks.text();
-        let value = value_and_text(structured, text, has_output_schema).into_value();
+        let value = digits::read_output(value_and_text(structured, text, has_output_schema).json());
         let error = malformed(fault);
         return Err(if value.is_null() {
             error
         } else {
-            error.with_data(value)
+            with_data(error, value)
         });
     }
     let mut output = value_and_text(structured, blocks.text(), has_output_schema);
     let (media, metadata) = blocks.into_extras(meta);
-    for (key, value) in metadata {
-        output = output.with_metadata(key, value);
+    if !metadata.is_empty() {
+        output = output.with_metadata_json(blocks::released(metadata));
     }
     Ok(media.into_iter().fold(output, Output::with_media))
 }
@@ -92,7 +100,7 @@ pub(crate) fn outcome(text: &str, has_output_schema: bool) -> Result<Output, Err
 fn held(text: &str) -> serde_json::Result<Json> {
     match !text.starts_with('"') && is_plain(text) {
         true => Ok(Json::from_text(text)),
-        false => serde_json::from_str::<Value>(text).map(Json::from),
+        false => digits::read(text).map(digits::release),
     }
 }
 
@@ -118,10 +126,8 @@ fn says_the_same(value: &Json, text: &str) -> bool {
     if value.as_text() == Some(text) {
         return true;
     }
-    let Ok(value) = value.clone().into_value() else {
-        return false;
-    };
-    value == text || serde_json::from_str::<Value>(text).is_ok_and(|parsed| parsed == value)
+    let value = digits::read_output(value);
+    value == text || digits::read(text).is_ok_and(|parsed| parsed == value)
 }
 
 fn failure(list: Vec<Value>, structured: Option<Value>, mut meta: Object) -> Error {
@@ -140,13 +146,15 @@ fn failure(list: Vec<Value>, structured: Option<Value>, mut meta: Object) -> Err
     let text = text.unwrap_or_else(|| "the tool failed, and the server gave no message".into());
     let mut error = with_kind_and_issues(text, detail);
     if let Some(data) = data {
-        error = error.with_data(data);
+        error = with_data(error, data);
     }
     let (media, metadata) = blocks.into_extras(meta);
-    for (key, value) in metadata {
-        error = error.with_metadata(key, value);
-    }
+    let error = error.with_metadata_json(blocks::released(metadata));
     media.into_iter().fold(error, Error::with_media)
+}
+
+fn with_data(error: Error, data: Value) -> Error {
+    error.with_data_json(Some(digits::release(data)))
 }
 
 fn with_kind_and_issues(text: String, mut detail: Object) -> Error {
@@ -184,21 +192,24 @@ pub(crate) fn protocol_error(error: &Value) -> Error {
     let failure = Error::new(kind, error_message(error));
     match &error["data"] {
         Value::Null => failure,
-        data => failure.with_data(data.clone()),
+        data => with_data(failure, data.clone()),
     }
 }
 
 pub(crate) fn error_message(error: &Value) -> String {
     let message = message_in(error).or_else(|| message_in(&error["data"]));
-    message.unwrap_or_else(|| format!("the server gave the error {error}"))
+    message.unwrap_or_else(|| format!("the server gave the error {}", digits::write(error)))
 }
 
 /// The words in an error that is a string, or has them under one of the usual names.
 fn message_in(error: &Value) -> Option<String> {
     let places = ["", "/message", "/error", "/error/message", "/detail"];
-    let mut texts = places
-        .into_iter()
-        .filter_map(|place| error.pointer(place)?.as_str());
+    let mut texts = places.into_iter().filter_map(|place| {
+        error
+            .pointer(place)
+            .filter(|it| digits::of(it).is_none())?
+            .as_str()
+    });
     texts
         .find(|text| !text.trim().is_empty())
         .map(str::to_owned)

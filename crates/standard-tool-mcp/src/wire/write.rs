@@ -11,6 +11,8 @@ use serde_json::{
 };
 use standard_tool::{Attachment, AttachmentKind, Error, Json, Output};
 
+use standard_tool_schema::digits;
+
 use super::{ERROR, NAME, TEXT_BLOCKS, joined};
 use crate::entry::{put_object, take, take_object};
 
@@ -25,7 +27,7 @@ pub(crate) enum Promise {
     WrappedValue,
 }
 
-/// A `tools/call` result, whose value is still text.
+/// A `tools/call` result, whose value is still text. The rest may have [stand-ins](digits).
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct CallResult {
@@ -47,10 +49,10 @@ impl CallResult {
         }
     }
 
-    /// The same for rmcp to write.
+    /// The same for rmcp to write. The transport [restores](digits::restore) its numbers.
     pub(crate) fn into_tree(mut self) -> CallToolResult {
         if let Some(value) = self.structured_content {
-            self.rest.structured_content = serde_json::from_str(value.get()).ok();
+            self.rest.structured_content = digits::read(value.get()).ok();
         }
         self.rest
     }
@@ -73,7 +75,7 @@ pub(crate) fn success(
         None if is_null && !output.media().is_empty() => None,
         None => string.or_else(|| Some(value.get().to_owned())),
     };
-    let mut meta = owned(output.metadata());
+    let mut meta = owned(output.metadata_json());
     let content = content(text, output.media(), &mut meta, version);
 
     let mut result = CallResult::new(CallToolResult::success(content), meta, version);
@@ -96,20 +98,20 @@ fn as_text(json: Json) -> Box<RawValue> {
 }
 
 pub(crate) fn failure(error: &Error, promise: Promise, version: &ProtocolVersion) -> CallResult {
-    let mut meta = owned(error.metadata());
+    let mut meta = owned(error.metadata_json());
     let content = content(Some(error.to_string()), error.media(), &mut meta, version);
     let mut result = CallToolResult::error(content);
     let mut detail = json!({"kind": error.kind().as_str()});
     if !error.issues().is_empty() {
         detail["issues"] = json!(error.issues());
     }
-    match error.data() {
-        Some(data) if repeats_media(data, error.media()) => {}
+    match error.data_json().as_ref().map(digits::read_output) {
+        Some(data) if repeats_media(&data, error.media()) => {}
         // Some clients hold even a failure's structured content to the output schema.
         Some(data) if data.is_object() && promise == Promise::Nothing => {
-            result.structured_content = Some(data.clone())
+            result.structured_content = Some(data)
         }
-        Some(data) => detail["data"] = data.clone(),
+        Some(data) => detail["data"] = data,
         None => {}
     }
     meta.insert(ERROR.to_owned(), detail);
@@ -123,9 +125,9 @@ fn repeats_media(data: &Value, media: &[Attachment]) -> bool {
     is_alone && !media.is_empty() && blocks.len() == media.len() && blocks[0]["type"].is_string()
 }
 
-fn owned<'a>(metadata: impl Iterator<Item = (&'a str, &'a Value)>) -> Map<String, Value> {
+fn owned<'a>(metadata: impl Iterator<Item = (&'a str, Json)>) -> Map<String, Value> {
     metadata
-        .map(|(key, value)| (key.to_owned(), value.clone()))
+        .map(|(key, value)| (key.to_owned(), digits::read_output(&value)))
         .collect()
 }
 
@@ -187,7 +189,7 @@ fn block(media: &Attachment, version: &ProtocolVersion) -> Option<ContentBlock> 
         }
     };
     let fields = block.as_object_mut()?;
-    let mut metadata = owned(media.metadata());
+    let mut metadata = owned(media.metadata_json());
     let mut extras = take_object(&mut metadata, "_meta");
     if let Some(resource) = fields.get_mut("resource").and_then(Value::as_object_mut) {
         put_object(

@@ -104,7 +104,7 @@ async fn a_dead_server_is_unavailable_until_a_refresh() {
             format!("MCP server `sh`: its process ended (exit status: 7); the call {effect}")
         );
     }
-    client.refresh().await.unwrap();
+    _ = client.refresh().await.unwrap();
     run(&tools, "counts", json!({})).await.unwrap();
 
     client.shutdown().await;

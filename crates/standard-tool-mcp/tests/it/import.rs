@@ -40,7 +40,7 @@ async fn scripted(
 }
 
 fn entry(name: &str) -> Value {
-    json!({"name": name, "inputSchema": {"type": "object", "properties": {"n": {"type": "integer"}}}})
+    json!({"name": name, "inputSchema": {"type": "object", "properties": {"n": {"type": "integer"}, "give": {}}}})
 }
 
 /// A server whose tool `t` gives the result that its argument `give` holds.
@@ -117,6 +117,7 @@ async fn a_result_is_not_refused_for_a_format_and_is_kept_when_it_is_refused() {
         "format": {"type": "integer"},
     });
     let mut tool = entry("t");
+    tool["inputSchema"] = json!({"type": "object"});
     tool["outputSchema"] = json!({"type": "object", "properties": properties});
     let url = scripted(move |method, params| {
         Ok(match method {

@@ -46,7 +46,11 @@ fn a_broken_entry_is_named_and_hides_no_other() {
         {"name": "bad_output", "inputSchema": {}, "outputSchema": {"$ref": "#/nowhere"}, "description": null},
     ]))
     .unwrap();
-    let skipped: Vec<_> = saved.skipped().iter().map(list::Skipped::name).collect();
+    let skipped: Vec<_> = saved
+        .skipped()
+        .iter()
+        .map(standard_tool::Skipped::name)
+        .collect();
     assert_eq!(
         skipped,
         ["tools[1]", "tools[2]", "a", "bad", "other_format"]

@@ -318,11 +318,11 @@ async fn each_call_has_a_span_without_its_arguments() {
     }
     let log = String::from_utf8(log.0.lock().unwrap().clone()).unwrap();
     assert!(
-        log.contains(r#"tool_call{tool="traced" outcome="ok"}"#),
+        log.contains(r#"call ended tool="traced" outcome="ok""#),
         "{log}"
     );
     assert!(
-        log.contains(r#"tool_call{tool="traced" outcome="invalid_input"}"#),
+        log.contains(r#"call ended tool="traced" outcome="invalid_input""#),
         "{log}"
     );
     assert!(!log.contains("-of-trace"), "{log}");

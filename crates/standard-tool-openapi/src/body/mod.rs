@@ -19,7 +19,7 @@ use crate::{
         body::{Body, Content, Encoding, PartEncoding},
         style::Style,
     },
-    document::{Document, entries, reference, text},
+    document::{Document, entries, text},
     error::{Reason, quoted},
     location::Location,
     media_type::concrete,
@@ -32,7 +32,7 @@ const WHOLE: &str = "body";
 pub(crate) fn plan<'a>(
     node: &'a Value,
     converter: &mut Converter<'a>,
-    arguments: &mut Arguments<'a, '_>,
+    arguments: &mut Arguments<'a>,
 ) -> Result<Option<Body>, Reason> {
     let document = arguments.document;
     let node = document.resolve(node)?;
@@ -43,9 +43,7 @@ pub(crate) fn plan<'a>(
         return Ok(None);
     };
     let untyped = untyped_files(document, &choice)?;
-    // The first release passed over a media type that is a reference, and so gave one argument.
-    let is_referenced = reference(&node["content"][choice.media_type]).is_some();
-    let object = if choice.encoding.is_structured() && !is_referenced {
+    let object = if choice.encoding.is_structured() {
         Object::read(document, &choice.media["schema"])?
     } else {
         None
@@ -72,7 +70,7 @@ pub(crate) fn plan_query_string<'a>(
     name: &str,
     node: &'a Value,
     converter: &mut Converter<'a>,
-    arguments: &mut Arguments<'a, '_>,
+    arguments: &mut Arguments<'a>,
 ) -> Result<Body, Reason> {
     let document = arguments.document;
     let choice = choose(document, &node["content"])?.ok_or("it has no `content`")?;
@@ -93,7 +91,7 @@ fn whole<'a>(
     node: &'a Value,
     choice: &Choice<'a>,
     converter: &mut Converter<'a>,
-    arguments: &mut Arguments<'a, '_>,
+    arguments: &mut Arguments<'a>,
 ) -> Result<Field, Reason> {
     let (document, schema) = (arguments.document, &choice.media["schema"]);
     refuse_pins_inside(schema, arguments)?;
@@ -136,16 +134,13 @@ fn recipe<'a>(
 }
 
 /// A pin that the caller could get around is worse than a missing tool.
-fn refuse_pins_inside<'a>(
-    schema: &'a Value,
-    arguments: &mut Arguments<'a, '_>,
-) -> Result<(), Reason> {
+fn refuse_pins_inside<'a>(schema: &'a Value, arguments: &Arguments<'a>) -> Result<(), Reason> {
     let document = arguments.document;
     let properties =
         document.properties(&document.reach(schema, &["allOf", "anyOf", "oneOf", "items"])?)?;
     match properties
         .iter()
-        .find(|(name, _)| arguments.pin(Location::Body, name).is_some())
+        .find(|(name, _)| arguments.is_pinned(name))
     {
         Some((name, _)) => Err(format!(
             "{} can't be pinned inside a list, a choice of objects or a whole query",

@@ -81,7 +81,7 @@ impl<'a> Object<'a> {
         encoding: Encoding,
         untyped_files: &HashMap<&str, Stock>,
         converter: &mut Converter<'a>,
-        arguments: &mut Arguments<'a, '_>,
+        arguments: &mut Arguments<'a>,
     ) -> Result<Content, Reason> {
         let mode = if encoding == Encoding::Multipart {
             Mode::Part
@@ -89,10 +89,8 @@ impl<'a> Object<'a> {
             Mode::Input
         };
         let declared = self.fields(arguments.document)?;
-        let always_sent = body_required
-            || declared
-                .iter()
-                .any(|field| arguments.pin(Location::Body, field.name).is_some());
+        let always_sent =
+            body_required || declared.iter().any(|field| arguments.is_pinned(field.name));
 
         let mut fields = Vec::new();
         for Declared {

@@ -5,9 +5,10 @@ use std::{sync::OnceLock, time::Instant};
 use http::StatusCode;
 use reqwest::{Request, redirect::Policy};
 use standard_tool::{Context, Error, ErrorKind, Json, Output};
+use standard_tool_schema::digits;
 
 use super::{
-    Endpoint, numbers,
+    Endpoint,
     redirect::{self, Step},
     request,
     response::Received,
@@ -36,7 +37,7 @@ impl Client {
         input: Json,
         context: Context,
     ) -> Result<Output, Error> {
-        let arguments = numbers::read_arguments(input, schema)?;
+        let arguments = digits::read_input(input)?;
         let written = request::build(endpoint, &self.settings, arguments.clone(), &context)?;
         let origin = written.url.origin().ascii_serialization();
         let mut request = self
@@ -52,12 +53,11 @@ impl Client {
 
         let received = self.exchange(request, &origin).await?;
         if received.succeeded() {
-            return received.into_output(&endpoint.name, &written.credentials);
+            return received.into_output(&endpoint.name, &written.secrets);
         }
-        let mut secrets = written.credentials;
-        let marked = schema.document().secrets_in(&arguments);
-        for value in written.pinned.iter().chain(marked) {
-            secrets.add_value(value);
+        let mut secrets = written.secrets;
+        for marked in schema.document().secrets_in(&arguments) {
+            secrets.add(marked);
         }
         Err(received.into_error(&secrets))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use http::Method;
 use reqwest::Url;
 
-use super::{body::Body, style::Style, template::Template, values::Slot};
+use super::{body::Body, style::Style, template::Template};
 use crate::{error::Reason, location::Location, reserved::Reserved};
 
 /// Everything needed to make one operation's requests.
@@ -15,7 +15,8 @@ pub(crate) struct Endpoint {
     /// The error says why there is none, and what to do.
     pub(crate) server: Result<Url, Reason>,
     pub(crate) template: Template,
-    pub(crate) slots: Vec<Slot>,
+    /// The argument that supplies each parameter and body field.
+    pub(crate) slots: Vec<String>,
     pub(crate) parameters: Vec<Parameter>,
     /// A parameter that is the whole query. It is written as a body is.
     pub(crate) query_string: Option<Body>,

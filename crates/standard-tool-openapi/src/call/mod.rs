@@ -2,14 +2,13 @@
 
 pub(crate) mod body;
 mod client;
+mod credentials;
 mod endpoint;
 mod multipart;
-mod numbers;
 mod query_string;
 mod redirect;
 mod request;
 mod response;
-mod secrets;
 pub(crate) mod style;
 pub(crate) mod template;
 mod values;
@@ -18,5 +17,4 @@ pub(crate) use self::{
     client::Client,
     endpoint::{Endpoint, Parameter},
     redirect::is_read,
-    values::Slot,
 };

@@ -8,12 +8,11 @@ use http::{
 };
 use reqwest::{Method, Url};
 use serde_json::Value;
-use standard_tool::{Context, Error, ErrorKind};
+use standard_tool::{__private::Redactor, Context, Error, ErrorKind};
 use standard_tool_schema::digits;
 
 use super::{
-    Endpoint, Parameter, query_string,
-    secrets::Secrets,
+    Endpoint, Parameter, credentials, query_string,
     style::{self, Escape},
     values::Values,
 };
@@ -23,8 +22,8 @@ pub(super) struct Request {
     pub(super) url: Url,
     pub(super) headers: HeaderMap,
     pub(super) body: Option<Vec<u8>>,
-    pub(super) credentials: Secrets,
-    pub(super) pinned: Vec<Value>,
+    /// Its credentials, and the secret pins of the call.
+    pub(super) secrets: Redactor,
 }
 
 /// The parameters, written out.
@@ -65,9 +64,8 @@ pub(super) fn build(
     input: Value,
     context: &Context,
 ) -> Result<Request, Error> {
-    let mut values = Values::new(&endpoint.slots, settings, input, context)?;
-    let pinned = values.pinned().cloned().collect();
-    let (mut parts, mut secrets) = (Parts::default(), Secrets::default());
+    let mut values = Values::new(&endpoint.slots, settings, input);
+    let (mut parts, mut secrets) = (Parts::default(), Redactor::of(context));
     for parameter in &endpoint.parameters {
         let Some(mut value) = values.take(parameter.slot).filter(|value| !value.is_null()) else {
             continue;
@@ -76,9 +74,6 @@ pub(super) fn build(
             value = digits::write(&value).into();
         }
         let (location, slot) = (parameter.location, parameter.slot);
-        if endpoint.reserved.contains(location, &parameter.name) {
-            secrets.add(&style::plain(&value));
-        }
         if matches!(location, Location::Query | Location::Cookie) {
             let checked = values.check_keys(parameter.style, &value, |key| {
                 endpoint.reserved.contains(location, key)
@@ -114,7 +109,7 @@ pub(super) fn build(
             format!("there is nowhere to send the request: {reason}"),
         )
     })?;
-    secrets.add_url(&url);
+    credentials::add_url(&mut secrets, &url);
     url.set_path(&format!("{}{path}", url.path().trim_end_matches('/')));
     let query = [url.query().unwrap_or_default().to_owned(), fixed_query]
         .into_iter()
@@ -128,9 +123,9 @@ pub(super) fn build(
     let mut headers = parts.headers;
     set(&mut headers, ACCEPT, &endpoint.accept)?;
     let supplied = supplied_headers(settings, context)?;
-    supplied
-        .values()
-        .for_each(|value| secrets.add_header(&String::from_utf8_lossy(value.as_bytes())));
+    supplied.values().for_each(|value| {
+        credentials::add_header(&mut secrets, &String::from_utf8_lossy(value.as_bytes()))
+    });
     headers.extend(supplied);
     // A range of a compressed body can't be decoded.
     if !headers.contains_key(RANGE) {
@@ -158,8 +153,7 @@ pub(super) fn build(
         url,
         headers,
         body: body.map(|(_, bytes)| bytes),
-        credentials: secrets,
-        pinned,
+        secrets,
     })
 }
 

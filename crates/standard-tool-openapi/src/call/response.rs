@@ -8,11 +8,11 @@ use http::{
 use mime::Mime;
 use reqwest::Response;
 use serde_json::{Value, json};
-use standard_tool::{Attachment, Error, ErrorKind, Json, Output};
+use standard_tool::{__private::Redactor, Attachment, Error, ErrorKind, Output};
 use standard_tool_http::BodyError;
 use standard_tool_schema::digits;
 
-use super::{secrets::Secrets, style::plain};
+use super::style::plain;
 use crate::{error::printable, limits, media_type::Format};
 
 #[derive(Clone)]
@@ -97,7 +97,7 @@ impl Received {
     }
 
     /// The result of a request that [succeeded](Self::succeeded).
-    pub(super) fn into_output(self, tool: &str, secrets: &Secrets) -> Result<Output, Error> {
+    pub(super) fn into_output(self, tool: &str, secrets: &Redactor) -> Result<Output, Error> {
         let mut status = self.status_line();
         if let Some(flaw) = &self.flaw {
             let message = format!("the request succeeded ({status}), but {flaw}");
@@ -108,12 +108,12 @@ impl Received {
         if self.body.is_empty() || blank || self.status.is_redirection() {
             status.extend(
                 self.location
-                    .map(|location| format!("\nLocation: {}", secrets.redact(&location))),
+                    .map(|location| format!("\nLocation: {}", secrets.text(&location))),
             );
             return Ok(Output::from(Value::Null).with_text(status));
         }
         if let Some(text) = self.text() {
-            return Ok(output(self.value(text)));
+            return Ok(Output::new(digits::release(self.value(text))));
         }
 
         let mime = self.content_type.unwrap_or(mime::APPLICATION_OCTET_STREAM);
@@ -128,7 +128,7 @@ impl Received {
     }
 
     /// The error of a request that did not [succeed](Self::succeeded).
-    pub(super) fn into_error(self, secrets: &Secrets) -> Error {
+    pub(super) fn into_error(self, secrets: &Redactor) -> Error {
         let mut message = self.status_line();
         let mut data = json!({"status": self.status.as_u16()});
         if let Some(wait) = &self.retry_after {
@@ -139,19 +139,20 @@ impl Received {
             data["retry_after"] = seconds.map_or(wait.into(), Value::from);
         }
         if let (Some(location), Some(why)) = (&self.location, self.not_followed) {
-            let location = secrets.redact(location);
+            let location = secrets.text(location);
             message.push_str(&format!(": the redirect to {location} {why}"));
             data["location"] = location.into();
         } else if let Some(text) = self.text().filter(|text| !text.trim().is_empty()) {
             // JSON is written out again first, so that an escape such as `\/` can't hide a secret.
-            let mut body = self.value(text);
-            let text = secrets.redact(plain(&body).trim());
+            let body = self.value(text);
+            let text = secrets.text(plain(&body).trim());
             let cut = text.chars().nth(limits::FAILURE_CHARS).map_or("", |_| "…");
             message.push_str(&format!(": {text:.*}{cut}", limits::FAILURE_CHARS));
-            digits::make_strings(&mut body);
-            data["body"] = secrets.redact_value(&body);
+            data["body"] = body;
         }
-        Error::new(ErrorKind::Failed, message).with_data(data)
+        secrets.error(
+            Error::new(ErrorKind::Failed, message).with_data_json(Some(digits::release(data))),
+        )
     }
 
     fn format(&self) -> Option<Format> {
@@ -183,14 +184,4 @@ impl Received {
             false => text.into(),
         }
     }
-}
-
-/// Only text can hold a long number. It is the text for a model too, since whoever makes a tree of
-/// the value rounds it.
-fn output(value: Value) -> Output {
-    if !digits::is_in(&value) {
-        return value.into();
-    }
-    let text = digits::write(&value);
-    Output::new(Json::from_text(&text)).with_text(text)
 }

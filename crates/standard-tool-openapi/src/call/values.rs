@@ -1,25 +1,17 @@
-//! The values of one call: the caller's arguments, and what the host pinned.
+//! The arguments of one call, by the parameter or body field that takes each.
 
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
-use standard_tool::{Context, Error, Issue};
+use standard_tool::Issue;
 
-use super::{numbers, style::Style};
-use crate::{
-    error::quoted,
-    settings::{Pin, Settings},
-};
-
-/// Where the value of a parameter or a body field comes from.
-pub(crate) enum Slot {
-    Argument(String),
-    Pinned(Pin),
-}
+use super::style::Style;
+use crate::{error::quoted, settings::Settings};
 
 /// The value of each slot of one call.
 pub(super) struct Values<'e> {
-    slots: &'e [Slot],
+    /// The name of each slot's argument.
+    slots: &'e [String],
     settings: &'e Settings,
     values: Vec<Option<Value>>,
     /// The arguments that no slot takes.
@@ -27,27 +19,9 @@ pub(super) struct Values<'e> {
 }
 
 impl<'e> Values<'e> {
-    pub(super) fn new(
-        slots: &'e [Slot],
-        settings: &'e Settings,
-        input: Value,
-        context: &Context,
-    ) -> Result<Self, Error> {
-        let mut slot_of_argument = HashMap::new();
-        let mut values = Vec::new();
-        for (index, slot) in slots.iter().enumerate() {
-            match slot {
-                Slot::Pinned(value) => {
-                    let value = value(context)?;
-                    numbers::check_pinned(&value)?;
-                    values.push(Some(value));
-                }
-                Slot::Argument(name) => {
-                    slot_of_argument.insert(name, index);
-                    values.push(None);
-                }
-            }
-        }
+    pub(super) fn new(slots: &'e [String], settings: &'e Settings, input: Value) -> Self {
+        let slot_of_argument: HashMap<&String, usize> = slots.iter().zip(0..).collect();
+        let mut values = vec![None; slots.len()];
         let mut rest = Map::new();
         if let Value::Object(arguments) = input {
             for (name, value) in arguments {
@@ -58,20 +32,12 @@ impl<'e> Values<'e> {
                 }
             }
         }
-        Ok(Self {
+        Self {
             slots,
             settings,
             values,
             rest,
-        })
-    }
-
-    /// The pinned values that have not been taken.
-    pub(super) fn pinned(&self) -> impl Iterator<Item = &Value> {
-        let slots = self.slots.iter().zip(&self.values);
-        slots
-            .filter(|(slot, _)| matches!(slot, Slot::Pinned(_)))
-            .filter_map(|(_, value)| value.as_ref())
+        }
     }
 
     pub(super) fn take(&mut self, slot: usize) -> Option<Value> {
@@ -79,14 +45,11 @@ impl<'e> Values<'e> {
     }
 
     pub(super) fn is_pinned(&self, name: &str) -> bool {
-        self.settings.pins.contains_key(name)
+        self.settings.is_pinned(name)
     }
 
     pub(super) fn issue(&self, slot: usize, message: &str) -> Issue {
-        match &self.slots[slot] {
-            Slot::Argument(name) => Issue::new(message).with_path([name.as_str()]),
-            Slot::Pinned(_) => Issue::new(format!("a value that the host pinned {message}")),
-        }
+        Issue::new(message).with_path([self.slots[slot].as_str()])
     }
 
     /// The keys of an exploded object stand where parameters do, so one could pose as a pin or a credential.

@@ -1,4 +1,7 @@
-use std::sync::{Arc, OnceLock};
+use std::{
+    any::Any,
+    sync::{Arc, OnceLock},
+};
 
 use serde_json::Value;
 use standard_tool::{
@@ -56,6 +59,10 @@ impl StandardSchema for LazySchema {
                 Box::pin(std::future::ready(Err(error)))
             }
         }
+    }
+
+    fn as_any(&self) -> Option<&dyn Any> {
+        Some(self.compiled().as_ref().ok()?)
     }
 }
 

@@ -229,11 +229,10 @@ async fn a_pin_fills_every_place_and_cannot_be_overridden() {
         (seen.target.as_str(), seen.json()),
         ("/acme", json!({"account": "acme", "note": 1}))
     );
-    assert!(
-        server
-            .refusal(&tools, json!({"account": "other"}))
-            .await
-            .starts_with("account:")
+    let seen = server.sent(&tools, json!({"account": "other"})).await;
+    assert_eq!(
+        (seen.target.as_str(), seen.json()),
+        ("/acme", json!({"account": "acme"}))
     );
     assert!(
         server
@@ -284,5 +283,6 @@ fn a_pin_that_cannot_hold_is_reported() {
         json!({"type": "array", "items": {"properties": {"account": {}}}}),
         json!({}),
     );
-    assert!(reason(list.pin("account", 1)).contains("`account` can't be pinned"));
+    let error = list.pin("account", 1).import().unwrap_err().to_string();
+    assert!(error.contains("`account` can't be pinned"), "{error}");
 }

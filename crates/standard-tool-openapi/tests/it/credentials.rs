@@ -158,7 +158,7 @@ async fn secrets_stay_out_of_errors_and_debug_output() {
     let shown = format!("{api:?} {:?}", api.clone().import().unwrap());
 
     let error = call(&tools(api), json!({})).await.unwrap_err();
-    let redacted = json!({"token": "[redacted]", "url": "/?key=[redacted]", "key": "[redacted]"});
+    let redacted = json!({"token": "[hidden]", "url": "/?key=[hidden]", "key": "[hidden]"});
     assert_eq!(error.data().unwrap()["body"], redacted);
     assert!(!format!("{shown} {error} {error:?}").contains("SECRET"));
 }

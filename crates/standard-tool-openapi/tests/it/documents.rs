@@ -167,7 +167,7 @@ fn the_method_sets_meta() {
     for (method, expected) in [
         ("get", [Some(true), Some(false), Some(true)]),
         ("head", [Some(true), Some(false), Some(true)]),
-        ("post", [Some(false), None, Some(false)]),
+        ("post", [Some(false), Some(true), Some(false)]),
         ("put", [Some(false), Some(true), Some(true)]),
         ("patch", [Some(false), Some(true), Some(false)]),
         ("delete", [Some(false), Some(true), Some(true)]),

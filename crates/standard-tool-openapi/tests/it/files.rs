@@ -192,7 +192,7 @@ fn text_reads_no_file() {
 }
 
 #[test]
-fn an_operation_in_another_file_takes_no_name_from_one_in_the_document() {
+fn operations_are_named_in_the_documents_order_whatever_file_holds_them() {
     let paths = json!({
         "/a": {"$ref": "item"},
         "/b": {"get": {"$ref": "operation"}},
@@ -216,11 +216,17 @@ fn an_operation_in_another_file_takes_no_name_from_one_in_the_document() {
         };
         names(&tools).into_iter().map(route).collect::<Vec<_>>()
     };
-    let alone = ["get_b_2 GET /b/", "get_d GET /d", "list GET /c"];
+    let alone = ["get_b_2 GET /b/", "list GET /c", "shared GET /d"];
     assert_eq!(routes(OpenApi::from_value(main).unwrap()), alone);
     assert_eq!(
         routes(open(&folder)),
-        [&["find GET /b"], &alone[..], &["list_2 GET /a"]].concat()
+        [
+            "find GET /b",
+            "get_b GET /b/",
+            "list GET /a",
+            "list_2 GET /c",
+            "shared GET /d"
+        ]
     );
 }
 

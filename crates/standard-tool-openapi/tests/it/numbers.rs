@@ -1,6 +1,6 @@
 use http::StatusCode;
 use serde_json::{Value, json};
-use standard_tool::{Context, Json};
+use standard_tool::{Context, ErrorKind, Json};
 
 use crate::support::*;
 
@@ -59,7 +59,8 @@ async fn a_number_that_may_have_been_rounded_is_not_sent() {
         let rounded: Value = serde_json::from_str(number).unwrap();
         let refusal = server.refusal(&tools, json!({name: rounded})).await;
         assert!(
-            refusal.starts_with(name) && refusal.contains("digits"),
+            refusal.starts_with(name)
+                && (refusal.contains("digits") || refusal.contains("held exactly")),
             "{refusal}"
         );
     }
@@ -69,7 +70,11 @@ async fn a_number_that_may_have_been_rounded_is_not_sent() {
     let error = call(&server.tools(api.pin("id", 1e20)), json!({}))
         .await
         .unwrap_err();
-    assert!(error.to_string().contains("pin it as a string"), "{error}");
+    let cause = std::error::Error::source(&error).unwrap().to_string();
+    assert!(
+        error.kind() == ErrorKind::Internal && cause.contains("held exactly"),
+        "{cause}"
+    );
     assert!(server.take().is_empty());
 }
 
@@ -86,17 +91,12 @@ async fn a_response_keeps_its_digits() {
             .unwrap();
         let expected = format!("[{n},1.5]");
         assert_eq!(output.json().to_string(), expected);
-        assert_eq!(output.text(), Some(expected.as_str()));
 
         let error = answering(StatusCode::GONE, format!("[{n}]"))
             .await
             .unwrap_err();
         assert_eq!(error.to_string(), format!("HTTP 410 Gone: [{n}]"));
-        assert_eq!(error.data().unwrap()["body"], json!([n]));
+        let data = error.data_json().unwrap().to_string();
+        assert!(data.contains(&format!(r#""body":[{n}]"#)), "{data}");
     }
-    let ordinary = "[18446744073709551615, 0.30000000000000004, 1.50000000000000000, 1E300]";
-    let output = answering(StatusCode::OK, ordinary.to_owned())
-        .await
-        .unwrap();
-    assert_eq!(output.text(), None);
 }

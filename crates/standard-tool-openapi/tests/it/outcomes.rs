@@ -149,7 +149,7 @@ async fn retry_after_is_reported_and_never_acted_on() {
 }
 
 #[tokio::test]
-async fn an_error_never_repeats_a_pinned_value_or_a_secret_argument() {
+async fn an_error_never_repeats_a_secret_pin_or_a_secret_argument() {
     let server = Server::answering(|seen| {
         let echo = json!({"url": seen.target, "raw": seen.text(), "got": seen.json(), "n": 47110});
         (StatusCode::BAD_REQUEST, axum::Json(echo))
@@ -162,21 +162,18 @@ async fn an_error_never_repeats_a_pinned_value_or_a_secret_argument() {
     let tools = server.tools(
         OpenApi::from_value(document)
             .unwrap()
-            .pin("account", "acme/east 1"),
+            .pin_secret("account", "acme/east 1"),
     );
 
     let arguments = json!({"password": "hun\"ter\n2", "cards": [{"pin": 4711, "bank": "Giro"}]});
     let error = call(&tools, arguments).await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Failed);
     let body: &Value = &error.data().unwrap()["body"];
-    let cards = json!([{"pin": "[redacted]", "bank": "Giro"}]);
-    assert_eq!(
-        body["got"],
-        json!({"password": "[redacted]", "cards": cards})
-    );
+    let cards = json!([{"pin": "[hidden]", "bank": "Giro"}]);
+    assert_eq!(body["got"], json!({"password": "[hidden]", "cards": cards}));
     assert_eq!(
         (&body["url"], &body["n"]),
-        (&json!("/[redacted]"), &json!(47110))
+        (&json!("/[hidden]"), &json!(47110))
     );
     let shown = format!("{error} {error:?}").replace("47110", "");
     for secret in ["acme", "hun", "4711"] {

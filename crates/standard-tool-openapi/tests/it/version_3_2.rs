@@ -73,7 +73,8 @@ async fn a_whole_query_cannot_set_what_the_host_does() {
     server
         .refusal(&tools, json!({"filter": {"key": "mine"}}))
         .await;
-    assert!(reason(api.pin("tenant", "ours")).contains("can't be pinned"));
+    let error = api.pin("tenant", "ours").import().unwrap_err();
+    assert!(error.to_string().contains("can't be pinned"), "{error}");
 }
 
 #[test]

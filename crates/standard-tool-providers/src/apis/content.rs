@@ -1,15 +1,15 @@
 //! An outcome as text and media, before a provider's envelope goes around it.
 
 use serde_json::{Value, json};
-use standard_tool::{Attachment, AttachmentKind};
-use standard_tool_schema::value::has_key;
+use standard_tool::{__private::Redactor, Attachment, AttachmentKind};
+use standard_tool_schema::{digits, value::has_key};
 
 use super::media::{Blob, NOT_CARRIED, Unfit};
 use crate::Outcome;
 
 pub(super) struct Content {
-    /// The result's own text or value, or an error's message. Null beside media is nothing.
-    pub(super) value: Option<Value>,
+    /// The result's own text or value, or an error's message. Null beside media is nothing. It may have stand-ins.
+    value: Option<Value>,
     /// Links, text resources, and a line for each piece of media that was left out.
     pub(super) lines: Vec<String>,
     /// The media, in the provider's shape.
@@ -33,7 +33,8 @@ impl Content {
             Ok(output) => output,
             Err(error) => {
                 return Self {
-                    value: Some(error.to_string().into()),
+                    // The host may have finished the call with an error that no tool has redacted.
+                    value: Some(Redactor::default().text(&error.to_string()).into()),
                     lines,
                     blocks,
                     is_error: true,
@@ -59,7 +60,9 @@ impl Content {
                 }
             }
         }
-        let value = output.text().map_or_else(|| output.to_value(), Value::from);
+        let value = output
+            .text()
+            .map_or_else(|| digits::read_output(output.json()), Value::from);
         let value = (!value.is_null() || output.media().is_empty()).then_some(value);
         Self {
             value,
@@ -72,8 +75,8 @@ impl Content {
     /// Everything but the media. A string is itself, unless it is blank, which some APIs refuse.
     pub(super) fn text(&self) -> String {
         let value = self.value.iter().map(|value| match value.as_str() {
-            Some(text) if !text.trim().is_empty() => text.to_owned(),
-            _ => value.to_string(),
+            Some(text) if !text.trim().is_empty() && digits::of(value).is_none() => text.to_owned(),
+            _ => digits::write(value),
         });
         value
             .chain(self.lines.iter().cloned())
@@ -90,11 +93,15 @@ impl Content {
         }
     }
 
-    /// The value, where it is all the text there is and no object in it has the key that the API reserves.
-    pub(super) fn structure(&self, reserved: &str) -> Option<&Value> {
-        self.value
-            .as_ref()
-            .filter(|value| self.lines.is_empty() && !has_key(value, reserved))
+    /// The value, where it is all the text there is and no object in it has the key that the API
+    /// reserves. A number that a tree would round has to go as text.
+    pub(super) fn structure(&self, reserved: &str) -> Option<Value> {
+        let fits = |value: &&Value| {
+            self.lines.is_empty() && !has_key(value, reserved) && !digits::would_round(value)
+        };
+        let mut value = self.value.as_ref().filter(fits)?.clone();
+        digits::round(&mut value);
+        Some(value)
     }
 
     /// The text alone if there is no media, and else a list of blocks.

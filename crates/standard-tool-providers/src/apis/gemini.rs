@@ -288,7 +288,6 @@ fn function_response(outcome: &Outcome) -> Value {
     // `output` and `error` have a meaning at the top, so the value is always wrapped. `$ref` has one at any depth.
     let value = content
         .structure("$ref")
-        .cloned()
         .unwrap_or_else(|| content.text().into());
     let key = if content.is_error { "error" } else { "output" };
     let mut response = json!({"name": outcome.ticket.name, "response": {key: value}});

@@ -2,6 +2,7 @@
 //! such message fails every later request, so the replay mends or drops it.
 
 use serde_json::{Map, Value};
+use standard_tool_schema::digits;
 
 use crate::near_json;
 
@@ -19,7 +20,7 @@ pub(super) fn arguments_as_text(call: &mut Value, key: &str) {
     if let Value::Object(call) = call {
         let arguments = call.entry(key).or_insert(Value::Null);
         if !is_json_text(arguments) {
-            *arguments = into_object(arguments.take()).to_string().into();
+            *arguments = digits::write(&into_object(arguments.take())).into();
         }
     }
 }

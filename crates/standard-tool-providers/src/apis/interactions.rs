@@ -175,7 +175,7 @@ fn function_result(outcome: &Outcome) -> Value {
         .structure("$ref")
         .filter(|value| value.is_object() && content.blocks.is_empty())
     {
-        Some(object) => object.clone(),
+        Some(object) => object,
         None => {
             let text = content.text();
             content.text_or_blocks(text, "text")

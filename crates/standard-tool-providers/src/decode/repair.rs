@@ -1,16 +1,20 @@
 //! Mends what a model gets wrong, where the schema leaves only one reading.
 
 use serde_json::Value;
-use standard_tool_schema::{Document, Shape, Shapes, Types};
+use standard_tool_schema::{Document, Shape, Shapes, Types, typed_walk::walk};
 
-use super::typed_walk::walk;
 use crate::near_json;
 
-pub(super) fn repair(document: &Document, value: &mut Value) {
+/// Gives whether each part of the value then has a type that the schema allows.
+pub(super) fn repair(document: &Document, value: &mut Value) -> bool {
+    let mut is_as_declared = true;
     walk(document, value, &mut |value, place| {
-        unquote(value, place.shapes.types());
+        let types = place.shapes.types();
+        unquote(value, types);
         drop_nulls(document, value, place.shapes);
+        is_as_declared &= types.allows(value);
     });
+    is_as_declared
 }
 
 /// Reads a string as JSON where no alternative takes a string, and one takes what it holds.

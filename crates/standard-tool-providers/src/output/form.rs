@@ -2,13 +2,15 @@
 
 use serde_json::{Value, json};
 use standard_tool::{Error, Issue, Json, Schema};
-use standard_tool_schema::{Document, Types, dialect, node, ops::object_root};
+use standard_tool_schema::{
+    Checker, Document, Types, dialect, digits, integers, node, ops::object_root, validate::Origin,
+};
 
 use crate::{
     Provider, Report,
     apis::{Declaration, OutputRules, RequestField},
     binder::Binder,
-    decode::{Decoded, Decoder},
+    decode::Decoder,
     near_json,
     rewrite::{Change, Recipe, Rewritten, rewrite, spell},
 };
@@ -24,15 +26,17 @@ pub(super) struct Form {
     pub(super) fields: Vec<RequestField>,
     pub(super) report: Report,
     decoder: Decoder,
+    /// Of the schema as it was given.
+    pub(super) checker: Checker,
     is_wrapped: bool,
     is_text: bool,
 }
 
 impl Form {
     pub(super) fn new(provider: &Provider, schema: &dyn Schema) -> Result<Self, String> {
-        let vendor = schema.vendor();
         let mut schema =
             dialect::modern(|target| schema.input(target)).map_err(|error| error.to_string())?;
+        let checker = Checker::trusted(schema.clone(), Origin::Written);
         // To the rewriter a root without fields is a tool without parameters. An answer of that
         // shape may be any value, which as a field it can still be.
         let is_wrapped = !has_fields(&Document::new(&schema));
@@ -44,7 +48,7 @@ impl Form {
         let mut changes = Vec::new();
         let (rewritten, is_strict) =
             rewrite_for(provider, &mut binder, &Document::new(&schema), &mut changes)?;
-        let decoder = Decoder::new(schema, rewritten.recipe, None)
+        let decoder = Decoder::new(Document::take(schema), rewritten.recipe)
             .map_err(|too_large| too_large.to_string())?;
         let format = provider.api.output;
         let is_text = !is_strict && matches!(format.rules, OutputRules::AlwaysStrict);
@@ -61,14 +65,15 @@ impl Form {
                 strict: is_strict,
             }),
             report: Report(binder.findings(NAME, &changes)),
-            decoder: decoder.for_vendor(Some(vendor)),
+            decoder,
+            checker,
             is_wrapped,
             is_text,
         })
     }
 
-    /// The answer in the schema's own form. It has passed the JSON Schema.
-    pub(super) fn decode(&self, text: &str) -> Result<Decoded, Error> {
+    /// The answer in the schema's own form. It has stand-ins, and comes with what was sent.
+    pub(super) fn decode(&self, text: &str) -> Result<(Value, Option<Json>), Error> {
         let mut sent = self.read(text)?;
         if self.is_text {
             sent = match take(sent, TEXT)? {
@@ -82,32 +87,39 @@ impl Form {
                 "must be an object, got null",
             )]));
         }
-        let mut decoded = self.decoder.decode(sent.into())?;
+        let (mut value, sent) = self.decoder.decode(sent.into())?;
         if self.is_wrapped {
-            let value = decoded.checked.value_mut();
-            *value = take(value.take(), RESULT)?;
+            value = take(value, RESULT)?;
         }
-        Ok(decoded)
+        if integers::has_whole_float(&value) {
+            let reads_strings = self.decoder.recipe().reads_quoted_numbers();
+            let verdict = integers::normalize(self.checker.document(), &mut value, reads_strings);
+            verdict.map_err(|error| self.as_sent(error, sent.as_ref()))?;
+        }
+        Ok((value, sent))
     }
 
     /// Gives the fields of a later refusal the names and places that they had in `sent`.
-    pub(super) fn as_the_model_saw(&self, mut error: Error, sent: Option<&Value>) -> Error {
+    pub(super) fn as_sent(&self, mut error: Error, sent: Option<&Json>) -> Error {
         if self.is_wrapped {
             error = object_root::wrap_issues(error, RESULT);
         }
-        self.decoder.as_the_model_saw(error, sent)
+        match sent {
+            Some(sent) => self.decoder.as_sent(error, sent),
+            None => error,
+        }
     }
 
     fn read(&self, text: &str) -> Result<Value, Error> {
         if text.trim().is_empty() {
             return Err(Error::invalid_input([Issue::new("it is empty")]));
         }
-        if self.decoder.repairs()
+        if self.decoder.recipe().repairs
             && let Ok(value) = near_json::parse(text)
         {
             return Ok(value);
         }
-        Json::from_text(text).into_value()
+        digits::read_input(Json::from_text(text))
     }
 }
 

@@ -9,13 +9,14 @@ use std::{fmt, marker::PhantomData, sync::Arc};
 use futures_util::FutureExt;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use standard_tool::{__private::read_valid, DerivedSchema, Schema, schemars::JsonSchema};
+use standard_tool::{
+    __private::read_valid, DerivedSchema, Error, ErrorKind, Json, Schema, schemars::JsonSchema,
+};
+use standard_tool_schema::digits;
 
 pub use self::error::{OutputError, OutputErrorKind};
 use self::form::Form;
-use crate::{
-    BindError, BindErrorKind, Ending, Provider, Report, apis::Api, decode::Decoded, response,
-};
+use crate::{BindError, BindErrorKind, Ending, Provider, Report, apis::Api, response};
 
 /// A schema for the model's answer, fitted to one provider. Clones are cheap.
 ///
@@ -108,18 +109,42 @@ impl<T: DeserializeOwned> StructuredOutput<T> {
 
     /// The same as [`parse`](Self::parse), for a schema that waits, as for a database.
     pub async fn parse_async(&self, response: &Value) -> Result<T, OutputError> {
-        let Inner { api, schema, form } = &*self.inner;
-        let turn = response::read(api, response).map_err(OutputError::of_response)?;
-        match Ending::of(turn) {
-            Ending::Finished { .. } => {}
-            other => return Err(OutputError::without_answer(&other)),
+        let Inner { schema, form, .. } = &*self.inner;
+        let (value, sent) = decode_answer(self, response)?;
+        let as_sent = |error| answer_as_sent(self, error, sent.as_ref());
+        // A JSON Schema that doesn't compile leaves the verdict to whoever gave it.
+        if let Err(refusal) = form.checker.check(&value)
+            && refusal.kind() == ErrorKind::InvalidInput
+        {
+            return Err(as_sent(refusal));
         }
-        let decoded = form.decode(&(api.output.text)(response));
-        let Decoded { checked, sent } = decoded.map_err(OutputError::of_check)?;
-        let valid = schema.validate(checked.into_value().into()).await;
-        let answer = valid.and_then(|valid| read_valid(&valid));
-        answer.map_err(|error| OutputError::of_check(form.as_the_model_saw(error, sent.as_ref())))
+        let valid = schema.validate(digits::release(value)).await;
+        valid.and_then(|valid| read_valid(&valid)).map_err(as_sent)
     }
+}
+
+/// The answer with its stand-ins, not yet validated, and what was sent if that is in another form.
+pub fn decode_answer<T>(
+    output: &StructuredOutput<T>,
+    response: &Value,
+) -> Result<(Value, Option<Json>), OutputError> {
+    let Inner { api, form, .. } = &*output.inner;
+    let turn = response::read(api, response).map_err(OutputError::of_response)?;
+    match Ending::of(turn) {
+        Ending::Finished { .. } => form
+            .decode(&(api.output.text)(response))
+            .map_err(OutputError::of_check),
+        other => Err(OutputError::without_answer(&other)),
+    }
+}
+
+/// A refusal of a decoded answer, with the names and places that its fields had in `sent`.
+pub fn answer_as_sent<T>(
+    output: &StructuredOutput<T>,
+    error: Error,
+    sent: Option<&Json>,
+) -> OutputError {
+    OutputError::of_check(output.inner.form.as_sent(error, sent))
 }
 
 impl<T> Clone for StructuredOutput<T> {

@@ -9,6 +9,9 @@ use serde_json::Value;
 use standard_tool::{Issue, PathSegment};
 use standard_tool_schema::Checker;
 
+/// The name of the inverse that reads a string as JSON.
+pub(crate) const JSON_TEXT: &str = "JSON text";
+
 /// Undoes one pass, on one value.
 pub(crate) trait Inverse: Send + Sync {
     /// Two inverses with one name treat a value alike.
@@ -61,6 +64,14 @@ impl Plan {
     pub(crate) fn elements(&self) -> impl Iterator<Item = &Plan> {
         let rest = [self.items.as_deref(), self.other_fields.as_deref()];
         self.slots.iter().chain(rest.into_iter().flatten())
+    }
+
+    /// Whether some value at or under this place is sent as JSON text.
+    pub(crate) fn has_json_text(&self) -> bool {
+        let branches = self.branches.iter().map(|branch| &branch.plan);
+        let mut inner = self.fields.values().chain(self.elements()).chain(branches);
+        self.down.iter().any(|inverse| inverse.name() == JSON_TEXT)
+            || inner.any(Self::has_json_text)
     }
 
     /// Whether the value itself is sent in another form, whatever its parts are.

@@ -25,6 +25,11 @@ impl Recipe {
             repairs: true,
         }
     }
+
+    /// A strict model can't write a string where a number is declared.
+    pub(crate) fn reads_quoted_numbers(self) -> bool {
+        self.repairs && !self.rules.is_strict()
+    }
 }
 
 /// A rewritten schema, and what decoding needs.

@@ -4,8 +4,9 @@ use std::{
 };
 
 use standard_tool_schema::{
-    Document, node,
-    value::{has_whole_float, make_integers},
+    Document,
+    integers::{has_whole_float, replace_all},
+    node,
 };
 
 use super::{
@@ -29,7 +30,7 @@ impl<'d> Source<'d> {
         let mut document = Cow::Borrowed(document);
         // A description may quote a number. JavaScript can't tell `1.0` from `1`, and must declare the same.
         if document.schemas().any(has_whole_float) {
-            document.to_mut().schemas_mut().for_each(make_integers);
+            document.to_mut().schemas_mut().for_each(replace_all);
         }
         Self {
             document,

@@ -110,7 +110,7 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                     root.map_or(Some(v.clone()), |plan| encode(&rewritten, plan, v.clone()))
                 })
                 .collect();
-            let decoder = Decoder::new(schema.clone(), recipe, None).ok().unwrap();
+            let decoder = Decoder::new(document.clone(), recipe).ok().unwrap();
             for ((value, aims), sent) in values.iter().zip(sent) {
                 // It is valid by luck, as the undeclared fields of another branch, and no model is shown those.
                 if sent.is_none() && aims.iter().any(misses) {
@@ -126,7 +126,7 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                             .map_err(|error| format!("the declared schema says {error}"))?;
                         decoder
                             .decode(sent.into())
-                            .map(|decoded| decoded.checked.into_value())
+                            .map(|decoded| decoded.0)
                             .map_err(|error| error.to_string())
                     });
                 if back.as_ref() != Ok(value) {

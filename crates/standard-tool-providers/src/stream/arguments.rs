@@ -1,6 +1,7 @@
 //! Arguments that stream as JSON text, where the unstreamed reply holds an object.
 
 use serde_json::Value;
+use standard_tool_schema::digits;
 
 use super::{
     delta::Progress,
@@ -63,11 +64,17 @@ impl Arguments {
         &self.text
     }
 
-    /// Writes them to the block. Text that is no object stays text, and so never runs as `{}`.
+    /// Writes them to the block. Text that is no object stays text, and so never runs as `{}`. So
+    /// does a call with a number that a tree would round.
     pub(super) fn write(self, block: &mut Object, key: &str) {
         let arguments = if !self.text.trim().is_empty() {
-            match serde_json::from_str(&self.text) {
-                Ok(Value::Object(object)) => object.into(),
+            match digits::read(&self.text) {
+                Ok(mut object @ Value::Object(_))
+                    if self.announced.is_none() || !digits::would_round(&object) =>
+                {
+                    digits::round(&mut object);
+                    object
+                }
                 _ => self.text.into(),
             }
         } else if self.announced.is_none() || block.get(key).is_some_and(|given| !is_blank(given)) {

@@ -350,7 +350,7 @@ fn the_advice_on_a_long_integer_works() {
         ),
         (
             case("openai-chat:strict", schema(json!(["integer", "string"]))),
-            too_long,
+            "1.23456789012345678901e20",
             too_long,
             true,
         ),
@@ -375,14 +375,6 @@ fn the_advice_on_a_long_integer_works() {
                 .unwrap()
                 .to_string()
                 .contains(digits)
-        );
-    }
-    let case = case("gemini", schema(json!("integer")));
-    for id in [too_long, &format!("\"{too_long}\""), "-9223372036854775809"] {
-        let refusal = case.decode(send(id)).unwrap_err();
-        assert!(
-            refusal.contains("id: must be from -9223372036854775808 to 18446744073709551615"),
-            "{refusal}"
         );
     }
 }

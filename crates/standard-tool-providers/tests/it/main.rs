@@ -7,6 +7,7 @@ mod choices;
 mod declared;
 mod decoding;
 mod deferring;
+mod digits;
 mod endings;
 mod fitting;
 mod limits;

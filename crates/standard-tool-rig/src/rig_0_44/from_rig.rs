@@ -10,8 +10,10 @@ use rig_core_0_44::{
 };
 use serde_json::Value;
 use standard_tool::{
-    Attachment, Context, Definition, Error, ErrorKind, Json, Output, RawSchema, Tool,
+    Attachment, Context, Definition, Error, ErrorKind, Issue, Json, Meta, Output, RawSchema, Tool,
 };
+
+use standard_tool_schema::digits;
 
 use crate::AdapterError;
 
@@ -46,7 +48,7 @@ pub fn from_rig_dynamic(tool: DynamicTool) -> Result<Tool, AdapterError> {
             let tool = tool.clone();
             async move {
                 outcome(
-                    tool.execute_with(&mut theirs(context), input.into_value()?)
+                    tool.execute_with(&mut theirs(context), exact_tree(input)?)
                         .await,
                 )
             }
@@ -54,8 +56,20 @@ pub fn from_rig_dynamic(tool: DynamicTool) -> Result<Tool, AdapterError> {
     ))
 }
 
+/// A dynamic tool takes a tree, and must not run on another number than was sent.
+fn exact_tree(input: Json) -> Result<Value, Error> {
+    let mut tree = digits::read_input(input)?;
+    if digits::would_round(&tree) {
+        let message = "has a number with more digits than this tool can be given";
+        return Err(Error::invalid_input([Issue::new(message)]));
+    }
+    digits::round(&mut tree);
+    Ok(tree)
+}
+
 fn definition(theirs: ToolDefinition) -> Result<Definition, AdapterError> {
-    let definition = Definition::new(theirs.name.as_str(), theirs.description);
+    let definition =
+        Definition::new(theirs.name.as_str(), theirs.description).with_meta(Meta::new().imported());
     if theirs.parameters.is_null() {
         return Ok(definition);
     }

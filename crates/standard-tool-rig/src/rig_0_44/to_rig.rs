@@ -9,7 +9,7 @@ use standard_tool::{
     StandardTool, Tool, ToolSet,
 };
 use standard_tool_schema::{
-    hints,
+    digits, hints,
     ops::object_root::{INPUT, ObjectRoot, wrap_issues},
 };
 
@@ -20,7 +20,10 @@ use crate::AdapterError;
 /// Every failure, be it invalid arguments or a panic, goes to the model as a tool result, and the run goes on. Input
 /// that is not an object is wrapped in one, as `input`.
 pub fn to_rig(tools: &ToolSet) -> Result<Vec<DynamicTool>, AdapterError> {
-    tools.iter().map(convert).collect()
+    let for_model = tools
+        .iter()
+        .filter(|tool| tool.definition().meta().is_for_model());
+    for_model.map(convert).collect()
 }
 
 fn convert(tool: &Tool) -> Result<DynamicTool, AdapterError> {
@@ -64,8 +67,13 @@ fn convert(tool: &Tool) -> Result<DynamicTool, AdapterError> {
     ))
 }
 
-fn content(mut output: Output) -> Vec<ToolResultContent> {
-    let first = match (Output::new(output.take_json()).into_value(), output.text()) {
+fn content(output: Output) -> Vec<ToolResultContent> {
+    let mut value = digits::read_output(output.json());
+    if digits::would_round(&value) {
+        value = digits::write(&value).into();
+    }
+    digits::round(&mut value);
+    let first = match (value, output.text()) {
         (_, Some(text)) => Some(ToolResultContent::text(text)),
         (Value::String(text), None) => Some(ToolResultContent::text(text)),
         (Value::Null, None) if !output.media().is_empty() => None,

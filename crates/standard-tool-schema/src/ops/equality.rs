@@ -8,11 +8,12 @@ use std::{
 pub use jsonschema::json::cmp::equal;
 use serde_json::Value;
 
-use crate::Types;
+use crate::{Types, digits};
 
 /// Whether a value is among these.
 pub fn is_among<'a>(value: &Value, values: impl IntoIterator<Item = &'a Value>) -> bool {
-    values.into_iter().any(|other| equal(value, other))
+    let value = digits::plain(value);
+    values.into_iter().any(|other| equal(&value, other))
 }
 
 /// A set of values, for asking many times what [`is_among`] answers once.

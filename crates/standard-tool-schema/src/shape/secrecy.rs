@@ -3,6 +3,8 @@
 //! A value is secret if a schema that may apply to it, or to anything around it, has `writeOnly`
 //! or the format `password`. Any branch of a union may apply: a wrong tag is no reason to tell.
 
+use std::{collections::HashSet, ptr};
+
 use serde_json::Value;
 use standard_tool_core::PathSegment;
 
@@ -41,6 +43,25 @@ impl Document {
                 .collect();
         }
         self.reach(schemas, |_| true).iter().any(is_marked)
+    }
+
+    /// A copy of a valid value, with `mask` for each part that is secret.
+    pub fn masked(&self, value: &Value, mask: &str) -> Value {
+        fn copy(value: &Value, secrets: &HashSet<*const Value>, mask: &str) -> Value {
+            match value {
+                _ if secrets.contains(&ptr::from_ref(value)) => mask.into(),
+                Value::Array(items) => items.iter().map(|it| copy(it, secrets, mask)).collect(),
+                Value::Object(fields) => {
+                    let fields = fields.iter();
+                    fields
+                        .map(|(name, it)| (name, copy(it, secrets, mask)))
+                        .collect()
+                }
+                _ => value.clone(),
+            }
+        }
+        let secrets = self.secrets_in(value).into_iter().map(ptr::from_ref);
+        copy(value, &secrets.collect(), mask)
     }
 
     /// The parts of a valid value that are secret.

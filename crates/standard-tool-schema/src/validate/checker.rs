@@ -1,4 +1,4 @@
-use std::{fmt, sync::OnceLock};
+use std::{borrow::Cow, fmt, sync::OnceLock};
 
 use jsonschema::{
     Validator,
@@ -15,9 +15,11 @@ use super::{
     fuse::fuse,
 };
 use crate::{
-    dialect,
+    Document, dialect,
+    digits::{self, Rounded},
     document::plain::is_plain,
     hints,
+    ops::close::{self, Plan, Refuse},
     value::{MAX_DEPTH, size},
     words::phrases::cut_at,
 };
@@ -35,6 +37,8 @@ pub struct Checker {
     for_trees: OnceLock<Result<Validator, String>>,
     for_text: OnceLock<Result<Validator<JsonText>, String>>,
     explainer: OnceLock<Explainer>,
+    document: OnceLock<Box<Document>>,
+    plan: OnceLock<Plan>,
     with_hints_enforced: OnceLock<Option<Box<Self>>>,
 }
 
@@ -60,6 +64,8 @@ impl Checker {
             for_trees: OnceLock::new(),
             for_text: OnceLock::new(),
             explainer: OnceLock::new(),
+            document: OnceLock::new(),
+            plan: OnceLock::new(),
             with_hints_enforced: OnceLock::new(),
         }
     }
@@ -69,6 +75,7 @@ impl Checker {
         if let Some(flaw) = flaw(value) {
             return Err(Error::invalid_input([Issue::new(flaw)]));
         }
+        let value = &*rounded(value);
         let validator = self.for_trees().map_err(|reason| broken(reason))?;
         if validator.is_valid(value) {
             return Ok(());
@@ -83,22 +90,44 @@ impl Checker {
         flaw(value).is_none()
             && self
                 .for_trees()
-                .is_ok_and(|validator| validator.is_valid(value))
+                .is_ok_and(|validator| validator.is_valid(&rounded(value)))
     }
 
     /// Validates a value as it is held. Only a refusal pays for making a tree of text.
     pub fn check_json(&self, json: &Json) -> Result<(), Error> {
-        if let Some(tree) = json.as_value() {
-            return self.check(tree);
+        match json.as_value() {
+            Some(tree) => self.check(tree),
+            None if self.accepts_text(json.as_text().unwrap_or_default(), None) => Ok(()),
+            None => self.check(&digits::read_input(json.clone())?),
         }
-        let validator = self.for_text().map_err(|reason| broken(reason))?;
-        let text = json.as_text().unwrap_or_default();
-        let tokens = JsonText::parse(text.as_bytes());
-        let is_valid = tokens.is_ok_and(|tokens| validator.is_valid(tokens.root()));
-        if is_valid && !may_hold_private_key(text) {
-            return Ok(());
-        }
-        self.check(&json.clone().into_value()?)
+    }
+
+    /// Whether JSON text is sure to be valid, and to have no undeclared field that is refused. It
+    /// builds no tree. After false, the verdict is that of [`check`](Self::check).
+    pub fn accepts_text(&self, text: &str, refuse: Option<Refuse>) -> bool {
+        let (Ok(validator), Ok(tokens)) = (self.for_text(), JsonText::parse(text.as_bytes()))
+        else {
+            return false;
+        };
+        validator.is_valid(tokens.root())
+            && refuse.is_none_or(|refuse| self.plan().accepts(tokens.root(), refuse))
+            && !may_hold_private_key(text)
+    }
+
+    /// Where the schema came from.
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// The schema, to ask questions of.
+    pub fn document(&self) -> &Document {
+        self.document
+            .get_or_init(|| Box::new(Document::new(self.enforced())))
+    }
+
+    /// The fields that the schema declares.
+    pub fn plan(&self) -> &Plan {
+        self.plan.get_or_init(|| close::plan(self.document()))
     }
 
     /// The same schema, but a format that is a [hint](crate::hints) refuses values as others do.
@@ -161,6 +190,14 @@ impl Checker {
                 place => format!("at {place}: {reason}"),
             }
         })
+    }
+}
+
+fn rounded(value: &Value) -> Cow<'_, Value> {
+    if digits::is_in(value) {
+        Cow::Owned(Rounded::new(value.clone()).value().clone())
+    } else {
+        Cow::Borrowed(value)
     }
 }
 

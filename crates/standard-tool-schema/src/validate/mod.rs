@@ -1,6 +1,5 @@
 //! Verdicts, which come from the jsonschema crate, and the explanation of a refusal.
 
-mod checked;
 mod checker;
 mod compile;
 mod deferral;
@@ -8,7 +7,6 @@ mod explain;
 mod flaws;
 mod fuse;
 
-pub use checked::Checked;
 pub use checker::Checker;
 pub use compile::Origin;
 pub use deferral::pattern_compiles;

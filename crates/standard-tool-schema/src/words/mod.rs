@@ -5,4 +5,5 @@ mod nearest;
 pub mod phrases;
 
 pub use limits::limit;
-pub use nearest::nearest;
+pub(crate) use nearest::is_one_edit_apart;
+pub use nearest::{fold, nearest};

@@ -58,11 +58,20 @@ fn add_tool(tool: &Tool, blocks: &mut Vec<String>) {
 pub fn hints(meta: &Meta) -> impl Iterator<Item = &'static str> {
     let hints = [
         meta.read_only(),
-        meta.destructive(),
+        // What is only assumed of an imported tool is not its claim.
+        meta.destructive()
+            .filter(|_| meta.get(Meta::DESTRUCTIVE).is_some()),
         meta.idempotent(),
         meta.open_world(),
+        Some(meta.needs_approval()),
     ];
-    let words = ["read-only", "destructive", "idempotent", "open-world"];
+    let words = [
+        "read-only",
+        "destructive",
+        "idempotent",
+        "open-world",
+        "needs approval",
+    ];
     hints
         .into_iter()
         .zip(words)

@@ -5,7 +5,10 @@ use crate::{Definition, StandardTool, Tool, ToolSet};
 ///
 /// Only a tool's signature starts at the margin, so no description can pose as another tool.
 pub fn prompt(tools: &ToolSet) -> String {
-    tools.iter().map(entry).collect::<Vec<_>>().join("\n")
+    let for_model = tools
+        .iter()
+        .filter(|tool| tool.definition().meta().is_for_model());
+    for_model.map(entry).collect::<Vec<_>>().join("\n")
 }
 
 fn entry(tool: &Tool) -> String {

@@ -1,9 +1,9 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::invocation::Invocation;
 use crate::{
-    BoxFuture, Context, Definition, Error, Json, Output, StandardTool, Tool, ToolSet,
-    tool::catch_panic,
+    BoxFuture, Error, Output, Tool, ToolSet,
+    record::{Layer, Record},
 };
 
 /// The rest of a call: the inner layers, and then the tool.
@@ -15,19 +15,18 @@ impl Next {
     /// Runs the call. A panic within it is an internal error here already, so a layer sees every
     /// outcome but a cancellation, which drops it.
     pub fn run(&self, call: Invocation) -> BoxFuture<'static, Result<Output, Error>> {
-        Box::pin(catch_panic(call.run()))
+        call.run()
     }
 }
 
 impl<I, O> Tool<I, O> {
     /// The same tool, with each call passed to `layer`, as in [`ToolSet::around`].
-    #[must_use]
     pub fn around<F, Fut>(&self, layer: F) -> Self
     where
         F: FnOnce(Invocation, Next) -> Fut + Clone + Send + Sync + 'static,
         Fut: Future<Output = Result<Output, Error>> + Send + 'static,
     {
-        self.wrapped_in(|inner| Around { inner, layer })
+        self.configured(&adding(layer))
     }
 }
 
@@ -35,7 +34,8 @@ impl ToolSet {
     /// The same tools, with each call passed to `layer`.
     ///
     /// It may change the arguments or the context, answer by itself, change the result, or run the
-    /// call again. The layer that is added last sees a call first. A result of its own making is
+    /// call again. It sees every call, also one that will be refused, and the layer that is added
+    /// last sees it first. A result of its own making is
     /// not validated, so it must keep to the tool's output schema.
     ///
     /// The function is cloned for each call. Keep what calls share in an `Arc`.
@@ -60,32 +60,26 @@ impl ToolSet {
     /// # });
     /// # Ok::<(), standard_tool::ToolSetError>(())
     /// ```
-    #[must_use]
     pub fn around<F, Fut>(&self, layer: F) -> Self
     where
         F: FnOnce(Invocation, Next) -> Fut + Clone + Send + Sync + 'static,
         Fut: Future<Output = Result<Output, Error>> + Send + 'static,
     {
-        self.map(|tool| tool.around(layer.clone()))
+        self.configured(&adding(layer))
     }
 }
 
-struct Around<F> {
-    inner: Arc<dyn StandardTool>,
-    layer: F,
-}
-
-impl<F, Fut> StandardTool for Around<F>
+fn adding<F, Fut>(layer: F) -> impl Fn(&mut Record)
 where
-    F: FnOnce(Invocation, Next) -> Fut + Clone + Send + Sync,
+    F: FnOnce(Invocation, Next) -> Fut + Clone + Send + Sync + 'static,
     Fut: Future<Output = Result<Output, Error>> + Send + 'static,
 {
-    fn definition(&self) -> &Definition {
-        self.inner.definition()
-    }
-
-    fn execute(&self, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>> {
-        let call = Invocation::new(Arc::clone(&self.inner), input, context);
-        Box::pin(self.layer.clone()(call, Next))
+    let run = Arc::new(move |call| Box::pin(layer.clone()(call, Next)) as BoxFuture<'static, _>);
+    move |record| {
+        record.layers.push(Layer {
+            tool: record.definition.name().to_owned(),
+            run: run.clone(),
+            view: OnceLock::new(),
+        });
     }
 }

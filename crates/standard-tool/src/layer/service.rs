@@ -9,7 +9,7 @@ use std::{
 use tower_layer::Layer;
 use tower_service::Service;
 
-use super::{around::Next, attempts, invocation::Invocation};
+use super::{around::Next, invocation::Invocation, service_error};
 use crate::{BoxError, BoxFuture, Context, Error, Json, Output, Tool, ToolSet};
 
 /// The request is what [`ToolSet::execute`] takes: a tool's name, the arguments and a context.
@@ -39,15 +39,12 @@ impl Service<Invocation> for Next {
     }
 
     fn call(&mut self, call: Invocation) -> Self::Future {
-        let attempts = Arc::clone(&call.attempts);
-        let running = self.run(call);
-        Box::pin(async move { attempts.count(running).await })
+        self.run(call)
     }
 }
 
 impl<I, O> Tool<I, O> {
     /// The same tool inside a tower layer, as in [`ToolSet::layer`]. It needs the feature `tower`.
-    #[must_use]
     pub fn layer<L>(&self, layer: L) -> Self
     where
         L: Layer<Next>,
@@ -76,7 +73,6 @@ impl ToolSet {
     /// # let tools = standard_tool::ToolSet::new();
     /// let tools = tools.layer(ConcurrencyLimitLayer::new(8));
     /// ```
-    #[must_use]
     pub fn layer<L>(&self, layer: L) -> Self
     where
         L: Layer<Next>,
@@ -101,8 +97,8 @@ where
         .clone();
     poll_fn(|task| service.poll_ready(task))
         .await
-        .map_err(|error| attempts::not_ready(error.into()))?;
-    let attempts = Arc::clone(&call.attempts);
+        .map_err(|error| service_error::not_ready(error.into()))?;
+    let shared = Arc::clone(&call.shared);
     let result = service.call(call).await;
-    result.map_err(|error| attempts.explain(error.into()))
+    result.map_err(|error| service_error::explain(error.into(), &shared.call.attempts))
 }

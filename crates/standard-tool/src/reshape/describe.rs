@@ -1,32 +1,43 @@
 //! What a tool says about itself.
 
-use super::ReshapeError;
-use crate::{
-    Meta, StandardTool, Tool, ToolSet,
-    reach::{Fronts, change_each},
+use super::{
+    ReshapeError,
+    each::{self, Reach},
 };
+use crate::{Definition, Meta, StandardTool, Tool, ToolSet};
 
 impl<I, O> Tool<I, O> {
+    fn redefined(&self, change: impl FnOnce(Definition) -> Definition) -> Self {
+        self.edited(|record| record.redefine(change))
+    }
+
+    /// The same tool under another name.
+    pub fn renamed(&self, name: impl Into<String>) -> Self {
+        self.redefined(|definition| definition.with_name(name))
+    }
+
     /// The same tool with another description.
-    #[must_use]
     pub fn with_description(&self, description: impl Into<String>) -> Self {
-        self.redefined(self.definition().clone().with_description(description))
+        self.redefined(|definition| definition.with_description(description))
     }
 
     /// The same tool with another name for people.
-    #[must_use]
     pub fn with_title(&self, title: impl Into<String>) -> Self {
-        self.redefined(self.definition().clone().with_title(title))
+        self.redefined(|definition| definition.with_title(title))
     }
 
     /// The same tool with these facts added. Each replaces the one of its key, and the others
-    /// stay, so that a label can't cost a tool its `destructive` hint.
-    #[must_use]
+    /// stay, so that a label can't cost a tool its `destructive` hint. Approval is never unset.
     pub fn with_meta(&self, meta: Meta) -> Self {
-        let definition = self.definition();
-        let mut facts = definition.meta().as_map().clone();
-        facts.extend(meta.as_map().clone());
-        self.redefined(definition.clone().with_meta(facts.into()))
+        let old = self.definition().meta();
+        let facts = meta.as_map().clone().into_iter();
+        let merged = facts.fold(old.clone(), |all, (key, value)| all.with(key, value));
+        let tool = self.redefined(|definition| definition.with_meta(merged));
+        if old.needs_approval() || meta.needs_approval() {
+            tool.needs_approval()
+        } else {
+            tool
+        }
     }
 }
 
@@ -54,10 +65,13 @@ impl ToolSet {
         mut change: impl FnMut(Tool) -> Result<Tool, ReshapeError>,
     ) -> Result<Self, ReshapeError> {
         let mut change = |tool: &Tool| change(tool.clone()).map(Some);
-        let tools = change_each(self.iter().as_slice(), Fronts::Neither, &mut change)?;
+        let tools = each::try_map(self.iter().as_slice(), Reach::Real, &mut change)?;
         // The hidden tools' names must stay distinct too.
-        for front in tools.iter().filter_map(Tool::front) {
-            Self::from_tools(front.hidden.tools().iter().cloned())?;
+        for hidden in tools
+            .iter()
+            .filter_map(|tool| tool.record().hidden.as_ref())
+        {
+            _ = Self::from_tools(hidden.tools.iter().cloned())?;
         }
         Ok(Self::from_tools(tools)?)
     }

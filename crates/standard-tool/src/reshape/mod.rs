@@ -1,17 +1,14 @@
-//! Tools that are other tools in another shape. Each wraps the original, which stays the one to
-//! enforce its own schemas, so a schema that transforms still runs once.
+//! The methods that give a tool or a set in another shape. Each only changes a tool's record.
 
+mod approval;
 mod argument;
-mod closed;
 mod describe;
+pub(crate) mod each;
 mod error;
-mod guard;
-mod limit;
-mod mask;
-mod outcome;
+mod format;
 mod pin;
-pub(crate) mod redact;
 mod restrict;
+mod settings;
 pub(crate) mod standing;
 
 pub use error::ReshapeError;

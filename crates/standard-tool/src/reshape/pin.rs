@@ -2,33 +2,25 @@
 
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
-use standard_tool_schema::{Checker, ops::argument::Unfit, validate::Origin};
+use serde_json::Value;
+use standard_tool_schema::ops::argument::Unfit;
 
 use super::{
     ReshapeError,
-    argument::{Change, LookAlikes},
-    redact::Redactor,
+    argument::{Change, field, reshape},
 };
 use crate::{
-    BoxFuture, Context, ConversionError, Definition, Error, ErrorKind, Issue, Json, Output,
-    PathSegment, Schema, StandardJsonSchema, StandardSchema, StandardTool, Target, Tool, ToolSet,
-    tool::catch_panic,
+    Context, Error, Tool, ToolSet,
+    call::pin::{FieldName, Pin, Secrecy, Supply},
 };
-
-type Compute = dyn Fn(&Context) -> Result<Value, Error> + Send + Sync;
-
-#[derive(Clone)]
-enum Supply {
-    Fixed(Arc<Value>),
-    Computed(Arc<Compute>),
-}
 
 impl<I, O> Tool<I, O> {
     /// The same tool without one argument, which always has this value, whatever a caller sends.
     ///
-    /// The value appears in no schema, and is blanked out of the tool's errors. It is an error if
-    /// the tool lacks the field, or if its schema refuses the value.
+    /// The value appears in no schema. It is [secret](Self::pin_secret) if its schema has `writeOnly`
+    /// or the format `password`, or if it is a string whose name ends in token, secret, password,
+    /// credential or api key. It is an error if the tool lacks the field, if its schema refuses the
+    /// value, or if the field is pinned already.
     ///
     /// ```
     /// use standard_tool::{Context, serde_json::json, tool};
@@ -47,7 +39,13 @@ impl<I, O> Tool<I, O> {
     /// # Ok::<(), standard_tool::ReshapeError>(())
     /// ```
     pub fn pin(&self, name: &str, value: impl Into<Value>) -> Result<Tool, ReshapeError> {
-        pin_one(&self.erase(), name, &Supply::Fixed(Arc::new(value.into())))
+        change(name).within(self.erase(), &pinning(fixed(value), Secrecy::Public))
+    }
+
+    /// Like [`pin`](Self::pin), for a value that no layer, trace or request for approval is shown,
+    /// and that is redacted from results, errors and progress.
+    pub fn pin_secret(&self, name: &str, value: impl Into<Value>) -> Result<Tool, ReshapeError> {
+        change(name).within(self.erase(), &pinning(fixed(value), Secrecy::Secret))
     }
 
     /// Like [`pin`](Self::pin), with a value that is worked out for each call, such as the
@@ -59,15 +57,21 @@ impl<I, O> Tool<I, O> {
         name: &str,
         value: impl Fn(&Context) -> Result<Value, Error> + Send + Sync + 'static,
     ) -> Result<Tool, ReshapeError> {
-        pin_one(&self.erase(), name, &Supply::Computed(Arc::new(value)))
+        let supply = Supply::Computed(Arc::new(value));
+        change(name).within(self.erase(), &pinning(supply, Secrecy::Public))
     }
 }
 
 impl ToolSet {
-    /// [Pins](Tool::pin) an argument in each tool that has it. It is an error if none has.
+    /// [Pins](Tool::pin) an argument in each tool that has it, in any case and with any separators:
+    /// `tenant_id` pins `tenantId` too. It is an error if none has.
     pub fn pin(&self, name: &str, value: impl Into<Value>) -> Result<Self, ReshapeError> {
-        let supply = Supply::Fixed(Arc::new(value.into()));
-        change(name).across(self, |tool| pin(tool, name, &supply))
+        change(name).across(self, &pinning(fixed(value), Secrecy::Public))
+    }
+
+    /// Like [`pin`](Self::pin), for a value that is [secret](Tool::pin_secret).
+    pub fn pin_secret(&self, name: &str, value: impl Into<Value>) -> Result<Self, ReshapeError> {
+        change(name).across(self, &pinning(fixed(value), Secrecy::Secret))
     }
 
     /// Like [`pin`](Self::pin), with a value that is [worked out for each call](Tool::pin_with).
@@ -77,148 +81,50 @@ impl ToolSet {
         value: impl Fn(&Context) -> Result<Value, Error> + Send + Sync + 'static,
     ) -> Result<Self, ReshapeError> {
         let supply = Supply::Computed(Arc::new(value));
-        change(name).across(self, |tool| pin(tool, name, &supply))
+        change(name).across(self, &pinning(supply, Secrecy::Public))
     }
 }
 
-fn change(name: &str) -> Change<'_> {
+pub(super) fn change(name: &str) -> Change<'_> {
     Change { verb: "pin", name }
 }
 
-fn pin_one(tool: &Tool, name: &str, supply: &Supply) -> Result<Tool, ReshapeError> {
-    pin(tool, name, supply).map_err(|unfit| change(name).refused(tool.name(), unfit))
+pub(super) fn fixed(value: impl Into<Value>) -> Supply {
+    Supply::Fixed(Arc::new(value.into()))
 }
 
-fn pin(tool: &Tool, name: &str, supply: &Supply) -> Result<Tool, Unfit> {
-    let field = change(name).field_of(tool)?;
-    let declared = match supply {
+fn pinning(supply: Supply, secrecy: Secrecy) -> impl Fn(&Tool, &str) -> Result<Tool, Unfit> {
+    move |tool, name| pin(tool, name, supply.clone(), secrecy)
+}
+
+pub(super) fn pin(
+    tool: &Tool,
+    name: &str,
+    supply: Supply,
+    secrecy: Secrecy,
+) -> Result<Tool, Unfit> {
+    let input = &tool.record().input;
+    if input.is_pinned(name) {
+        return Err(Unfit::Unsound("it is pinned already".to_owned()));
+    }
+    let field = field(input, input.checker(), name)?;
+    let declared = match &supply {
         Supply::Fixed(value) => field.hide(Some(value))?,
         Supply::Computed(_) => field.hide(None)?,
     };
-    let definition = tool.definition();
     let pin = Arc::new(Pin {
-        name: name.to_owned(),
-        look_alikes: LookAlikes::new(name, &field),
-        supply: supply.clone(),
-        declared: Checker::trusted(declared, Origin::Written),
-        original: definition.input_schema().cloned(),
+        field: FieldName::new(name, field.all_names()),
+        supply,
+        secrecy: if field.is_secret() {
+            Secrecy::Secret
+        } else {
+            secrecy
+        },
     });
-    Ok(tool.wrapped_in(|inner| Pinned {
-        inner,
-        definition: definition.clone().with_input_schema(Arc::clone(&pin)),
-        pin,
+    Ok(tool.edited(|record| {
+        record.change_input(|input| {
+            input.pins.push(pin);
+            reshape(input, declared);
+        });
     }))
-}
-
-/// The input schema of a pinned tool.
-struct Pin {
-    name: String,
-    look_alikes: LookAlikes,
-    supply: Supply,
-    /// The schema without the field.
-    declared: Checker,
-    original: Option<Arc<dyn Schema>>,
-}
-
-impl Pin {
-    /// What the caller sent, without any try at the field.
-    fn arguments(&self, input: Json) -> Result<Value, Error> {
-        let Value::Object(mut fields) = input.into_value()? else {
-            return Err(Error::invalid_input([Issue::new("must be an object")]));
-        };
-        fields.retain(|key, _| *key != self.name && !self.look_alikes.contains(key));
-        Ok(fields.into())
-    }
-
-    fn fill(&self, arguments: &Value, value: &Value) -> Json {
-        let mut fields = arguments.as_object().cloned().unwrap_or_else(Map::new);
-        fields.insert(self.name.clone(), value.clone());
-        Value::Object(fields).into()
-    }
-
-    /// The error of a filled call, as the caller may read it.
-    fn conceal(&self, error: Error, arguments: &Value, value: &Value) -> Error {
-        let redactor = Redactor::new(value);
-        if error.kind() != ErrorKind::InvalidInput {
-            return redactor.error(error);
-        }
-        // The declared schema knows nothing of the field, so its words are safe as they are.
-        let involves_field = error.issues().iter().any(|issue| self.is_involved(issue));
-        if (involves_field || redactor.finds(&error.to_string()))
-            && let Err(refusal) = self.declared.check(arguments)
-        {
-            return refusal;
-        }
-        if error.issues().iter().any(|issue| self.is_blamed(issue)) {
-            let message = "the tool refused a value that the host supplies";
-            return Error::new(ErrorKind::Internal, message).with_source(redactor.causes(&error));
-        }
-        redactor.error(error)
-    }
-
-    fn is_blamed(&self, issue: &Issue) -> bool {
-        matches!(issue.path().first(), Some(PathSegment::Key(key)) if *key == self.name)
-    }
-
-    /// Whether an issue is about the field, names it, or is about the object that it is part of.
-    fn is_involved(&self, issue: &Issue) -> bool {
-        self.is_blamed(issue) || issue.path().is_empty() || issue.message().contains(&self.name)
-    }
-}
-
-impl StandardSchema for Pin {
-    fn vendor(&self) -> &str {
-        "standard-tool"
-    }
-
-    /// It gives the arguments as they came. What the original schema makes of them holds the
-    /// pinned value.
-    fn validate(&self, input: Json) -> BoxFuture<'_, Result<Json, Error>> {
-        Box::pin(async move {
-            let arguments = self.arguments(input)?;
-            if let (Supply::Fixed(value), Some(original)) = (&self.supply, &self.original) {
-                let verdict = original.validate(self.fill(&arguments, value)).await;
-                verdict.map_err(|error| self.conceal(error, &arguments, value))?;
-            } else {
-                self.declared.check(&arguments)?;
-            }
-            Ok(arguments.into())
-        })
-    }
-}
-
-impl StandardJsonSchema for Pin {
-    fn input(&self, target: &Target) -> Result<Value, ConversionError> {
-        self.declared.write_for(target)
-    }
-
-    fn output(&self, target: &Target) -> Result<Value, ConversionError> {
-        self.input(target)
-    }
-}
-
-struct Pinned {
-    inner: Arc<dyn StandardTool>,
-    definition: Definition,
-    pin: Arc<Pin>,
-}
-
-impl StandardTool for Pinned {
-    fn definition(&self) -> &Definition {
-        &self.definition
-    }
-
-    fn execute(&self, input: Json, context: Context) -> BoxFuture<'_, Result<Output, Error>> {
-        Box::pin(async move {
-            let arguments = self.pin.arguments(input)?;
-            let value = match &self.pin.supply {
-                Supply::Fixed(value) => Arc::clone(value),
-                Supply::Computed(compute) => Arc::new(compute(&context)?),
-            };
-            let filled = self.pin.fill(&arguments, &value);
-            // The text of a panic may quote the value too.
-            let result = catch_panic(async { self.inner.execute(filled, context).await }).await;
-            result.map_err(|error| self.pin.conceal(error, &arguments, &value))
-        })
-    }
 }

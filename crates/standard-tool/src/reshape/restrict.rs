@@ -1,20 +1,28 @@
 //! An argument that takes only some of its values.
 
+use std::sync::Arc;
+
 use serde_json::Value;
-use standard_tool_schema::{Checker, ops::argument::Unfit, validate::Origin};
+use standard_tool_schema::ops::{argument::Unfit, equality::is_among};
 
 use super::{
     ReshapeError,
-    argument::{Change, LookAlikes},
-    guard::Guard,
+    argument::{Change, field, reshape},
 };
-use crate::{ConversionError, Error, ErrorKind, Issue, Target, Tool, ToolSet};
+use crate::{
+    Tool, ToolSet,
+    call::{
+        input::{Input, Restriction},
+        pin::{FieldName, Supply},
+    },
+};
 
 impl<I, O> Tool<I, O> {
     /// The same tool, with one argument narrowed to these values, in its schema too.
     ///
     /// An optional argument becomes required, unless its declared default is one of the values. It
-    /// is an error if the tool lacks the field, or if its schema refuses one of the values.
+    /// is an error if the tool lacks the field, or if its schema refuses one of the values. Of
+    /// two restrictions of one field, only the values that both have are left.
     ///
     /// ```
     /// use standard_tool::{serde_json::json, tool};
@@ -34,20 +42,22 @@ impl<I, O> Tool<I, O> {
         values: impl IntoIterator<Item = impl Into<Value>>,
     ) -> Result<Self, ReshapeError> {
         let values: Vec<Value> = values.into_iter().map(Into::into).collect();
-        restrict(self, name, &values).map_err(|unfit| change(name).refused(self.name(), unfit))
+        let tool =
+            change(name).within(self.erase(), &|tool, name| restrict(tool, name, &values))?;
+        Ok(Self::of(Arc::clone(tool.record())))
     }
 }
 
 impl ToolSet {
-    /// [Restricts](Tool::restrict) an argument in each tool that has it. It is an error if none
-    /// has.
+    /// [Restricts](Tool::restrict) an argument in each tool that has it, in any case and with any
+    /// separators. It is an error if none has.
     pub fn restrict(
         &self,
         name: &str,
         values: impl IntoIterator<Item = impl Into<Value>>,
     ) -> Result<Self, ReshapeError> {
         let values: Vec<Value> = values.into_iter().map(Into::into).collect();
-        change(name).across(self, |tool| restrict(tool, name, &values))
+        change(name).across(self, &|tool, name| restrict(tool, name, &values))
     }
 }
 
@@ -58,41 +68,53 @@ fn change(name: &str) -> Change<'_> {
     }
 }
 
-fn restrict<I, O>(tool: &Tool<I, O>, name: &str, values: &[Value]) -> Result<Tool<I, O>, Unfit> {
-    let field = change(name).field_of(tool)?;
-    let narrowed = field.narrow(values)?;
-    Ok(tool.guarded(|_| Restriction {
-        name: name.to_owned(),
-        look_alikes: LookAlikes::new(name, &field),
-        condition: Checker::trusted(narrowed.condition, Origin::Written),
-        declared: Checker::trusted(narrowed.schema, Origin::Written),
+fn restrict(tool: &Tool, name: &str, values: &[Value]) -> Result<Tool, Unfit> {
+    let input = &tool.record().input;
+    let pin = input.pins.iter().find(|pin| pin.field.name == name);
+    let values = match pin.is_some() || input.restrictions.iter().any(|it| it.field.name == name) {
+        true => still_allowed(input, name, values)?,
+        false => values.to_vec(),
+    };
+    let (field, narrowed) = match pin.map(|pin| (&pin.field, &pin.supply)) {
+        Some((_, Supply::Fixed(value))) if !is_among(value, &values) => {
+            return Err(Unfit::Unsound("it is pinned to another value".to_owned()));
+        }
+        // A computed pin is held to the values on each call.
+        Some((field, _)) => (field.clone(), None),
+        None => {
+            let field = field(input, input.checker(), name)?;
+            (
+                FieldName::new(name, field.all_names()),
+                Some(field.narrow(&values)?),
+            )
+        }
+    };
+    let is_required = narrowed.as_ref().is_some_and(|it| it.becomes_required);
+    Ok(tool.edited(|record| {
+        record.change_input(|input| {
+            input.restrictions.push(Arc::new(Restriction {
+                field,
+                values,
+                is_required,
+            }));
+            if let Some(narrowed) = narrowed {
+                reshape(input, narrowed.schema);
+            }
+        });
     }))
 }
 
-struct Restriction {
-    name: String,
-    look_alikes: LookAlikes,
-    condition: Checker,
-    declared: Checker,
-}
-
-impl Guard for Restriction {
-    fn issues(&self, arguments: &Value) -> Result<Vec<Issue>, Error> {
-        let mut issues = match self.condition.check(arguments) {
-            Ok(()) => Vec::new(),
-            Err(refusal) if refusal.kind() == ErrorKind::InvalidInput => refusal.issues().to_vec(),
-            Err(error) => return Err(error),
-        };
-        for (key, _) in arguments.as_object().into_iter().flatten() {
-            if self.look_alikes.contains(key) {
-                let message = format!("unknown field, did you mean `{}`?", self.name);
-                issues.push(Issue::new(message).with_path([key.as_str()]));
-            }
-        }
-        Ok(issues)
+/// Those of the values that every earlier restriction has. Each must suit the original schema.
+fn still_allowed(input: &Input, name: &str, values: &[Value]) -> Result<Vec<Value>, Unfit> {
+    field(input, input.source.checker(), name)?.narrow(values)?;
+    let mut values = values.to_vec();
+    for earlier in input.restrictions.iter().filter(|it| it.field.name == name) {
+        values.retain(|value| is_among(value, &earlier.values));
     }
-
-    fn declared(&self, target: &Target) -> Result<Value, ConversionError> {
-        self.declared.write_for(target)
+    if values.is_empty() {
+        return Err(Unfit::Unsound(
+            "an earlier restriction leaves none of these values".to_owned(),
+        ));
     }
+    Ok(values)
 }

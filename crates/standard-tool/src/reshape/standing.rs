@@ -1,14 +1,16 @@
 //! Globs and pins that are given once, on a command line or in a configuration, and hold for every
 //! list that a source gives. They are shared with our other crates, and are no API.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, fmt, sync::Arc};
 
 use serde_json::Value;
-use standard_tool_schema::ops::argument::{Field, Unfit};
 use wildmatch::WildMatch;
 
-use super::ReshapeError;
-use crate::{Tool, ToolSet};
+use super::{ReshapeError, each::Reach, pin};
+use crate::{
+    Context, Error, Skipped, Tool, ToolSet,
+    call::pin::{Secrecy, Supply},
+};
 
 /// Which tools to keep.
 #[derive(Clone, Debug, Default)]
@@ -51,10 +53,12 @@ impl Glob {
         Self { text, pattern }
     }
 
-    /// Whether it matches a tool, or one of those that were skipped, given with their reasons.
-    pub fn is_used(&self, tools: &ToolSet, skipped: &[(String, String)]) -> bool {
-        skipped.iter().any(|(name, _)| self.matches(name))
-            || any(tools, |tool| self.matches(tool.name()))
+    /// Whether it matches a tool, or one of those that were skipped.
+    pub fn is_used(&self, tools: &ToolSet, skipped: &[Skipped]) -> bool {
+        let names = tools.real_tools().into_iter().map(Tool::name);
+        names
+            .chain(skipped.iter().map(Skipped::name))
+            .any(|name| self.matches(name))
     }
 
     /// Whether it matches the whole of this name.
@@ -76,72 +80,102 @@ impl Glob {
     }
 }
 
+/// The value for one field of one tool.
+type SupplyFor = dyn Fn(&Tool, &str) -> Supply + Send + Sync;
+
 /// A field that is pinned in each tool that has it, or ever had it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct StandingPin {
     name: String,
+    supply: Arc<SupplyFor>,
+    secrecy: Secrecy,
     /// One of these that loses the field may have renamed it, which would leave it open.
     holders: HashSet<String>,
 }
 
 impl StandingPin {
-    /// A pin of this field, which has seen no list yet.
-    pub fn new(name: String) -> Self {
-        let holders = HashSet::new();
-        Self { name, holders }
+    /// A pin that has seen no list yet. `value` is given a tool and its own name for the field.
+    pub fn new(name: String, value: impl Fn(&Tool, &str) -> Value + Send + Sync + 'static) -> Self {
+        Self::of(
+            name,
+            Arc::new(move |tool, field| pin::fixed(value(tool, field))),
+        )
+    }
+
+    /// The same, with a value that is worked out for each call.
+    pub fn computed(
+        name: String,
+        value: impl Fn(&Context) -> Result<Value, Error> + Send + Sync + 'static,
+    ) -> Self {
+        let supply = Supply::Computed(Arc::new(value));
+        Self::of(name, Arc::new(move |_, _| supply.clone()))
+    }
+
+    fn of(name: String, supply: Arc<SupplyFor>) -> Self {
+        Self {
+            name,
+            supply,
+            secrecy: Secrecy::Public,
+            holders: HashSet::new(),
+        }
+    }
+
+    /// Says whether the value came from the environment. It may then be a key, so errors don't repeat it.
+    #[must_use]
+    pub fn from_environment(mut self, is_from_environment: bool) -> Self {
+        if is_from_environment {
+            self.secrecy = Secrecy::InErrors;
+        }
+        self
+    }
+
+    /// Makes it a secret pin.
+    #[must_use]
+    pub fn secret(mut self) -> Self {
+        self.secrecy = Secrecy::Secret;
+        self
+    }
+
+    /// The field's name.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// A pin that matches nothing is probably misspelt, and would leave the real field open.
     pub fn check_is_used(&self, tools: &ToolSet) -> Result<(), ReshapeError> {
-        if !any(tools, |tool| self.is_for(tool)) {
-            // This refusal has the nearest name.
-            tools.pin(&self.name, Value::Null)?;
+        let change = pin::change(&self.name);
+        let has_field = |tool: &&Tool| !change.spellings(tool).is_empty();
+        match tools.real_tools().iter().any(has_field) {
+            true => Ok(()),
+            false => Err(change.unused(tools)),
         }
-        Ok(())
     }
 
-    /// The pinned set, and the tools that are withdrawn from it, each with the reason.
-    pub fn apply(
-        &mut self,
-        tools: &ToolSet,
-        value: impl Fn(&Tool) -> Value,
-    ) -> (ToolSet, Vec<(String, String)>) {
+    /// The pinned set, and the tools that are withdrawn from it.
+    pub fn apply(&mut self, tools: &ToolSet) -> (ToolSet, Vec<Skipped>) {
         let mut withdrawn = Vec::new();
-        let pinned = tools.try_map(|tool| {
-            if !self.holders.contains(tool.name()) && !self.is_for(&tool) {
-                return Ok(tool);
+        let change = pin::change(&self.name);
+        let apply =
+            |tool: &Tool, name: &str| pin::pin(tool, name, (self.supply)(tool, name), self.secrecy);
+        let kept = tools.filter_map(Reach::Real, |tool| {
+            let mut names = change.spellings(tool);
+            if !names.is_empty() {
+                self.holders.insert(tool.name().to_owned());
+            } else if self.holders.contains(tool.name()) {
+                names.push(self.name.clone());
             }
-            self.holders.insert(tool.name().to_owned());
-            tool.pin(&self.name, value(&tool)).or_else(|error| {
-                withdrawn.push((tool.name().to_owned(), error.to_string()));
-                Ok(tool)
-            })
+            let pinned = change.each(tool.clone(), &names, &apply);
+            pinned
+                .map_err(|error| withdrawn.push(Skipped::new(tool.name(), error)))
+                .ok()
         });
-        let gone: HashSet<&str> = withdrawn.iter().map(|(name, _)| name.as_str()).collect();
-        // No name has changed, so none clashes.
-        let kept = pinned
-            .unwrap_or_default()
-            .filter(|tool| !gone.contains(tool.name()));
         (kept, withdrawn)
-    }
-
-    /// A schema that can't be read may have the field.
-    fn is_for(&self, tool: &Tool) -> bool {
-        match tool.input_json_schema() {
-            Ok(Some(schema)) => !matches!(Field::find(schema, &self.name), Err(Unfit::Missing(_))),
-            Ok(None) => false,
-            Err(_) => true,
-        }
     }
 }
 
-/// It looks behind a searchable set's two tools, as filters and pins do.
-fn any<'a>(
-    tools: impl IntoIterator<Item = &'a Tool>,
-    holds: impl Fn(&Tool) -> bool + Copy,
-) -> bool {
-    tools.into_iter().any(|tool| match tool.front() {
-        Some(front) => any(front.hidden.tools(), holds),
-        None => holds(tool),
-    })
+/// Leaves out the value, which may be a secret.
+impl fmt::Debug for StandingPin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("StandingPin").field(&self.name).finish()
+    }
 }

@@ -1,9 +1,9 @@
-use std::{collections::HashMap, future::ready, panic};
+use std::{any::Any, collections::HashMap, future::ready, panic, sync::Arc};
 
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use standard_tool_schema::{hints, validate::Origin, value::part};
+use standard_tool_schema::{Checker, digits, hints, integers, validate::Origin, value::part};
 
 use super::{RawSchema, generate::generate};
 use crate::{
@@ -52,14 +52,19 @@ impl DerivedSchema {
     }
 
     /// The JSON Schema alone, for a caller that reads the value itself.
-    pub(crate) fn raw(&self) -> RawSchema {
-        self.raw.clone()
+    pub(crate) fn checker(&self) -> &Arc<Checker> {
+        self.raw.checker()
     }
 
     /// The refusal of input that has passed the JSON Schema, and that the type can't be read from.
     ///
     /// A parser says "premature end of input", so the format speaks instead where it objects too.
     pub(crate) fn unreadable(&self, issue: Issue, input: &Json) -> Error {
+        // Text reaches serde without the Decode stage, which has advice on a float that may be rounded.
+        let normalize = |mut tree| integers::normalize(self.checker().document(), &mut tree, false);
+        if let Err(refusal) = digits::read_input(input.clone()).and_then(normalize) {
+            return refusal;
+        }
         let mut issues = Vec::new();
         if let Err(error) = self.raw.check_with_hints(input) {
             let is_within = |other: &&Issue| other.path().starts_with(issue.path());
@@ -118,6 +123,10 @@ impl StandardSchema for DerivedSchema {
             None => self.check_written(&value, typed::spelt_by_types),
         };
         Box::pin(ready(verdict.map(|()| value)))
+    }
+
+    fn as_any(&self) -> Option<&dyn Any> {
+        Some(self)
     }
 }
 

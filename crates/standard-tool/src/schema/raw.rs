@@ -1,4 +1,4 @@
-use std::{fmt, future::ready, sync::Arc};
+use std::{any::Any, fmt, future::ready, sync::Arc};
 
 use serde_json::Value;
 use standard_tool_schema::{Checker, validate::Origin};
@@ -64,6 +64,10 @@ impl StandardSchema for RawSchema {
 
     fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
         Box::pin(ready(self.check_json(&value).map(|()| value)))
+    }
+
+    fn as_any(&self) -> Option<&dyn Any> {
+        Some(self)
     }
 }
 

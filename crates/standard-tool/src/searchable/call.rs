@@ -1,7 +1,8 @@
-//! `call_tool`.
+//! `call_tool` and `call_read_only_tool`.
 
-use serde::de::IgnoredAny;
-use serde_json::{Deserializer, Value, json};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
 use standard_tool_schema::{
     ops::object_root::{INPUT, wrap_issues},
     validate::Origin,
@@ -9,21 +10,21 @@ use standard_tool_schema::{
 };
 
 use super::{
-    behind::Behind,
     names,
-    signature::{arguments_of, brief},
+    signature::{READ_ONLY, Signature, arguments_of},
 };
 use crate::{
-    CallId, Context, Definition, Error, ErrorKind, InputLimit, Issue, Json, Meta, Output,
-    RawSchema, StandardTool, Tool, ToolSet,
-    layer::{SECRET_ARGUMENTS, boundary},
+    Definition, Error, ErrorKind, InputLimit, Meta, RawSchema, StandardTool, Tool, ToolSet,
+    call::{
+        Prepared,
+        input::{Input, Source, Validation},
+    },
+    record::{Handler, Hidden, Record},
 };
 
 const ARGUMENTS: &str = "arguments";
-/// The bytes that a call may have around its arguments.
-const ENVELOPE: usize = 1_024;
 
-/// It has no description or hints until it is put in front of some tools.
+/// It runs nothing until it is [attached](attach) to some tools.
 pub(super) fn tool(name: String) -> Tool {
     // It is closed, or arguments that were put beside `name` would be lost, and the call would run.
     let schema = json!({
@@ -39,33 +40,72 @@ pub(super) fn tool(name: String) -> Tool {
         "required": ["name"],
         "additionalProperties": false,
     });
-    let definition = Definition::new(name, "")
-        .with_input_schema(RawSchema::trusted(schema, Origin::Written))
-        // This schema can't say which of a hidden tool's arguments are secret.
-        .with_meta(Meta::new().with(SECRET_ARGUMENTS, true));
-    Tool::from_definition(definition, run)
+    let schema = RawSchema::trusted(schema, Origin::Written);
+    let mut source = Source::new(Some(Arc::new(schema)), Validation::Supplied);
+    source.is_envelope = true;
+    let input = Input::new(source);
+    // By this schema a set knows the tool again, within a wrapper that has copied its definition.
+    let definition = Definition::new(name, "").with_input_schema(input.clone());
+    let handler = Handler::Dispatch(Arc::new(|_, _| {
+        Err(Error::new(ErrorKind::UnknownTool, "there are no tools"))
+    }));
+    Tool::of(Arc::new(Record::new(definition, input, handler)))
 }
 
-pub(super) fn describe(front: &Tool, hidden: &ToolSet) -> Tool {
-    let search = names::sibling(front.name(), names::CALL, names::SEARCH);
-    let description = format!(
-        "Runs a tool that `{search}` has found. A tool that is listed here is called directly."
-    );
-    let front = front
-        .with_description(description)
-        .with_meta(least_safe_hints(hidden));
+pub(super) fn is_read_only(tool: &Tool) -> bool {
+    tool.definition().meta().read_only() == Some(true)
+}
 
-    let limits = hidden.iter().map(|tool| tool.definition().input_limit());
-    if limits.clone().all(|limit| limit.is_none()) {
-        return front;
-    }
-    let usual = InputLimit::DEFAULT.bytes();
-    let largest = limits.map(|limit| limit.unwrap_or(usual)).max();
-    front.input_limit_within(largest.unwrap_or(usual), ENVELOPE)
+pub(super) fn attach<const ONLY_READS: bool>(record: &mut Record, hidden: Hidden) {
+    let own = if ONLY_READS { names::READ } else { names::CALL };
+    let [search, call] =
+        [names::SEARCH, names::CALL].map(|it| names::sibling(record.definition.name(), own, it));
+    let which = if ONLY_READS {
+        format!(" and marked {READ_ONLY}")
+    } else {
+        String::new()
+    };
+    let description = format!(
+        "Runs a tool that `{search}` has found{which}. A tool that is listed here is called directly."
+    );
+    let runnable = hidden
+        .tools
+        .filter(|tool| !ONLY_READS || tool.meta().read_only() == Some(true));
+    let hints = least_safe_hints(&runnable, record.definition.meta().clone());
+    let limits = runnable.iter().map(|tool| tool.definition().input_limit());
+    let largest = limits
+        .clone()
+        .map(|limit| limit.unwrap_or(InputLimit::DEFAULT.bytes()))
+        .max();
+    let limit = largest.filter(|_| limits.flatten().next().is_some());
+    record.redefine(|definition| {
+        let definition = definition.with_description(description).with_meta(hints);
+        limit
+            .into_iter()
+            .fold(definition, Definition::with_input_limit)
+    });
+    record.hidden = Some(hidden.clone());
+    let envelope = Arc::clone(&record.input);
+    record.handler = Handler::Dispatch(Arc::new(move |sent, limit| {
+        envelope.preview(sent)?;
+        let name = sent["name"].as_str().unwrap_or_default();
+        let tool = hidden
+            .tools
+            .get(name)
+            .filter(|tool| tool.definition().meta().is_for_model());
+        let tool = tool.ok_or_else(|| unknown(name, &hidden))?;
+        let prepared = prepare(tool, sent.get(ARGUMENTS), limit);
+        if ONLY_READS && !is_read_only(tool) {
+            let message =
+                format!("`{name}` is not read-only, so it did not run; use `{call}` for it");
+            return Ok(prepared.refused(Error::new(ErrorKind::Denied, message)));
+        }
+        Ok(prepared)
+    }));
 }
 
 /// A hint that a tool doesn't give is taken at its worst, as MCP's clients take it.
-fn least_safe_hints(tools: &ToolSet) -> Meta {
+fn least_safe_hints(tools: &ToolSet, meta: Meta) -> Meta {
     let (mut read_only, mut idempotent) = (true, true);
     let (mut destructive, mut open_world) = (false, false);
     for tool in tools {
@@ -76,70 +116,34 @@ fn least_safe_hints(tools: &ToolSet) -> Meta {
         destructive |= meta.destructive().unwrap_or(!only_reads);
         open_world |= meta.open_world().unwrap_or(true);
     }
-    Meta::new()
-        .with(Meta::READ_ONLY, read_only)
+    meta.with(Meta::READ_ONLY, read_only)
         .with(Meta::DESTRUCTIVE, destructive)
         .with(Meta::IDEMPOTENT, idempotent)
         .with(Meta::OPEN_WORLD, open_world)
 }
 
-async fn run(input: Json, mut context: Context) -> Result<Output, Error> {
-    let behind = Behind::take_from(&mut context)?;
-    let name = member(&input, "name").map(Json::into_value).transpose()?;
-    let name = name.as_ref().and_then(Value::as_str).unwrap_or_default();
-    let Some(tool) = behind.tools.get(name) else {
-        return Err(unknown(name, &behind));
-    };
-    let arguments = member(&input, ARGUMENTS).unwrap_or_else(|| json!({}).into());
-    drop(input);
-
-    // It is a new call, with a span of its own, and yet the one that the caller gave its id to.
-    let mut context = boundary::for_handler(context);
-    if let Some(id) = context.get::<CallId>() {
-        context.insert(CallId::new(id.as_str()));
-    }
-    let result = run_hidden(tool, arguments, context).await;
-    result.map_err(|error| with_signature(error, tool))
-}
-
 /// A tool whose input is no object gets it as the argument `input`.
-async fn run_hidden(tool: &Tool, arguments: Json, context: Context) -> Result<Output, Error> {
-    let is_wrapped = || arguments_of(tool).is_some_and(|root| root.is_wrapped);
-    match member(&arguments, INPUT) {
-        Some(input) if is_wrapped() => {
-            let result = tool.execute(input, context).await;
-            result.map_err(|error| wrap_issues(error, INPUT))
-        }
-        _ => tool.execute(arguments, context).await,
+fn prepare(tool: &Tool, arguments: Option<&Value>, limit: InputLimit) -> Prepared {
+    let is_wrapped = |_: &&Value| arguments_of(tool).is_some_and(|root| root.is_wrapped);
+    let unwrapped = arguments.and_then(|it| it.get(INPUT)).filter(is_wrapped);
+    let input = unwrapped
+        .or(arguments)
+        .cloned()
+        .unwrap_or_else(|| json!({}));
+    let mut prepared = Prepared::new(tool.record(), input.into(), limit);
+    if unwrapped.is_some() {
+        prepared.renamed_by(|error| wrap_issues(error, INPUT));
     }
+    let tool = tool.clone();
+    prepared.renamed_by(move |error| with_signature(wrap_issues(error, ARGUMENTS), &tool));
+    prepared
 }
 
-/// One member of an object. Text stays text, since a tree would round a long number.
-fn member(object: &Json, key: &str) -> Option<Json> {
-    let Some(mut rest) = object.as_text() else {
-        return object.as_value()?.get(key).cloned().map(Json::from);
-    };
-    let mut found = None;
-    while let Some(more) = rest.trim_start().strip_prefix(['{', ',']) {
-        let mut keys = Deserializer::from_str(more).into_iter::<String>();
-        let is_wanted = keys.next()?.ok()? == key;
-        let value = more[keys.byte_offset()..].trim_start().strip_prefix(':')?;
-        let mut values = Deserializer::from_str(value).into_iter::<IgnoredAny>();
-        values.next()?.ok()?;
-        let (value, after) = value.split_at(values.byte_offset());
-        if is_wanted {
-            found = Some(value);
-        }
-        rest = after;
-    }
-    found.map(Json::from_text)
-}
-
-fn unknown(name: &str, behind: &Behind) -> Error {
-    let near = match nearest(name, behind.tools.iter().map(Tool::name)) {
+fn unknown(name: &str, hidden: &Hidden) -> Error {
+    let near = match nearest(name, hidden.tools.iter().map(Tool::name)) {
         Some(nearest) => vec![nearest],
         // It may lack its server's prefix.
-        None => behind.search(name, 3).into_iter().map(Tool::name).collect(),
+        None => hidden.search(name, 3).into_iter().map(Tool::name).collect(),
     };
     let hint = if near.is_empty() {
         "search for one.".to_owned()
@@ -156,12 +160,23 @@ fn with_signature(error: Error, tool: &Tool) -> Error {
     if error.kind() != ErrorKind::InvalidInput {
         return error;
     }
-    let error = wrap_issues(error, ARGUMENTS);
-    let issues: Vec<Issue> = error.issues().to_vec();
-    let error = error.with_issues([]);
-    let mut refusal = Error::new(error.kind(), format!("{}{error}", brief(tool)));
-    if let Some(data) = error.data() {
-        refusal = refusal.with_data(data.clone());
-    }
-    refusal.with_issues(issues).with_source(error)
+    let limit = tool.record().output_limit.unwrap_or(usize::MAX);
+    // The issues come first in the room that a limit leaves.
+    let issues = error
+        .issues()
+        .iter()
+        .map(|issue| issue.to_string().len() + 2);
+    let used = error
+        .to_string()
+        .len()
+        .max(error.message().len() + issues.sum::<usize>());
+    let signature = Signature::new(tool, false).brief();
+    let message = [
+        signature
+            .within(limit.saturating_sub(used))
+            .unwrap_or_default(),
+        error.message(),
+    ]
+    .concat();
+    error.with_message(message)
 }

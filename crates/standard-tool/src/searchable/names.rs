@@ -1,7 +1,8 @@
-//! What the two fronts are called.
+//! What a searchable set's own tools are called.
 
 pub(super) const SEARCH: &str = "search_tools";
 pub(super) const CALL: &str = "call_tool";
+pub(super) const READ: &str = "call_read_only_tool";
 
 /// The names as they are, or with the first of `_2`, `_3` and so on that leaves them all free.
 pub(super) fn free<const N: usize>(
@@ -17,7 +18,7 @@ pub(super) fn free<const N: usize>(
     names
 }
 
-/// The name of the other front. The two get the same prefix and number, so it follows from one's
+/// The name of another of those tools. They get the same prefix and number, so it follows from one's
 /// `name`, which began as `own`.
 pub(super) fn sibling(name: &str, own: &str, other: &str) -> String {
     match name.rsplit_once(own) {

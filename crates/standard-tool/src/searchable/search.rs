@@ -1,37 +1,55 @@
 //! `search_tools`.
 
-use std::future::ready;
+use std::{future::ready, sync::Arc};
 
 use serde_json::{Value, json};
 use standard_tool_schema::validate::Origin;
 
 use super::{
-    behind::Behind,
+    call::is_read_only,
     names,
-    signature::{brief, signature},
+    signature::{READ_ONLY, Signature},
     summary::summary,
 };
 use crate::{
-    Context, Definition, Error, Json, Meta, Output, RawSchema, Tool, ToolSet, rank::LONGEST_QUERY,
+    Definition, Error, Json, Meta, RawSchema, Tool, ToolSet,
+    rank::LONGEST_QUERY,
+    record::{Handler, Hidden, Record},
 };
 
 const USUAL_HITS: usize = 5;
 const MOST_HITS: usize = 25;
 
-/// It has no description until it is put in front of some tools.
+const LEFT_OUT: &str = "\n[More tools match than fit here. Search with other words, or by name.]";
+
+/// It finds nothing until it is [attached](attach) to some tools.
 pub(super) fn tool(name: String) -> Tool {
-    Tool::from_definition(definition(name), |input, context| {
-        ready(signatures(input, context))
-    })
+    Tool::from_definition(definition(name), |_, _| ready(Ok(Value::Null.into())))
 }
 
-pub(super) fn describe(front: &Tool, hidden: &ToolSet) -> Tool {
-    let call = names::sibling(front.name(), names::SEARCH, names::CALL);
-    front.with_description(format!(
-        "Finds tools that are not listed here, and gives their arguments. Run one with `{call}`. \
+pub(super) fn attach<const OFFERS_READS: bool>(record: &mut Record, hidden: Hidden) {
+    let [call, read] = [names::CALL, names::READ]
+        .map(|it| names::sibling(record.definition.name(), names::SEARCH, it));
+    let reads = match OFFERS_READS {
+        true => format!(", or with `{read}` if it is marked {READ_ONLY}"),
+        false => String::new(),
+    };
+    let description = format!(
+        "Finds tools that are not listed here, and gives their arguments. Run one with `{call}`{reads}. \
          Search before you conclude that something can't be done. {}",
-        summary(hidden)
-    ))
+        summary(&hidden.tools)
+    );
+    record.redefine(|definition| definition.with_description(description));
+    record.hidden = Some(hidden.clone());
+    let room = record.output_limit.unwrap_or(usize::MAX);
+    record.handler = Handler::Run {
+        run: Arc::new(move |input, _| {
+            let text = signatures(&hidden, input, room, OFFERS_READS);
+            Box::pin(ready(text.map(|text| Value::from(text).into())))
+        }),
+        output: None,
+        wraps: None,
+    };
 }
 
 /// The search for a provider that loads tools itself. It gives the names of the best.
@@ -88,20 +106,41 @@ fn read(input: Json) -> Result<(String, usize), Error> {
     Ok((query, limit.map_or(USUAL_HITS, |limit| limit as usize)))
 }
 
-fn signatures(input: Json, mut context: Context) -> Result<Output, Error> {
-    let behind = Behind::take_from(&mut context)?;
+/// Within `room` bytes, a hit loses its explanations or is left out. It is never cut.
+fn signatures(
+    hidden: &Hidden,
+    input: Json,
+    room: usize,
+    marks_reads: bool,
+) -> Result<String, Error> {
     let (query, limit) = read(input)?;
-    let found = behind.search(&query, limit);
-    let text = match found.as_slice() {
-        [] => format!(
+    let found = hidden.search(&query, limit);
+    if found.is_empty() {
+        return Ok(format!(
             "No tool matches. Try other words. {}",
-            summary(&behind.tools)
-        ),
-        [only] => signature(only),
-        several => {
-            let entries: Vec<String> = several.iter().map(|tool| brief(tool)).collect();
-            entries.join("\n")
+            summary(&hidden.tools)
+        ));
+    }
+    let mut text = String::new();
+    for (index, tool) in found.iter().enumerate() {
+        let signature = Signature::new(tool, marks_reads && is_read_only(tool));
+        let signature = if found.len() == 1 {
+            signature
+        } else {
+            signature.brief()
+        };
+        let (separator, is_last) = (if index == 0 { "" } else { "\n" }, index + 1 == found.len());
+        let used = text.len() + separator.len() + if is_last { 0 } else { LEFT_OUT.len() };
+        match signature.within(room.saturating_sub(used)) {
+            Some(entry) => text.extend([separator, entry]),
+            None if index == 0 => {
+                return Ok(format!(
+                    "`{}` matches, but its arguments don't fit here.",
+                    tool.name()
+                ));
+            }
+            None => return Ok(text + LEFT_OUT),
         }
-    };
-    Ok(Value::from(text).into())
+    }
+    Ok(text)
 }

@@ -2,15 +2,18 @@
 
 mod inspect;
 
+use std::any::TypeId;
+
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
-use standard_tool_schema::{Document, dialect, value::make_integers, words::phrases::cut_at};
+use standard_tool_schema::{Document, dialect, digits, integers, words::phrases::cut_at};
 
 use self::inspect::Inspector;
 pub(crate) use self::inspect::spelt_by_types;
 use crate::{
-    Context, ConversionError, Error, Issue, Json, PathSegment, Schema, StandardTool, Target,
+    Context, ConversionError, DerivedSchema, Error, Issue, Json, PathSegment, Schema, StandardTool,
+    Target,
 };
 
 /// serde's messages quote the whole value.
@@ -29,6 +32,24 @@ pub(crate) async fn call<I: Serialize, O: DeserializeOwned>(
         }
         None => Error::invalid_output([issue]),
     })
+}
+
+/// Refuses an integer beyond 64 bits where `T` has a [`Value`], which would round it in silence.
+pub(crate) fn check_digits<T: 'static>(
+    input: &Json,
+    schema: Option<&DerivedSchema>,
+) -> Result<(), Error> {
+    let text = input
+        .as_text()
+        .filter(|text| digits::may_have_long_integer(text));
+    let lost = text.and_then(|text| match schema {
+        Some(schema) => integers::lost_in_value(schema.checker().document(), text),
+        None if TypeId::of::<T>() == TypeId::of::<Value>() => {
+            integers::lost_in_value(&Document::take(true.into()), text)
+        }
+        None => None,
+    });
+    lost.map_or(Ok(()), |issue| Err(Error::invalid_input([issue])))
 }
 
 /// The refusal of input that a Rust type can't be read from.
@@ -69,13 +90,21 @@ pub(crate) fn read<T: DeserializeOwned>(json: &Json) -> Result<T, Issue> {
 
 /// Reads the value as JSON Schema does and serde doesn't: `5.0` is an integer, and a repeated key has its last value.
 fn read_as_validated<T: DeserializeOwned>(json: &Json) -> Result<T, Issue> {
-    let mut tree = match json.as_value() {
-        Some(tree) => tree.clone(),
-        None => serde_json::from_str(json.as_text().unwrap_or_default())
-            .map_err(|error| Issue::new(format!("not valid JSON: {error}")))?,
+    let mut tree = match json.as_text() {
+        Some(text) => {
+            digits::read(text).map_err(|error| Issue::new(format!("not valid JSON: {error}")))?
+        }
+        None => digits::read_output(json),
     };
-    make_integers(&mut tree);
-    serde_path_to_error::deserialize(&tree).map_err(|error| issue(error.path(), error.inner()))
+    integers::replace_all(&mut tree);
+    // Only text can give a long number to its type.
+    let read = if digits::is_in(&tree) {
+        let text = digits::write(&tree);
+        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&text))
+    } else {
+        serde_path_to_error::deserialize(&tree)
+    };
+    read.map_err(|error| issue(error.path(), error.inner()))
 }
 
 pub(crate) fn write<T: Serialize>(value: &T) -> Result<Json, Issue> {

@@ -155,7 +155,7 @@ fn reading_the_arguments_leaves_them_as_they_were_sent() {
         next.run(call)
     });
     let call = |text| block_on(tool.execute(Json::from_text(text), Context::new())).unwrap();
-    let text = r#"{"z": 340282366920938463463374607431768211455, "a": 1.10}"#;
+    let text = r#"{"a":1.10,"z":340282366920938463463374607431768211455}"#;
     assert_eq!(call(text).into_value(), text);
     assert_eq!(call(" ").into_value(), "{}");
 }

@@ -217,7 +217,6 @@ fn a_raised_input_limit_holds_in_a_set_whatever_wraps_the_tool() {
         Tool::new(length.renamed("u").timeout(Duration::MAX)),
         Tool::new(Arc::new(length.clone())),
         Tool::new(boxed),
-        Tool::new(length.with_formatted_output()),
     ];
     let call = |tool: &Tool, bytes: usize| {
         let tools = ToolSet::from_tools([tool.renamed("t")]).unwrap();

@@ -296,7 +296,9 @@ fn text_is_held_to_every_required_field() {
         let mut schema = beside;
         (schema["properties"], schema["required"]) = (fields.clone(), json!(["a", "b", "c"]));
         let builder = Tool::builder("t", "t").input_schema(RawSchema::new(schema).unwrap());
-        let tool = builder.handler(|input: Value, _: Context| async { Ok(input) });
+        let tool = builder
+            .handler(|input: Value, _: Context| async { Ok(input) })
+            .open();
         assert!(run(&tool, r#"{"a": 1, "b": 2, "c": 3, "d": null}"#).is_ok());
         assert_eq!(
             crate::issues(&tool, r#"{"a": 1, "b": 2, "b": 3}"#),

@@ -21,6 +21,4 @@ struct Undescribed;
 #[tool]
 fn odd_parameter(_value: Undescribed) {}
 
-fn main() {
-    odd_error_tool().with_formatted_output().with_formatted_output();
-}
+fn main() {}

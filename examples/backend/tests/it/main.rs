@@ -36,7 +36,7 @@ impl Backend {
         let call = json!({"type": "tool_use", "id": "toolu_1", "name": name, "input": input});
         let reply = json!({"type": "message", "role": "assistant", "content": [call]});
         let claude = Anthropic::new().strict(true).bind(&self.tools).unwrap();
-        let context = Context::new().with(tenant.clone());
+        let context = tenant.context();
         claude.answer(&reply, context).await.unwrap()[0]["content"][0].take()
     }
 
@@ -56,10 +56,19 @@ impl Backend {
 
 async fn call(client: &Client, name: &str, input: Value) -> Result<Value, Error> {
     let tools = client.tools();
+    // The need for approval travels with a tool. The client's yes is not the server's.
+    let context = Context::new().on_approval(|_| async { true });
     Ok(tools
-        .execute(name, input.into(), Context::new())
+        .execute(name, input.into(), context)
         .await?
         .into_value())
+}
+
+fn approve_deleting(tenant: &Tenant, id: u64) {
+    tenant.approve(
+        "delete_message",
+        json!({"id": id, "sender": tenant.address}),
+    );
 }
 
 fn message() -> Value {
@@ -87,7 +96,7 @@ async fn a_tenant_has_its_own_mail_through_either_door() {
         call(&globex, "list_messages", json!({})).await.unwrap(),
         json!([])
     );
-    backend.globex.approve("delete_message", json!({"id": 1}));
+    approve_deleting(&backend.globex, 1);
     let refused = call(&globex, "delete_message", json!({"id": 1})).await;
     assert!(refused.unwrap_err().to_string().contains("no such message"));
 
@@ -129,15 +138,18 @@ async fn a_destructive_call_takes_an_approval_of_its_own_and_all_is_logged() {
     let acme = backend.connect("one").await.unwrap();
     let delete = || call(&acme, "delete_message", json!({"id": 1}));
 
-    backend.globex.approve("delete_message", json!({"id": 1}));
-    backend.acme.approve("delete_message", json!({"id": 2}));
+    approve_deleting(&backend.globex, 1);
+    approve_deleting(&backend.acme, 2);
     assert_eq!(delete().await.unwrap_err().kind(), ErrorKind::Denied);
-    backend.acme.approve("delete_message", json!({"id": 1}));
+    approve_deleting(&backend.acme, 1);
     delete().await.unwrap();
     let again = backend
         .claude(&backend.acme, "delete_message", json!({"id": 1}))
         .await;
-    assert_eq!(again["content"], "ask the user to approve");
+    assert_eq!(
+        again["content"],
+        "the call was not approved, so it did not run"
+    );
 
     let log: Vec<Value> = backend.log.try_iter().collect();
     let events: Vec<&Value> = log.iter().map(|entry| &entry["event"]).collect();
@@ -153,12 +165,9 @@ async fn a_destructive_call_takes_an_approval_of_its_own_and_all_is_logged() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_61st_call_of_a_minute_waits_and_a_denied_one_does_not_count() {
+async fn the_61st_call_of_a_minute_waits() {
     let backend = Backend::new();
     let start = Instant::now();
-    backend
-        .claude(&backend.acme, "delete_message", json!({"id": 1}))
-        .await;
     for _ in 0..30 {
         backend
             .claude(&backend.acme, "send_message", message())

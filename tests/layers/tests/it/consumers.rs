@@ -34,7 +34,7 @@ fn gemini_reply() -> Value {
 }
 
 #[tokio::test]
-async fn a_provider_gives_each_call_its_id_and_its_decoder_refuses_first() {
+async fn a_provider_gives_each_call_its_id_even_one_that_is_refused() {
     let claude = Anthropic::new().strict(true).bind(&layered()).unwrap();
     let reply = claude_reply(&[
         ("toolu_1", "shout", json!({"word": "a"})),
@@ -45,12 +45,7 @@ async fn a_provider_gives_each_call_its_id_and_its_decoder_refuses_first() {
     let results = &messages[0]["content"];
     assert_eq!(results[0]["content"], "A for toolu_1");
     assert_eq!(results[1]["content"], "B for toolu_2");
-    assert!(
-        results[2]["content"]
-            .as_str()
-            .unwrap()
-            .contains("input validation failed")
-    );
+    assert_eq!(results[2]["content"], "nothing for toolu_3");
 }
 
 #[tokio::test]

@@ -7,9 +7,16 @@
     reason = "helpers of tests fail as tests do"
 )]
 
+mod approval;
+mod bank;
 mod consumers;
+mod hidden;
+mod order;
 mod searchable;
+mod secrets;
 mod services;
+mod shuffled;
 mod spans;
 mod support;
 mod traceparent;
+mod undeclared;

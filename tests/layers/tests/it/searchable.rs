@@ -118,14 +118,10 @@ async fn the_real_tool_has_one_span_with_the_id_and_without_its_secrets() {
     let context = Context::new().with(CallId::new("c1"));
     let spans = traced(async { tools.execute("call_tool", input.into(), context).await }).await;
 
-    let [real, front] = spans.as_slice() else {
+    let [real] = spans.as_slice() else {
         panic!("{spans:#?}");
     };
-    assert_eq!(
-        [&real.name, &front.name],
-        ["execute_tool log_in", "execute_tool call_tool"]
-    );
-    assert_eq!(real.parent_span_id, front.span_context.span_id());
+    assert_eq!(real.name, "execute_tool log_in");
     assert_eq!(
         attribute(real, "gen_ai.tool.call.id").as_deref(),
         Some("c1")

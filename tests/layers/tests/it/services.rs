@@ -225,8 +225,6 @@ async fn a_retry_that_is_turned_away_does_not_hide_the_attempt_that_ran() {
     );
 
     let apart = tools.layer(shedding).layer(RetryLayer::new(Again(1)));
-    let message =
-        "the tool is too busy; the call did not run; an earlier attempt may have taken effect";
     assert_fails(race(apart, waiting).await, ErrorKind::Unavailable, message);
 }
 

@@ -7,8 +7,7 @@ use opentelemetry::trace::{SpanKind, Status};
 use opentelemetry_sdk::trace::SpanData;
 use serde_json::{Value, json};
 use standard_tool::{
-    __private::passed_to, BoxError, CallId, Context, Definition, Output, RawSchema, StandardTool,
-    Tool, ToolSet, tool_set,
+    BoxError, CallId, Context, Definition, Output, RawSchema, StandardTool, Tool, ToolSet, tool_set,
 };
 use standard_tool_providers::Anthropic;
 use tower::buffer::BufferLayer;
@@ -79,20 +78,16 @@ async fn a_cancelled_call_says_so_and_a_kept_context_holds_no_span_open() {
 
 #[tokio::test]
 async fn however_many_wrappers_a_tool_has_a_call_has_one_span() {
-    let by_hand = |tool: Tool, name: &str| {
-        let definition = tool.definition().clone().with_name(name);
-        let is_renamed = name != tool.name();
-        Tool::from_definition(definition, move |input, mut context| async move {
-            if is_renamed {
-                context = passed_to(tool.name(), context);
-            }
-            tool.execute(input, context).await
-        })
+    let by_hand = |tool: Tool| {
+        Tool::from_definition(
+            tool.definition().clone(),
+            move |input, context| async move { tool.execute(input, context).await },
+        )
     };
     let typed = Tool::builder("typed", "").handler(|_: Value, context: Context| async move {
         Ok(context.require::<CallId>()?.to_string())
     });
-    let tool = by_hand(by_hand(Tool::new(typed), "typed"), "fitted").renamed("a");
+    let tool = by_hand(by_hand(Tool::new(typed))).renamed("a");
     let tool = Tool::new(tool.layer(BufferLayer::new(1)).with_formatted_output());
     let tools = tool_set![tool]
         .unwrap()
@@ -153,6 +148,7 @@ async fn rigs_own_span_is_the_one() {
 #[tokio::test]
 async fn arguments_are_recorded_when_asked_for_without_the_secret_ones() {
     let schema = json!({"properties": {
+        "user": {"type": "string"},
         "password": {"type": "string", "format": "password"},
         "card": {"properties": {"number": {"writeOnly": true}}},
     }});
@@ -174,18 +170,24 @@ async fn arguments_are_recorded_when_asked_for_without_the_secret_ones() {
         recorded(json!(r#"{"password": "p"}"#)).await,
         r#""[secret]""#
     );
+    assert_eq!(
+        recorded(json!({"pasword": "p"})).await,
+        r#"{"pasword":"[secret]"}"#
+    );
     let long = recorded(json!({"user": "é".repeat(10_000)})).await;
     assert_eq!((long.chars().count(), long.ends_with('…')), (8_193, true));
 }
 
 #[tokio::test]
-async fn a_pinned_value_stays_out_of_arguments_that_are_traced_after_the_pin() {
-    let tool = shout_tool()
-        .pin("word", "private")
-        .unwrap()
-        .trace_arguments();
-    let span = only(call(&tool, json!({})).await);
-    assert_eq!(attribute(&span, ARGUMENTS).as_deref(), Some("{}"));
+async fn a_secret_pin_stays_out_of_traced_arguments_in_either_order() {
+    let pin = |tool: Tool| tool.pin_secret("word", "private").unwrap();
+    for tool in [
+        pin(shout_tool().erase()).trace_arguments(),
+        pin(shout_tool().erase().trace_arguments()),
+    ] {
+        let span = only(call(&tool, json!({})).await);
+        assert_eq!(attribute(&span, ARGUMENTS).as_deref(), Some("{}"));
+    }
 }
 
 #[tokio::test]
@@ -212,5 +214,8 @@ async fn a_secret_stays_out_of_the_span_of_a_fitted_tool() {
     let fitted = Anthropic::new().strict(true).fit(&tool_set![tool].unwrap());
     let tools = fitted.unwrap().closed().trace_arguments();
     let span = only(call(tools.get("t").unwrap(), json!({"pin": "9999"})).await);
-    assert_eq!(attribute(&span, ARGUMENTS).unwrap(), r#""[secret]""#);
+    assert_eq!(
+        attribute(&span, ARGUMENTS).unwrap(),
+        r#"{"pin":"[secret]"}"#
+    );
 }

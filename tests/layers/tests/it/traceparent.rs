@@ -36,11 +36,7 @@ async fn a_requests_traceparent_is_the_parent_and_goes_on_to_an_upstream() {
     );
     assert_eq!(far.parent_span_id, near.span_context.span_id());
     assert_eq!(far.span_context.trace_state().header(), "a=1,b=2");
-
-    let released = spans_of(TraceId::from(1), "tool_call");
-    let parents: Vec<_> = released.iter().map(|span| span.parent_span_id).collect();
-    assert_eq!(parents, [far.parent_span_id, near.parent_span_id]);
-    assert_eq!(attribute(&released[1], "outcome").as_deref(), Some("ok"));
+    assert!(spans_of(TraceId::from(1), "tool_call").is_empty());
 }
 
 #[tokio::test]

@@ -3,7 +3,8 @@ import { isHuge, parse } from "./json.js";
 /** @import { Json } from "./json.js" */
 /** @import { Form } from "./shape.js" */
 
-/** @typedef {{name: string, title: string | null, description: string, readOnly: boolean, destructive: boolean}} Tool */
+/** @typedef {{name: string, title: string | null, description: string, readOnly: boolean, destructive: boolean, needsApproval: boolean}} Tool */
+/** @typedef {{id: string, tool: string, arguments: Json}} Question */
 /** @typedef {{name: string, strict: boolean}} Provider */
 /** @typedef {{name: string, tools: Tool[], providers: Provider[]}} Catalog */
 /** @typedef {{message: string, path: (string | number)[]}} Issue */
@@ -20,17 +21,19 @@ export class TokenNeeded extends Error {}
  * @param {Record<string, string>} query
  * @param {RequestInit} options
  */
-async function request(route, query = {}, options = {}) {
+async function send(route, query = {}, options = {}) {
   const token = sessionStorage.getItem("token");
   const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
   const response = await fetch(`api/${route}?${new URLSearchParams(query)}`, { ...options, headers }).catch((error) => {
     throw options.signal?.aborted ? error : new Error("The server can't be reached. Is it still running?");
   });
-  const text = await response.text();
   if (response.status === 401) throw new TokenNeeded("The server needs its token. Reload the page to enter it.");
-  if (!response.ok) throw new Error(text || `HTTP ${response.status}`);
-  return text;
+  if (!response.ok) throw new Error((await response.text()) || `HTTP ${response.status}`);
+  return response;
 }
+
+/** @type {(...given: Parameters<typeof send>) => Promise<string>} */
+const request = async (...given) => (await send(...given)).text();
 
 /** @param {string} token */
 export const useToken = (token) => sessionStorage.setItem("token", token);
@@ -45,7 +48,7 @@ export const search = (query) => request("search", { query }).then(parse);
  * Its bounds and indexes are computed with, so they stay numbers where they can.
  * @type {(tool: string) => Promise<Form>}
  */
-export const form = async (tool) => parse(await request("schema", { tool }), isHuge).form;
+export const form = async (tool) => parse(await request("schema", { tool }), isHuge);
 
 /** @type {(tool: string, provider: string, strict: boolean) => Promise<Binding>} */
 export const binding = (tool, provider, strict) =>
@@ -57,5 +60,23 @@ export const binding = (tool, provider, strict) =>
  */
 export const preview = (tool, body) => request("preview", { tool }, { method: "POST", body }).then(parse);
 
-/** @type {(tool: string, body: string, signal: AbortSignal) => Promise<Outcome>} */
-export const call = (tool, body, signal) => request("call", { tool }, { method: "POST", body, signal }).then(parse);
+/**
+ * The reply has a line for each request for approval, which `ask` answers, and then one with the outcome.
+ * @type {(tool: string, body: string, signal: AbortSignal, ask: (question: Question) => Promise<boolean>) => Promise<Outcome>}
+ */
+export async function call(tool, body, signal, ask) {
+  const response = await send("call", { tool }, { method: "POST", body, signal });
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unread = "";
+  for (let piece = await reader?.read(); piece?.value; piece = await reader?.read()) {
+    const [end, ...more] = piece.value.split("\n");
+    const lines = [unread + end, ...more];
+    unread = lines.pop() ?? "";
+    for (const line of lines.map((line) => parse(line))) {
+      if (!line.question) return line;
+      const answer = JSON.stringify([line.question.id, await ask(line.question)]);
+      await send("answer", {}, { method: "POST", body: answer, signal });
+    }
+  }
+  throw new Error("The server went away. The call may still have taken effect.");
+}

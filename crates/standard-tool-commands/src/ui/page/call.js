@@ -55,11 +55,16 @@ export function callTab(tool, described) {
     const value = read();
     if (value === undefined) return;
     const body = pretty(value);
-    if (!tool.destructive) return body;
+    // The server asks for a tool that needs approval, once it has validated the arguments.
+    if (!tool.destructive || tool.needsApproval) return body;
     const shown = await api.preview(tool.name, body);
     // The user may have gone to another tool meanwhile.
-    if (form.isConnected && (await confirmed(tool, shown))) return body;
+    if (form.isConnected && (await confirmed(tool.name, "This tool may delete or overwrite something.", shown))) return body;
   };
+  /** @param {api.Question} question */
+  const ask = async (question) =>
+    form.isConnected && confirmed(question.tool, "This tool needs your approval.", question.arguments);
+
   let busy = false;
   /** @param {SubmitEvent} event */
   const submit = async (event) => {
@@ -78,7 +83,7 @@ export function callTab(tool, described) {
     show(h("p", { class: "blank" }, "Running…"));
     const started = performance.now();
     try {
-      const outcome = await api.call(tool.name, body, running.signal);
+      const outcome = await api.call(tool.name, body, running.signal, ask);
       fill(result, outcomeView(outcome, performance.now() - started));
       const issues = outcome.error?.kind === "invalid_input" ? outcome.error.issues : [];
       for (const issue of issues) root.report(issue);

@@ -1,16 +1,15 @@
-// The question before a destructive call.
+// The question before a call that is destructive or needs approval.
 
 import { button, h } from "./dom.js";
 import { pretty } from "./json.js";
 
-/** @import { Tool } from "./api.js" */
 /** @import { Json } from "./json.js" */
 
 /**
  * Leaving the tool's page answers no.
- * @type {(tool: Tool, shown: Json) => Promise<boolean>}
+ * @type {(tool: string, reason: string, shown: Json) => Promise<boolean>}
  */
-export function confirmed(tool, shown) {
+export function confirmed(tool, reason, shown) {
   return new Promise((resolve) => {
     const decline = () => dialog.close();
     const close = () => {
@@ -22,8 +21,8 @@ export function confirmed(tool, shown) {
     const dialog = h(
       "dialog",
       { "aria-labelledby": "question", close },
-      h("h2", { id: "question" }, "Run ", h("code", {}, tool.name), "?"),
-      h("p", {}, "This tool may delete or overwrite something."),
+      h("h2", { id: "question" }, "Run ", h("code", {}, tool), "?"),
+      h("p", {}, reason),
       h("pre", {}, pretty(shown)),
       h(
         "div",

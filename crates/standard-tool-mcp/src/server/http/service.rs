@@ -116,11 +116,12 @@ impl HttpService {
         let catalog = shared.current.catalog();
         let caller = shared.hooks.identify(&catalog.tools, request).await?;
         let tool = peek.tool().and_then(|name| caller.tools.get(name));
-        let (arguments, body) = match tool
-            .filter(|tool| catalog.takes_text(tool))
-            .and_then(|_| peek.split(&body))
-        {
-            Some((arguments, rest)) => (Some(arguments), rest.into()),
+        let (arguments, body) = match tool.zip(peek.split(&body)) {
+            Some((tool, (arguments, rest))) if catalog.takes_text(tool) => {
+                (Some(arguments), rest.into())
+            }
+            // rmcp has to read them too.
+            Some((_, (arguments, _))) => (Some(arguments), body),
             None => (None, body),
         };
         let bypass = Arc::new(Bypass::new(arguments, false));
@@ -136,14 +137,26 @@ impl HttpService {
             sessions.clone(),
             config.clone(),
         );
-        let (head, mut body) = service
+        let (head, body) = service
             .handle(http::Request::from_parts(head, Full::new(body)))
             .await
             .into_parts();
-        if let Some(reply) = bypass.take_reply() {
-            body = Full::from(reply).boxed();
-        }
+        let body = match bypass.take_reply() {
+            Some(reply) => Full::from(reply).boxed(),
+            None if body.size_hint().exact().is_some() => body,
+            None => body
+                .map_frame(|frame| frame.map_data(restore_numbers))
+                .boxed(),
+        };
         Ok(Response::from_parts(head, HttpBody(body)))
+    }
+}
+
+/// Each frame of rmcp's stream is one whole event, which may be a result with stand-ins.
+fn restore_numbers(event: Bytes) -> Bytes {
+    match str::from_utf8(&event) {
+        Ok(text) => standard_tool_schema::digits::restore(text.to_owned()).into(),
+        Err(_) => event,
     }
 }
 

@@ -92,9 +92,9 @@ fn read(input: &mut impl BufRead, limit: usize) -> io::Result<Option<Line>> {
 fn call(text: &[u8]) -> Option<ClientJsonRpcMessage> {
     let peek = Peek::new(text);
     peek.tool()?;
-    let (arguments, rest) = peek
-        .split(text)
-        .filter(|(arguments, _)| is_plain(arguments))?;
+    let (arguments, rest) = peek.split(text).filter(|(arguments, _)| {
+        is_plain(arguments) || serde_json::from_str::<serde_json::Value>(arguments).is_ok()
+    })?;
     // Told no type, rmcp would try that of every other request first.
     let mut sent: JsonRpcRequest<CallToolRequest> = serde_json::from_slice(&rest).ok()?;
     sent.request

@@ -9,11 +9,15 @@
 
 use serde_json::{Value, json};
 use standard_tool::Issue;
-use standard_tool_schema::{node, ops::annotations::take_constraints};
+use standard_tool_schema::{digits, node, ops::annotations::take_constraints};
 
 use crate::{
     near_json,
-    rewrite::{plan::Inverse, step::Step, words::excerpt},
+    rewrite::{
+        plan::{Inverse, JSON_TEXT},
+        step::Step,
+        words::excerpt,
+    },
 };
 
 pub(super) fn encode_untyped(step: &mut Step<'_, '_>) {
@@ -60,17 +64,17 @@ struct JsonText {
 
 impl Inverse for JsonText {
     fn name(&self) -> &'static str {
-        "JSON text"
+        JSON_TEXT
     }
 
     fn decode(&self, value: Value) -> Result<Value, Issue> {
-        let Value::String(text) = &value else {
+        let (Value::String(text), None) = (&value, digits::of(&value)) else {
             return Ok(value);
         };
         let parsed = if self.repairs {
             near_json::parse(text)
         } else {
-            serde_json::from_str(text)
+            digits::read(text)
         };
         parsed.map_err(|error| {
             Issue::new(format!(

@@ -15,7 +15,7 @@ use std::collections::{HashSet, VecDeque};
 use serde_json::{Value, json};
 use standard_tool::{Issue, PathSegment};
 use standard_tool_schema::{
-    Node, Types, node,
+    Node, Types, digits, node,
     ops::{annotations::has_only, merge::conjoin},
 };
 
@@ -248,7 +248,7 @@ impl Inverse for Pairs {
 
 fn key_and_value(pair: Value) -> Option<(String, Value)> {
     let mut pair = node::into_node(pair);
-    let Value::String(key) = pair.remove("key")? else {
+    let Value::String(key) = pair.remove("key").filter(|key| digits::of(key).is_none())? else {
         return None;
     };
     let value = pair.remove("value")?;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::stream::fault::Fault;
+use crate::{response::parse_event, stream::fault::Fault};
 
 pub(in crate::stream) enum Event<'a> {
     Json(&'a Value),
@@ -16,6 +16,6 @@ pub(in crate::stream) type Sink<'a> = &'a mut dyn FnMut(Event<'_>) -> Result<(),
 pub(super) const WITHIN_AN_EVENT: Fault = Fault::BrokeOff("within an event");
 
 pub(super) fn parse(json: &[u8]) -> Result<Value, Fault> {
-    serde_json::from_slice(json)
-        .map_err(|error| Fault::Malformed(format!("it is not JSON: {error}")))
+    let parsed = str::from_utf8(json).map_or_else(|_| serde_json::from_slice(json), parse_event);
+    parsed.map_err(|error| Fault::Malformed(format!("it is not JSON: {error}")))
 }

@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 
-use serde_json::Value;
 use sse_core::{MessageEvent, SseDecoder, SseEvent};
 
 use super::{
@@ -102,7 +101,7 @@ impl Sse {
 }
 
 fn read(message: &MessageEvent, sink: Sink<'_>) -> Result<(), Fault> {
-    let parsed = serde_json::from_str::<Value>(&message.data);
+    let parsed = crate::response::parse_event(&message.data);
     match (&*message.event, parsed) {
         ("error", Ok(data)) => Err(Fault::reported(data.get("error").unwrap_or(&data))),
         ("error", Err(_)) => Err(Fault::Reported(message.data.clone())),

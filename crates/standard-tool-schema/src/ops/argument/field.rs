@@ -57,6 +57,11 @@ impl<'n> Field<'n> {
         self.root_nodes().into_iter().flat_map(node::field_names)
     }
 
+    /// Whether the field's schema, or one within it, has `writeOnly` or the format `password`.
+    pub fn is_secret(&self) -> bool {
+        self.document.may_hold_secret(&[self.name.into()])
+    }
+
     /// The nodes that may apply to the root object.
     pub(super) fn root_nodes(&self) -> Vec<&Node> {
         self.document.reach(vec![&self.document.root], is_in_place)
@@ -75,4 +80,15 @@ pub(super) fn first_issue(refusal: &Error) -> String {
         Some(issue) => issue.to_string(),
         None => refusal.to_string(),
     }
+}
+
+/// The names that a schema's root object declares or requires in any of its forms. A name may come twice.
+pub fn field_names(schema: &Checker) -> Vec<String> {
+    let document = schema.document();
+    let nodes = document.reach(vec![&document.root], is_in_place);
+    nodes
+        .into_iter()
+        .flat_map(node::field_names)
+        .map(str::to_owned)
+        .collect()
 }

@@ -7,5 +7,5 @@ mod field;
 mod hide;
 mod narrow;
 
-pub use field::{Field, Unfit};
+pub use field::{Field, Unfit, field_names};
 pub use narrow::Narrowed;

@@ -9,7 +9,7 @@
 //! The field becomes required unless its default is one of the values, since leaving it out would
 //! be a way to get another.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     edit::require,
@@ -28,8 +28,8 @@ use crate::{
 pub struct Narrowed {
     /// The whole schema.
     pub schema: Value,
-    /// What the narrowing adds, as a schema of the same object.
-    pub condition: Value,
+    /// Whether a call must now have the field, where it could leave it out.
+    pub becomes_required: bool,
 }
 
 impl Field<'_> {
@@ -49,25 +49,12 @@ impl Field<'_> {
         let Some(Value::Object(mut schema)) = schema else {
             return Err(Unfit::unsound("the tool takes no call with these values"));
         };
-        // A refusal quotes the wrong value unless it is secret.
-        let is_secret = self.document.may_hold_secret(&[self.name.into()]);
-        let field = json!({"enum": distinct, "writeOnly": is_secret});
-        let mut condition = Node::new();
-        condition.insert("type".to_owned(), "object".into());
-        condition.insert(
-            "properties".to_owned(),
-            Value::from_iter([(self.name, field)]),
-        );
         if becomes_required {
             require(&mut schema, vec![self.name.into()]);
         }
-        // The original schema would refuse a missing tag too, but with a list of the old values.
-        if becomes_required || objects.iter().all(|object| object.requires(self.name)) {
-            require(&mut condition, vec![self.name.into()]);
-        }
         Ok(Narrowed {
             schema: schema.into(),
-            condition: condition.into(),
+            becomes_required,
         })
     }
 

@@ -28,7 +28,7 @@ use crate::{
 /// For each node, the names that it must gain to be closed. `None` if it must stay open.
 type Verdicts = HashMap<*const Node, Option<Vec<String>>>;
 
-/// The schema with its objects closed. It refuses only what the [plan](super::plan) refuses.
+/// The schema with its objects closed. It refuses only what the [plan](super::Plan) refuses.
 pub fn declare(schema: Value) -> Value {
     let mut document = Document::take(schema.clone());
     let mut verdicts = Verdicts::new();

@@ -11,5 +11,5 @@ mod plan;
 mod survey;
 
 pub use declare::declare;
-pub use plan::Plan;
-pub use survey::plan;
+pub use plan::{Plan, Refuse};
+pub(crate) use survey::plan;

@@ -4,7 +4,7 @@
 //! branches of a union pool their names, unless a tag tells which one a value is meant for.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
     ptr,
 };
 
@@ -28,8 +28,8 @@ const STEPS_PER_NODE: usize = 100;
 pub(super) type Observer<'o, 'a> = &'o mut dyn FnMut(&[Part<'a>], Option<&[&'a str]>);
 
 /// The fields that a schema declares, for refusing the others.
-pub fn plan(schema: Value) -> Plan {
-    survey(&Document::take(schema), &mut |_, _| {}).0
+pub(crate) fn plan(document: &Document) -> Plan {
+    survey(document, &mut |_, _| {}).0
 }
 
 /// The plan, and whether every place was seen.
@@ -186,7 +186,7 @@ impl<'a> Survey<'a, '_> {
         let mut with_others = parts.to_vec();
         with_others.retain(|part| !other_sites(*part, None).is_empty());
 
-        let mut fields = BTreeMap::new();
+        let mut fields = Vec::new();
         self.spend(parts.len())?;
         for name in names {
             self.spend(1 + with_others.len())?;
@@ -194,14 +194,11 @@ impl<'a> Survey<'a, '_> {
             for part in &with_others {
                 sites.extend(other_sites(*part, Some(name)));
             }
-            fields.insert(name.to_owned(), self.place_of(sites, is_described));
+            fields.push((name, self.place_of(sites, is_described)));
         }
         let others = with_others.iter().flat_map(|part| other_sites(*part, None));
-        Some(Form {
-            fields,
-            is_closed,
-            others: self.place_of(others.collect(), is_described),
-        })
+        let others = self.place_of(others.collect(), is_described);
+        Some(Form::new(fields, is_closed, others))
     }
 }
 

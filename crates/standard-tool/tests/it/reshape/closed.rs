@@ -91,7 +91,11 @@ fn an_object_that_welcomes_other_keys_stays_open() {
 fn a_tool_that_lists_no_parameters_takes_none() {
     closed(with(&[])).takes(json!({})).refuses(json!({"z": 1}));
     let pinned = echo(with(&["p"])).pin("p", 1).unwrap().closed();
-    assert_eq!(issues(&pinned, json!({"p": 2})), ["p: unknown field"]);
+    assert_eq!(issues(&pinned, json!({"z": 2})), ["z: unknown field"]);
+    assert_eq!(
+        super::call(&pinned, json!({"p": 2})).unwrap(),
+        json!({"p": 1})
+    );
 }
 
 #[test]

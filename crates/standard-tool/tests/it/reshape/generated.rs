@@ -161,7 +161,7 @@ fn a_pinned_schema_takes_what_the_tool_takes_once_the_value_is_filled() {
         let (original, objects) = (judge(&schema), objects(seed, &["a", "b"]));
         for value in scalars() {
             let fits = |object: &Value| original.is_valid(&filled(object, &value));
-            let tool = match echo(schema.clone()).pin("p", value.clone()) {
+            let tool = match echo(schema.clone()).open().pin("p", value.clone()) {
                 Ok(tool) => tool,
                 Err(error) => {
                     let error = error.to_string();
@@ -232,7 +232,7 @@ fn a_restricted_tool_takes_the_old_calls_with_those_values_and_no_others() {
     for seed in seeds() {
         let schema = Maker::document(seed);
         let values = &values[..1 + seed as usize % 2];
-        let Ok(tool) = echo(schema.clone()).restrict("p", values.to_vec()) else {
+        let Ok(tool) = echo(schema.clone()).open().restrict("p", values.to_vec()) else {
             continue;
         };
         let (original, told) = (judge(&schema), judge(&declared(&tool)));

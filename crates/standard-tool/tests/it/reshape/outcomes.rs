@@ -104,7 +104,8 @@ fn text_resources_count_and_other_media_pass() {
     assert_eq!((file.mime_type(), same_image), (Some("text/plain"), &image));
     let (shown, note) = (file.text().unwrap().len(), cut.text().unwrap());
     assert!("file:a".len() + shown + note.len() <= 400);
-    assert_eq!(shown + parts(note).1, 1000 + "file:b".len());
+    // The link that was dropped counts with the 12 bytes that frame it.
+    assert_eq!(shown + parts(note).1, 1000 + "file:b".len() + 12);
     assert_eq!(cut.metadata().count(), 1);
 }
 

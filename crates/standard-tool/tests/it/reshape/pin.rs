@@ -47,7 +47,7 @@ fn failure(value: Value, fail: impl Fn() -> Error + Clone + Send + Sync + 'stati
     let schema = RawSchema::new(json!({"properties": {"p": {}}})).unwrap();
     let definition = Definition::new("t", "").with_input_schema(schema);
     let tool = Tool::from_definition(definition, move |_, _| async move { Err(fail()) });
-    call(&tool.pin("p", value).unwrap(), json!({})).unwrap_err()
+    call(&tool.pin_secret("p", value).unwrap(), json!({})).unwrap_err()
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn a_computed_value_comes_from_each_call() {
     for name in ["zq", "banned-one"] {
         let error = send_as(user(name)).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Internal);
-        assert!(!all_of(&error).contains(name), "{error:?}");
+        assert!(!error.to_string().contains(name), "{error}");
         assert!(error.source().unwrap().to_string().contains("sender: "));
     }
 }
@@ -142,8 +142,8 @@ fn a_set_pins_each_tool_that_has_the_field() {
     assert_eq!(result("t"), json!({"to": "ada"}));
 
     assert_eq!(
-        tools.pin("Sender", "support").unwrap_err().to_string(),
-        "cannot pin `Sender`: no tool has such a field, did you mean `sender`?"
+        tools.pin("sendr", "support").unwrap_err().to_string(),
+        "cannot pin `sendr`: no tool has such a field, did you mean `sender`?"
     );
     assert!(tools.pin("sender", 1).is_err());
 }
@@ -288,14 +288,15 @@ fn an_error_without_the_value_is_untouched() {
 }
 
 #[test]
-fn media_that_holds_the_value_leaves_an_error_and_its_metadata_is_blanked() {
+fn a_secret_is_redacted_in_an_errors_media_and_metadata() {
     let picture = || Attachment::image(*b"abc", "image/png");
     let error = failure(json!("s3cret-key"), move || {
         Error::new(ErrorKind::Failed, "no")
             .with_media(Attachment::text_resource("a:log", "sent s3cret-key"))
             .with_media(picture())
     });
-    assert_eq!(error.media(), [picture()]);
+    let log = Attachment::text_resource("a:log", "sent [hidden]");
+    assert_eq!(error.media(), [log, picture()]);
     let error = failure(json!("s3cret-key"), || {
         Error::new(ErrorKind::Failed, "no").with_metadata("url", "/?key=s3cret-key")
     });

@@ -58,7 +58,10 @@ fn restricting_a_tag_drops_the_other_branches() {
     assert_eq!(declared(&tool)["oneOf"].as_array().unwrap().len(), 2);
     assert!(call(&tool, json!({"op": "list"})).is_ok());
     assert!(call(&tool, json!({"op": "delete"})).is_err());
-    assert_eq!(issues(&tool, json!({})), ["op: is required"]);
+    assert_eq!(
+        issues(&tool, json!({})),
+        [r#"op: is required, and must be one of "get", "list""#]
+    );
 }
 
 #[test]

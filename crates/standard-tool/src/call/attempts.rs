@@ -1,0 +1,55 @@
+//! A call that may have taken effect must not read as if it had not.
+//!
+//! An error alone can't tell: a refusal may have met the retry of a call that had timed out. So the
+//! attempts that reach the handler are counted.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::Outcome;
+use crate::{Error, ErrorKind};
+
+/// How many attempts at one call have reached the handler, and were not refused by it.
+#[derive(Default)]
+pub(crate) struct Attempts(AtomicUsize);
+
+impl Attempts {
+    /// An attempt counts from its start, since it may be dropped before its end.
+    pub(super) async fn count(&self, attempt: impl Future<Output = Outcome>) -> Outcome {
+        self.0.fetch_add(1, Relaxed);
+        let outcome = attempt.await;
+        if outcome.as_ref().is_err_and(is_refusal) {
+            self.0.fetch_sub(1, Relaxed);
+        }
+        outcome
+    }
+
+    pub(crate) fn get(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+
+    /// A layer's error, with a warning if it would hide an attempt. It speaks for one at most.
+    pub(crate) fn disclose(&self, error: Error) -> Error {
+        let hides_an_attempt = match error.kind() {
+            ErrorKind::Unavailable => self.get() > 1,
+            _ => is_refusal(&error) && self.get() > 0,
+        };
+        if hides_an_attempt && !error.message().contains("have taken effect") {
+            with_warning(error, "an earlier attempt may have taken effect")
+        } else {
+            error
+        }
+    }
+}
+
+/// `Unavailable` is not among these, since a connection may be lost after the request is sent.
+fn is_refusal(error: &Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::InvalidInput | ErrorKind::Denied | ErrorKind::UnknownTool
+    )
+}
+
+pub(crate) fn with_warning(error: Error, warning: &str) -> Error {
+    let message = format!("{error}; {warning}");
+    error.with_message(message).with_issues([])
+}
