@@ -21,8 +21,8 @@ STRICT = ["openai-responses", "openai-chat", "anthropic", "bedrock", "llama-cpp"
 RECORDED = ["anthropic", "bedrock", "gemini", "gemini-interactions", "ollama", "openai-chat", "openai-responses"]
 
 
-def echo(name, description, schema):
-    return Tool.from_schema(name, description, schema, lambda arguments, _: arguments)
+def echo(name, description, schema, meta=None):
+    return Tool.from_schema(name, description, schema, lambda arguments, _: arguments, meta=meta)
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def lists(tmp_path_factory):
         for start in range(0, len(entries), 128):
             part, path = entries[start : start + 128], folder / f"{start}-{source.name}"
             path.write_text(json.dumps({"tools": part}))
-            tools[path] = [echo(entry["name"], entry.get("description") or "", entry["inputSchema"]) for entry in part]
+            tools[path] = [echo(it["name"], it.get("description") or "", it["inputSchema"], it.get("_meta")) for it in part]
     assert tools
     return tools
 

@@ -135,7 +135,7 @@ test("a rule that matches nothing exposes nothing", (t) => {
   assert.equal(cli(config, ["--exclude", "good_dorp", "call", "good_drop"]).status, 2);
   // It may be meant for a server that is not running.
   assert.equal(cli(config, ["--exclude", "pin_drop", "call", "good_get"]).status, 0);
-  assert.equal(run(CLI, ["--mcp-command", server.line, "--exclude", "dorp", "list"]).status, 0);
+  assert.equal(run(CLI, ["--mcp-command", server.line, "--exclude", "dorp", "list"]).status, 2);
 });
 
 test("a broken server is named with the end of its output, without secrets, and the others work", (t) => {

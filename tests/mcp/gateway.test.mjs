@@ -127,7 +127,9 @@ test("a served list passes the providers' rules as it is", { skip: process.env.N
   for (const target of [["openai-responses", "--strict"], ["anthropic", "--strict"], ["gemini"]]) {
     const tools = await served("--to", ...target);
     assert.equal(tools.length, plain.length);
-    assert.equal(breaches(tools, target), "");
+    // A tool that only a view calls keeps its name and schema, and goes to no provider.
+    const forModel = tools.filter((tool) => tool._meta?.ui?.visibility?.includes("model") ?? true);
+    assert.equal(breaches(forModel, target), "");
   }
   t.diagnostic(`${plain.length} tools`);
 });

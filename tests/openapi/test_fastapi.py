@@ -131,7 +131,7 @@ class CommandLine(unittest.TestCase):
 
     def test_a_wrong_key_is_not_repeated(self) -> None:
         message = self.refusal(1, "call", "get_book", "id=1", source=[*SOURCE[:4], "--header", "X-Key: wrong-key"])
-        self.assertIn("[redacted] is not a key", message)
+        self.assertIn("[hidden] is not a key", message)
 
     def test_without_a_base_url_nothing_is_sent(self) -> None:
         self.assertIn("names no server", self.refusal(3, "call", "get_book", "id=1", source=SOURCE[:2]))

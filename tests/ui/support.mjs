@@ -63,9 +63,13 @@ export const result = (page) => page.getByRole("region", { name: "Result" });
 /** The box of the field with this label. */
 export const fieldOf = (scope, name) => scope.locator(`.field:has(> .head > label:text-is("${name}"))`);
 
-/** Runs the tool, waits for the outcome, and gives the arguments as they left the page. */
+/** Runs the tool, agrees if the page asks, waits for the outcome, and gives the arguments as they left the page. */
 export async function run(page, start = () => press(page, "Run")) {
-  const [response] = await Promise.all([page.waitForResponse(/api\/call/), start()]);
+  const [responded, dialog] = [page.waitForResponse(/api\/call/), page.getByRole("dialog")];
+  await start();
+  await Promise.race([responded, dialog.waitFor().catch(() => {})]);
+  if (await dialog.isVisible()) await press(dialog, "Run it");
+  const response = await responded;
   await result(page).locator(".badge").waitFor();
   return response.request().postData();
 }

@@ -70,7 +70,7 @@ impl Call {
                     terminal::print_json(&failure_in_full(&error))?;
                 }
                 if is_only_undeclared(tool, &error, input).await {
-                    terminal::note("--open lets undeclared fields pass");
+                    terminal::note(pairs::OPEN_HINT);
                 }
                 return Err(failure(&error, source.output_limit));
             }

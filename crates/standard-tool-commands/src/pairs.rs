@@ -7,6 +7,8 @@ use standard_tool_schema::{
     Document, Shape, Shapes, Types, digits, node::ANYTHING, value::MAX_DEPTH, words::nearest,
 };
 
+pub(crate) const OPEN_HINT: &str = "--open lets undeclared fields pass";
+
 /// Sets each pair in `input`, or says what is wrong with each bad one. A long number is set as a
 /// [stand-in](digits).
 pub(crate) fn apply(
@@ -27,10 +29,12 @@ pub(crate) fn apply(
         }
     }
     if problems.is_empty() {
-        Ok(())
-    } else {
-        Err(problems.join("; "))
+        return Ok(());
     }
+    if !is_open && apply(pairs, schema, true, &mut input.clone()).is_ok() {
+        problems.push(OPEN_HINT.to_owned());
+    }
+    Err(problems.join("; "))
 }
 
 /// The value of one field of the root, as `name=text` would set it.

@@ -4,7 +4,7 @@ use standard_tool::{BoxFuture, Context, Skipped, Tool, ToolSet};
 use standard_tool_mcp::RawList;
 use tokio::sync::mpsc;
 
-use crate::Failure;
+use crate::{Failure, terminal};
 
 /// The tools that the commands work on, and what comes with them.
 #[must_use]
@@ -29,6 +29,21 @@ pub struct Source {
 }
 
 impl Source {
+    /// Without the tools that no provider is told of, which are named on standard error.
+    pub(crate) fn for_model(mut self) -> Self {
+        self.tools = self.tools.filter(|tool| {
+            let is_for_model = tool.meta().is_for_model();
+            if !is_for_model {
+                terminal::note(format!(
+                    "`{}` is left out: its server hides it from the model",
+                    tool.name()
+                ));
+            }
+            is_for_model
+        });
+        self
+    }
+
     /// These tools, with an empty context.
     pub fn new(tools: ToolSet) -> Self {
         Self {

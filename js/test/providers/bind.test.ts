@@ -38,10 +38,11 @@ test("each bad call spoils only itself, and a refusal has the paths that the mod
 });
 
 test("tools from Zod, Valibot, ArkType and Rust", async () => {
-  const input = { text: "hi", name: "Ada", numbers: [1, 2] };
+  const inputs = [{ text: "hi" }, { numbers: [1, 2] }, { name: "Ada" }];
   const libraries = [zodTool, valibotTool, arktypeTool];
   const openai = await bind("openai-chat", [...libraries, ...orders]);
-  for (const tool of libraries) {
+  for (const [index, tool] of libraries.entries()) {
+    const input = inputs[index] as never;
     const [result] = texts(await openai.answer(chatReply([tool.name, input])));
     assert.equal(result, asText(await tool.execute(input)));
   }

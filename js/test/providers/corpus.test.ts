@@ -37,10 +37,11 @@ test("the type `Provider` names all that the binary has", () => {
 
 /** Compares every target's declarations of a saved list, and gives the number of its tools. */
 async function compare(file: string): Promise<number> {
-  const entries: { name: string; description?: string; inputSchema: object }[] = JSON.parse(
-    readFileSync(file, "utf8"),
-  ).tools;
-  const tools = entries.map(({ name, description = "", inputSchema }) => echo(name, inputSchema, description));
+  const entries: { name: string; description?: string; inputSchema: object; _meta?: object }[] = read(file).tools;
+  const tools = entries.map(({ name, description = "", inputSchema, _meta }) => ({
+    ...echo(name, inputSchema, description),
+    meta: { ..._meta },
+  }));
   for (const { provider, strict } of TARGETS) {
     const args = ["--from", file, "export", "--to", provider, ...(strict ? ["--strict"] : [])];
     const [binary, ours] = await Promise.allSettled([

@@ -128,6 +128,24 @@ fn a_broken_tool_is_named_and_hides_no_other() {
 }
 
 #[test]
+fn a_tool_for_a_view_alone_is_named_and_not_exported() {
+    let mut for_view = tool("refresh", json!({"type": "object"}));
+    for_view["_meta"] = json!({"ui": {"visibility": ["app"]}});
+    let list = json!({"tools": [for_view, tool("chart", json!({"type": "object"}))]});
+    for command in ["export", "check"] {
+        let (status, output, error) = run(&list, &[command, "--to", "anthropic"]);
+        assert!(
+            output.contains("chart") && !output.contains("refresh"),
+            "{output}"
+        );
+        assert!(
+            status == 0 && error.contains("`refresh` is left out"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn too_many_tools_is_an_error_that_gives_the_limit() {
     let list = json!({"tools": (0..130).map(|n| tool(&format!("t{n}"), json!({"type": "object"}))).collect::<Value>()});
     let (status, output, error) = run(&list, &["export", "--to", "openai-chat"]);
@@ -336,7 +354,9 @@ fn real_tools_are_all_exported_with_their_property_names() {
             .unwrap()
         {
             let bytes = std::fs::read(file.unwrap().path()).unwrap();
-            let list: Value = serde_json::from_slice(&bytes).unwrap();
+            let mut list: Value = serde_json::from_slice(&bytes).unwrap();
+            let is_for_model = |tool: &Value| tool["_meta"]["ui"]["visibility"] != json!(["app"]);
+            list["tools"].as_array_mut().unwrap().retain(is_for_model);
             let file = saved(bytes);
             let output = command(&file, &["export"])
                 .arg("--to")
