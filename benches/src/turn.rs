@@ -39,9 +39,8 @@ pub(crate) fn markdown() -> Result<String, BoxError> {
     let mut candidates = [
         ("by hand", by_hand()),
         ("answer", answering(&tools()?)?),
-        // Behind any wrapper, the tool checks its input again.
         (
-            "wrapped",
+            "with a timeout",
             answering(&tools()?.timeout(Duration::from_secs(60)))?,
         ),
     ];

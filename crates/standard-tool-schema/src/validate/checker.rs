@@ -12,7 +12,7 @@ use super::{
     deferral::will_compile,
     explain::Explainer,
     flaws::{flaw, may_hold_private_key},
-    fuse::fuse,
+    fuse::{fuse, sealed},
 };
 use crate::{
     Document, dialect,
@@ -36,6 +36,7 @@ pub struct Checker {
     // A validator reads one representation, and each is compiled when it is first needed.
     for_trees: OnceLock<Result<Validator, String>>,
     for_text: OnceLock<Result<Validator<JsonText>, String>>,
+    sealed_for_text: OnceLock<Option<Box<Validator<JsonText>>>>,
     explainer: OnceLock<Explainer>,
     document: OnceLock<Box<Document>>,
     plan: OnceLock<Plan>,
@@ -63,6 +64,7 @@ impl Checker {
             origin,
             for_trees: OnceLock::new(),
             for_text: OnceLock::new(),
+            sealed_for_text: OnceLock::new(),
             explainer: OnceLock::new(),
             document: OnceLock::new(),
             plan: OnceLock::new(),
@@ -105,13 +107,14 @@ impl Checker {
     /// Whether JSON text is sure to be valid, and to have no undeclared field that is refused. It
     /// builds no tree. After false, the verdict is that of [`check`](Self::check).
     pub fn accepts_text(&self, text: &str, refuse: Option<Refuse>) -> bool {
-        let (Ok(validator), Ok(tokens)) = (self.for_text(), JsonText::parse(text.as_bytes()))
-        else {
+        let Ok(tokens) = JsonText::parse(text.as_bytes()) else {
             return false;
         };
-        validator.is_valid(tokens.root())
-            && refuse.is_none_or(|refuse| self.plan().accepts(tokens.root(), refuse))
-            && !may_hold_private_key(text)
+        let passes = |validator: &Validator<JsonText>| validator.is_valid(tokens.root());
+        let is_accepted = (refuse.is_some() && self.sealed_for_text().is_some_and(passes))
+            || (self.for_text().is_ok_and(passes)
+                && refuse.is_none_or(|refuse| self.plan().accepts(tokens.root(), refuse)));
+        is_accepted && !may_hold_private_key(text)
     }
 
     /// Where the schema came from.
@@ -180,6 +183,16 @@ impl Checker {
             self.compile(&schema)
         };
         self.for_text.get_or_init(compile).as_ref()
+    }
+
+    fn sealed_for_text(&self) -> Option<&Validator<JsonText>> {
+        let compile = || {
+            let schema = Some(self.enforced())
+                .filter(|it| is_plain(it))
+                .and_then(sealed)?;
+            self.compile(&schema).ok().map(Box::new)
+        };
+        self.sealed_for_text.get_or_init(compile).as_deref()
     }
 
     fn compile<F: Representation>(&self, schema: &Value) -> Result<Validator<F>, String> {

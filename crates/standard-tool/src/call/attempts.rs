@@ -14,13 +14,14 @@ pub(crate) struct Attempts(AtomicUsize);
 
 impl Attempts {
     /// An attempt counts from its start, since it may be dropped before its end.
-    pub(super) async fn count(&self, attempt: impl Future<Output = Outcome>) -> Outcome {
+    pub(super) fn begin(&self) {
         self.0.fetch_add(1, Relaxed);
-        let outcome = attempt.await;
+    }
+
+    pub(super) fn end(&self, outcome: &Outcome) {
         if outcome.as_ref().is_err_and(is_refusal) {
             self.0.fetch_sub(1, Relaxed);
         }
-        outcome
     }
 
     pub(crate) fn get(&self) -> usize {

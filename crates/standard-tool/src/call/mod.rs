@@ -71,8 +71,9 @@ impl Call {
             if let Some(asked) = asked {
                 Box::pin(self.approvals.ask(tool, asked, &valid, pins, &mut context)).await?; // Approve
             }
-            let running = timeout::within(tool.timeout, tool.handle(valid, context)); // Run
-            let outcome = self.attempts.count(running).await;
+            self.attempts.begin();
+            let outcome = timeout::within(tool.timeout, tool.handle(valid, context)).await; // Run
+            self.attempts.end(&outcome);
             outcome.map_err(|error| tool.input.blame_pins(error))
         });
         secrets.outcome(outcome.await) // Hide

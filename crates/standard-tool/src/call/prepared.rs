@@ -5,6 +5,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+#[cfg(feature = "tracing")]
+use futures_util::future::Either;
 use serde_json::Value;
 use standard_tool_schema::digits::{self, Rounded};
 
@@ -199,16 +201,21 @@ impl Prepared {
     }
 
     /// Runs the other stages.
-    pub async fn run(self, mut context: Context) -> Outcome {
+    pub fn run(self, mut context: Context) -> impl Future<Output = Outcome> {
         #[cfg_attr(not(feature = "tracing"), expect(unused_variables))]
         let is_new = boundary::enter(self.definition(), &mut context);
         #[cfg(feature = "tracing")]
         if is_new && super::span::is_wanted() {
             let tool = Arc::clone(&self.tool);
             let run = |context| super::run(self, context);
-            return Box::pin(super::span::traced(&tool.definition, context, run)).await;
+            return Either::Left(Box::pin(async move {
+                super::span::traced(&tool.definition, context, run).await
+            }));
         }
-        super::run(self, context).await
+        let run = super::run(self, context);
+        #[cfg(feature = "tracing")]
+        let run = Either::Right(run);
+        run
     }
 
     pub(super) fn start(mut self, context: &Context) -> (Call, Json, Vec<Renaming>) {

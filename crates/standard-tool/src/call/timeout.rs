@@ -8,15 +8,19 @@ use futures_util::future::{Either, select};
 use super::Outcome;
 use crate::{Error, ErrorKind};
 
-pub(super) async fn within(
+/// The timer's part is boxed, so that a call without one has a small future.
+pub(super) fn within(
     limit: Option<Duration>,
     call: impl Future<Output = Outcome>,
-) -> Outcome {
-    let call = pin!(call);
-    let Some(limit) = limit else {
-        return call.await;
-    };
-    match select(call, pin!(sleep(limit))).await {
+) -> impl Future<Output = Outcome> {
+    match limit {
+        None => Either::Left(call),
+        Some(limit) => Either::Right(Box::pin(race(limit, call))),
+    }
+}
+
+async fn race(limit: Duration, call: impl Future<Output = Outcome>) -> Outcome {
+    match select(pin!(call), pin!(sleep(limit))).await {
         Either::Left((outcome, _)) => outcome,
         Either::Right(_) => Err(Error::new(
             ErrorKind::TimedOut,

@@ -324,3 +324,20 @@ fn closing_refuses_nothing_that_was_declared() {
     println!("{taken} calls taken, {strays} refused for strays, {said} by the schema too");
     assert!(taken > seeds().count() && said > seeds().count());
 }
+
+#[test]
+fn text_has_the_same_undeclared_fields_as_a_tree() {
+    let mut strays = 0;
+    // More seeds than usual, since few schemas are simple enough for the validator to do it all.
+    for seed in 0..seeds().end * 4 {
+        let schema = Maker::document(seed);
+        for tool in [echo(schema.clone()), echo(schema.clone()).closed()] {
+            for object in objects(seed, &NAMES).into_iter().take(10) {
+                let result = crate::run(&tool, &object.to_string());
+                strays +=
+                    usize::from(result.is_err_and(|it| it.to_string().contains("unknown field")));
+            }
+        }
+    }
+    assert!(strays > seeds().count());
+}
