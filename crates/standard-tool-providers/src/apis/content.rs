@@ -10,6 +10,8 @@ use crate::Outcome;
 pub(super) struct Content {
     /// The result's own text or value, or an error's message. Null beside media is nothing. It may have stand-ins.
     value: Option<Value>,
+    /// `value` is a string of the result's JSON, which most APIs want as text anyway.
+    is_written: bool,
     /// Links, text resources, and a line for each piece of media that was left out.
     pub(super) lines: Vec<String>,
     /// The media, in the provider's shape.
@@ -35,6 +37,7 @@ impl Content {
                 return Self {
                     // The host may have finished the call with an error that no tool has redacted.
                     value: Some(Redactor::default().text(&error.to_string()).into()),
+                    is_written: false,
                     lines,
                     blocks,
                     is_error: true,
@@ -60,12 +63,14 @@ impl Content {
                 }
             }
         }
-        let value = output
-            .text()
-            .map_or_else(|| digits::read_output(output.json()), Value::from);
+        let is_wanted = |json: &&str| output.text().is_none() && is_compact_container(json);
+        let written = output.json().as_text().filter(is_wanted);
+        let text = output.text().or(written);
+        let value = text.map_or_else(|| digits::read_output(output.json()), Value::from);
         let value = (!value.is_null() || output.media().is_empty()).then_some(value);
         Self {
             value,
+            is_written: written.is_some(),
             lines,
             blocks,
             is_error: false,
@@ -96,10 +101,13 @@ impl Content {
     /// The value, where it is all the text there is and no object in it has the key that the API
     /// reserves. A number that a tree would round has to go as text.
     pub(super) fn structure(&self, reserved: &str) -> Option<Value> {
-        let fits = |value: &&Value| {
-            self.lines.is_empty() && !has_key(value, reserved) && !digits::would_round(value)
+        let mut value = match self.value.as_ref().filter(|_| self.lines.is_empty())? {
+            Value::String(json) if self.is_written => digits::read(json).ok()?,
+            value => value.clone(),
         };
-        let mut value = self.value.as_ref().filter(fits)?.clone();
+        if has_key(&value, reserved) || digits::would_round(&value) {
+            return None;
+        }
         digits::round(&mut value);
         Some(value)
     }
@@ -112,6 +120,12 @@ impl Content {
         let text = (!text.is_empty()).then(|| json!({"type": text_type, "text": text}));
         text.into_iter().chain(self.blocks).collect()
     }
+}
+
+/// Other JSON text is written again, since indents and escapes cost the model tokens.
+fn is_compact_container(json: &str) -> bool {
+    let signs = ["\n", "\\u", "\\/", "\": "];
+    json.starts_with(['{', '[']) && !signs.iter().any(|sign| json.contains(sign))
 }
 
 fn as_line(item: &Attachment) -> Option<String> {
