@@ -123,8 +123,7 @@ impl ToolSet {
     /// # Ok::<(), standard_tool::ToolSetError>(())
     /// ```
     pub fn search(&self, query: &str, limit: usize) -> Vec<&Tool> {
-        let is_for_model = |at: usize| self.0.tools[at].definition().meta().is_for_model();
-        let best = self.index().best(query, limit, &is_for_model);
+        let best = self.index().best(query, limit, &|_| true);
         best.into_iter().map(|at| &self.0.tools[at]).collect()
     }
 

@@ -7,7 +7,7 @@ use super::{
     text::{FIELDS, WEIGHTS, fields},
     words::{folded_name, synonyms, term, words},
 };
-use crate::Tool;
+use crate::{StandardTool, Tool};
 
 /// The most characters of a query that are read.
 pub const LONGEST_QUERY: usize = 4_096;
@@ -50,6 +50,7 @@ struct Name {
     exact: String,
     folded: String,
     distinct_terms: usize,
+    is_for_model: bool,
 }
 
 impl Index {
@@ -81,6 +82,7 @@ impl Index {
                 exact: tool.name().to_owned(),
                 folded: folded_name(tool.name()),
                 distinct_terms: name.len(),
+                is_for_model: tool.definition().meta().is_for_model(),
             });
         }
         for term in &mut terms {
@@ -90,7 +92,8 @@ impl Index {
         Self { terms, names }
     }
 
-    /// The best of the tools that match and that `allowed` accepts, best first.
+    /// The best of the tools that match and that `allowed` accepts, best first. A tool that is
+    /// hidden from the model is never among them.
     pub(crate) fn best(
         &self,
         query: &str,
@@ -109,7 +112,7 @@ impl Index {
             } else {
                 score
             };
-            if score > 0.0 && allowed(tool) {
+            if score > 0.0 && name.is_for_model && allowed(tool) {
                 hits.push((score, tool));
             }
         }

@@ -89,10 +89,7 @@ pub fn searchable(
 impl Hidden {
     fn search(&self, query: &str, limit: usize) -> Vec<&Tool> {
         let all = self.indexed.iter().as_slice();
-        let ours = |position: usize| {
-            let tool = self.tools.get(all[position].name());
-            tool.filter(|tool| tool.definition().meta().is_for_model())
-        };
+        let ours = |position: usize| self.tools.get(all[position].name());
         let best = self
             .indexed
             .index()
