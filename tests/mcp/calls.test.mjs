@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import test from "node:test";
-import { connect, saved, stub } from "./gateway_support.mjs";
+import { cli, connect, saved, stub } from "./gateway_support.mjs";
 import { CLI, OLD, run, serve } from "./support.mjs";
 
 const LAYERS = join(process.env.BIN, "layers");
@@ -93,4 +93,27 @@ test("call asks on a terminal, denies without one, and --yes doesn't ask", () =>
   const declined = onTerminal("\n");
   assert.match(declined, /was not approved/);
   assert.doesNotMatch(declined, /wiped|s3cret/);
+});
+
+test("a misspelt guard stops a call, though another server could have had a tool for it", (t) => {
+  const [first, second] = [stub(t, { drop: ["tenant"] }), stub(t, { get: [] })];
+  const config = saved(t, { first: first.entry, second: second.entry });
+  assert.equal(cli(config, ["--exclude", "*dorp", "call", "first_drop"]).status, 2);
+  assert.equal(cli(config, ["--pin", "tenat=a", "call", "first_drop"]).status, 2);
+  assert.ok(first.log().every((entry) => !entry.call));
+  assert.equal(cli(config, ["--exclude", "*get", "call", "first_drop"]).status, 0);
+});
+
+test("--output-limit bounds a search", async (t) => {
+  const notes = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`get_note_${n}`, ["a_long_field_name".repeat(4)]]));
+  const line = ["--mcp-command", stub(t, notes).line, "--output-limit", "400", "serve", "--search"];
+  const { content } = await (await connect(t, line)).call("search_tools", { query: "note" });
+  assert.match(content[0].text, /get_note_1/);
+  assert.ok(content[0].text.length <= 400, content[0].text);
+});
+
+test("a pin in TOML keeps its digits", (t) => {
+  const entry = `[mcp_servers.d]\ncommand = ${JSON.stringify(process.execPath)}\nargs = [${JSON.stringify(DIGITS)}]`;
+  const config = saved(t, `${entry}\nstandard-tool.pin.amount = 1_000.12345678901234567891`, "config.toml");
+  assert.match(cli(config, ["call", "d_t", "--full"]).stdout, /amount:1000\.12345678901234567891/);
 });

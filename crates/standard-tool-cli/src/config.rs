@@ -40,7 +40,7 @@ pub(crate) async fn load(path: &str, flags: &Flags) -> Result<Source, Failure> {
     }
     let purpose = purpose(flags);
     let is_needed = |entry: &ServerEntry| match purpose {
-        Purpose::One(tool) => tool.starts_with(entry.prefix()),
+        Purpose::One { tool, has_guards } => *has_guards || tool.starts_with(entry.prefix()),
         _ => true,
     };
     let all = config.servers().to_vec();
@@ -115,7 +115,7 @@ fn nothing_to_start(path: &str, all: &[ServerEntry], purpose: &Purpose) -> Failu
     };
     let entries: String = all.iter().map(describe).collect();
     match purpose {
-        Purpose::One(tool) => Failure::usage(format!(
+        Purpose::One { tool, .. } => Failure::usage(format!(
             "unknown tool `{tool}`: a name starts with the prefix of a server that is in use{entries}"
         )),
         _ => Failure::unavailable(format!("{path} has no server to use{entries}")),
@@ -148,7 +148,9 @@ impl View {
         let is_down = failures.len() == self.started.len();
         match purpose {
             Purpose::All => is_down,
-            Purpose::One(tool) => !failures.is_empty() && gateway.tools().get(tool).is_none(),
+            Purpose::One { tool, .. } => {
+                !failures.is_empty() && gateway.tools().get(tool).is_none()
+            }
             Purpose::Serving { .. } => {
                 let may_recover = |entry: &ServerEntry| {
                     entry.problem().is_none()

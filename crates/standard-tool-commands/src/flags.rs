@@ -61,8 +61,13 @@ pub enum Purpose {
     /// Every tool, once.
     #[default]
     All,
-    /// The tool that the source gives this name.
-    One(String),
+    /// One tool.
+    One {
+        /// The name that the source gives it.
+        tool: String,
+        /// Whether a `--pin` or an `--exclude` must first be checked against all the tools.
+        has_guards: bool,
+    },
     /// Every tool, for as long as it runs.
     Serving {
         /// Where it offers MCP over HTTP, as `HOST:PORT`.

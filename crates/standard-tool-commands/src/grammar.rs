@@ -84,7 +84,10 @@ impl Command {
         match self {
             Self::Show(_) | Self::Call(_) => {
                 let name = values_at_both_levels(matches, "tool").concat();
-                Purpose::One(reshaping.name_in_source(&name).to_owned())
+                Purpose::One {
+                    tool: reshaping.name_in_source(&name).to_owned(),
+                    has_guards: reshaping.has_guards(),
+                }
             }
             Self::Serve(serve) => Purpose::Serving {
                 address: serve.address(),

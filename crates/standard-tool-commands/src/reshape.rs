@@ -79,6 +79,11 @@ impl Reshaping {
         })
     }
 
+    /// Whether a misspelling on the line could leave a tool or a field open.
+    pub(crate) fn has_guards(&self) -> bool {
+        !self.pins.is_empty() || !self.selection.exclude.is_empty()
+    }
+
     /// The name of each pin.
     pub(crate) fn pinned(&self) -> Vec<String> {
         self.pins.iter().map(|pin| pin.name().to_owned()).collect()

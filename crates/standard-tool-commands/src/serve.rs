@@ -54,7 +54,7 @@ impl Serve {
         logging::log_to_stderr();
         let address = self.address();
         // The last steps of reshaping, which the first list and each later one take.
-        let mut fitting = self.fitting;
+        let (mut fitting, output_limit) = (self.fitting, source.output_limit);
         let kept = search::kept(&self.keep, &source)?;
         let mut offer = move |mut tools: ToolSet| -> Result<ToolSet, Failure> {
             if self.search {
@@ -63,6 +63,9 @@ impl Serve {
                     |tool| kept.iter().any(|glob| glob.matches(tool.name())),
                     true,
                 );
+                if let Some(bytes) = output_limit {
+                    tools = tools.output_limit(bytes);
+                }
             }
             fitting.apply(tools)
         };

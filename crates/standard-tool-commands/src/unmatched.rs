@@ -75,7 +75,7 @@ impl Unmatched {
             let mut late = source.absent.clone();
             late.retain(|prefix| rule.could_concern(prefix));
             if !late.is_empty() {
-                if matches!(rule, Rule::Pin(_)) && !source.is_down {
+                if !matches!(rule, Rule::Only(_)) && !source.is_down {
                     terminal::warn(format!("{complaint} (not every server is running)"));
                 }
                 let unseen = late.clone();

@@ -69,7 +69,8 @@ pub fn normalize(document: &Document, value: &mut Value, reads_strings: bool) ->
         let is_bare = value.is_f64();
         let is_refused = match numbers {
             Types::NONE => false,
-            Types::INTEGER => true,
+            // A literal such as 12345678901234567.89 is held as a whole float.
+            Types::INTEGER => is_bare || !place.shapes.iter().all(Shape::has_literals),
             _ => is_bare && !is_meant_as_float(float, place.shapes),
         };
         if is_refused && issues.len() <= MAX_ISSUES {

@@ -6,6 +6,7 @@ use jsonc_parser::{JsonValue, ParseOptions, errors::ParseErrorKind};
 use serde_json::Value;
 
 use standard_tool_schema::digits;
+use toml::de::{DeTable, DeValue};
 
 use super::ours::KEY;
 use crate::{ConfigError, limits::MAX_FILE_BYTES};
@@ -96,7 +97,7 @@ fn keep_digits(written: &JsonValue<'_>, tree: &mut Value, is_pinned: bool) {
 }
 
 fn toml(text: &str) -> Result<Value, ConfigError> {
-    toml::from_str(text).map_err(|error| {
+    let invalid = |error: toml::de::Error| {
         let start = error.span().map_or(0, |span| span.start);
         let breaks = text.bytes().take(start).filter(|byte| *byte == b'\n');
         ConfigError::invalid(format!(
@@ -104,5 +105,33 @@ fn toml(text: &str) -> Result<Value, ConfigError> {
             error.message(),
             breaks.count() + 1
         ))
-    })
+    };
+    let mut tree = toml::from_str(text).map_err(invalid)?;
+    let written = DeTable::parse(text).map_err(invalid)?.into_inner();
+    keep_toml_digits(&DeValue::Table(written), &mut tree, false);
+    Ok(tree)
+}
+
+/// As [`keep_digits`]. TOML's integers all fit 64 bits.
+fn keep_toml_digits(written: &DeValue<'_>, tree: &mut Value, is_pinned: bool) {
+    match (written, tree) {
+        (DeValue::Float(float), number) if is_pinned => {
+            if let Ok(exact) = digits::read(float.as_str().trim_start_matches('+')) {
+                *number = exact;
+            }
+        }
+        (DeValue::Array(written), Value::Array(items)) => {
+            for (written, item) in written.iter().zip(items) {
+                keep_toml_digits(written.get_ref(), item, is_pinned);
+            }
+        }
+        (DeValue::Table(_), Value::Object(fields)) => {
+            for (key, field) in fields {
+                if let Some(written) = written.get(key.as_str()) {
+                    keep_toml_digits(written.get_ref(), field, is_pinned || key == "pin");
+                }
+            }
+        }
+        _ => {}
+    }
 }

@@ -122,3 +122,19 @@ fn a_handler_that_would_round_an_integer_in_a_value_refuses_it() {
         }
     }
 }
+
+#[test]
+fn a_long_decimal_that_the_schema_lists_is_taken() {
+    let listed: Value = serde_json::from_str(AMOUNT).unwrap();
+    let schema = RawSchema::new(object(json!({"amount": {"enum": [listed]}}))).unwrap();
+    let definition = Definition::new("t", "").with_input_schema(schema);
+    let tool = Tool::from_definition(definition, |input, _| async { Ok(Output::new(input)) });
+    assert!(
+        answer(
+            "openai-chat",
+            &tool_set![tool].unwrap(),
+            &[("amount", AMOUNT)]
+        )
+        .contains(AMOUNT)
+    );
+}

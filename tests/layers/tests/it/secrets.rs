@@ -160,7 +160,8 @@ async fn a_sets_pin_fills_every_spelling() {
 #[tokio::test]
 async fn the_output_limit_counts_every_field_that_a_model_reads() {
     let long = || "x".repeat(5000);
-    let outcomes: [Result<Output, Error>; 4] = [
+    let outcomes: [Result<Output, Error>; 5] = [
+        Ok(Output::new(json!(1)).with_media(Attachment::image([0], long()))),
         Ok(Output::new(json!(1)).with_text(long())),
         Ok(Output::new(json!(1)).with_media(Attachment::link(format!("file:{}", long())))),
         Err(Error::new(ErrorKind::Failed, "no").with_data(json!({"body": long()}))),
@@ -176,7 +177,10 @@ async fn the_output_limit_counts_every_field_that_a_model_reads() {
             ),
             Err(error) => (format!("{error}{:?}", error.data()), error.media().to_vec()),
         };
-        let media = media.iter().flat_map(|it| [it.text(), it.uri()]).flatten();
+        let media = media
+            .iter()
+            .flat_map(|it| [it.text(), it.uri(), it.mime_type()])
+            .flatten();
         let all = media.fold(text, |all, text| all + text);
         assert!(all.matches('x').count() <= 400, "{all}");
     }

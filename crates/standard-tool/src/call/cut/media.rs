@@ -5,6 +5,9 @@ use crate::{Attachment, AttachmentKind};
 /// What a provider's line for a link or a resource adds, such as `Resource :`.
 const FRAME: usize = 12;
 
+/// A longer one is no type, but text in its place.
+const LONGEST_MIME_TYPE: usize = 127;
+
 /// Whether a key of an attachment's metadata is shown beside it, and is not only for the host.
 fn is_shown(key: &str) -> bool {
     matches!(key, "title" | "description")
@@ -32,7 +35,15 @@ fn text(attachment: &Attachment) -> Option<&str> {
 pub(super) fn read_size(attachment: &Attachment) -> usize {
     let shown = attachment.metadata().filter(|(key, _)| is_shown(key));
     let words = shown.filter_map(|(_, value)| value.as_str());
-    let parts = [attachment.uri(), attachment.name(), text(attachment)];
+    let mime_type = attachment
+        .mime_type()
+        .filter(|it| it.len() > LONGEST_MIME_TYPE);
+    let parts = [
+        attachment.uri(),
+        attachment.name(),
+        mime_type,
+        text(attachment),
+    ];
     match parts.into_iter().flatten().chain(words).map(str::len).sum() {
         0 if attachment.uri().is_none() => 0,
         size => size + FRAME,
