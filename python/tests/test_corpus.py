@@ -34,7 +34,9 @@ def lists(tmp_path_factory):
         for start in range(0, len(entries), 128):
             part, path = entries[start : start + 128], folder / f"{start}-{source.name}"
             path.write_text(json.dumps({"tools": part}))
-            tools[path] = [echo(it["name"], it.get("description") or "", it["inputSchema"], it.get("_meta")) for it in part]
+            tools[path] = [
+                echo(it["name"], it.get("description") or "", it["inputSchema"], it.get("_meta")) for it in part
+            ]
     assert tools
     return tools
 

@@ -4,7 +4,8 @@ import { createInterface } from "node:readline";
 const LONG = '{"id":123456789012345678901,"amount":12345678901234567.89}';
 const properties = { id: { type: "integer" }, amount: { type: "number" }, fail: { type: "boolean" } };
 const results = {
-  initialize: () => '{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"d","version":"1"}}',
+  initialize: () =>
+    '{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"d","version":"1"}}',
   "tools/list": () => JSON.stringify({ tools: [{ name: "t", inputSchema: { type: "object", properties } }] }),
   "tools/call": (line) => {
     const content = JSON.stringify([{ type: "text", text: `got ${line.replaceAll('"', "")}` }]);

@@ -32,7 +32,9 @@ def upgraded(text: str, old: str, new: str) -> str:
     ValueError: an upgrade step of CHANGELOG.md must match its page once, and matches 0 times: 'b\n'
     """
     if (count := text.count(old)) != 1:
-        raise ValueError(f"an upgrade step of CHANGELOG.md must match its page once, and matches {count} times: {old!r}")
+        raise ValueError(
+            f"an upgrade step of CHANGELOG.md must match its page once, and matches {count} times: {old!r}"
+        )
     return text.replace(old, new)
 
 

@@ -69,7 +69,10 @@ pub(crate) struct Pin {
 
 /// The value of each pin, for one context.
 #[derive(Clone, Default)]
-pub(crate) struct Pins(Vec<(Arc<Pin>, Result<Arc<Value>, Error>)>);
+pub(crate) struct Pins(Vec<(Arc<Pin>, PinValue)>);
+
+/// A computed pin may have failed.
+type PinValue = Result<Arc<Value>, Error>;
 
 impl Pin {
     /// The parts of the value that must not be shown.

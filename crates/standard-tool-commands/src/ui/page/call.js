@@ -59,7 +59,8 @@ export function callTab(tool, described) {
     if (!tool.destructive || tool.needsApproval) return body;
     const shown = await api.preview(tool.name, body);
     // The user may have gone to another tool meanwhile.
-    if (form.isConnected && (await confirmed(tool.name, "This tool may delete or overwrite something.", shown))) return body;
+    if (form.isConnected && (await confirmed(tool.name, "This tool may delete or overwrite something.", shown)))
+      return body;
   };
   /** @param {api.Question} question */
   const ask = async (question) =>
