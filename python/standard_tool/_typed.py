@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import ErrorDetails
+from pydantic_core.core_schema import ModelField
 
 from ._errors import Issue, ToolError
 
@@ -23,15 +24,19 @@ def result_adapter(kind: Any) -> TypeAdapter[Any]:
 _ANYTHING = result_adapter(Any)
 
 
-class _WithoutFieldTitles(GenerateJsonSchema):
-    """A title that repeats its field's name only costs tokens."""
-
+class _Generator(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: object) -> bool:
+        """A title that repeats its field's name only costs tokens."""
         return False
+
+    def model_field_schema(self, schema: ModelField) -> JsonSchemaValue:
+        """A default of null says that null and absence are the same, and `exclude_unset` tells them apart."""
+        written = super().model_field_schema(schema)
+        return {key: value for key, value in written.items() if (key, value) != ("default", None)}
 
 
 def json_schema(adapter: TypeAdapter[Any], mode: JsonSchemaMode) -> dict[str, Any]:
-    return adapter.json_schema(mode=mode, schema_generator=_WithoutFieldTitles)
+    return adapter.json_schema(mode=mode, schema_generator=_Generator)
 
 
 def read_arguments(adapter: TypeAdapter[Any], arguments: str) -> Any:

@@ -145,9 +145,10 @@ fn a_null_item_keeps_its_place_in_a_tuple() {
         case.field("pair")["properties"]["item1"]["type"],
         json!(["integer", "null"])
     );
+    let sent = json!({"pair": {"item1": {"special": "null"}, "item2": "a"}});
     assert_eq!(
-        crate::case("openai-chat:strict", schema).found(crate::FindingKind::Narrowed),
-        ["pair.item1"]
+        crate::case("openai-chat:strict", schema).decode(sent),
+        Ok(json!({"pair": [null, "a"]}))
     );
 }
 

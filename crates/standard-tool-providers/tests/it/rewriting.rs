@@ -119,14 +119,25 @@ fn widths_and_unused_definitions_are_dropped() {
 }
 
 #[test]
-fn optional_and_nullable_is_narrowed_unless_null_is_the_default() {
+fn null_and_absence_stay_apart_unless_null_is_the_default() {
     let fields = json!({"bio": {"type": ["string", "null"]}, "note": {"type": ["string", "null"], "default": null}});
     let schema = json!({"type": "object", "properties": fields});
     let openai = case("openai-responses:strict", schema.clone());
-    assert_eq!(openai.found(Narrowed), ["bio"]);
+    assert!(openai.found(Narrowed).is_empty());
+    for (bio, expected) in [
+        (json!({"special": "omit"}), json!({})),
+        (json!({"special": "null"}), json!({"bio": null})),
+        (json!("null"), json!({"bio": "null"})),
+    ] {
+        let sent = json!({"bio": bio, "note": null});
+        assert!(openai.declares(&sent));
+        assert_eq!(openai.decode(sent), Ok(expected));
+    }
+    let bare = json!({"bio": null, "note": null});
+    assert!(!openai.declares(&bare));
     assert_eq!(
-        openai.decode(json!({"bio": null, "note": null})),
-        Ok(json!({}))
+        openai.decode(bare).unwrap_err(),
+        r#"input validation failed: bio: is unclear, so send {"special":"omit"} to leave it out, or {"special":"null"} for null"#
     );
     let claude = case("anthropic:strict", schema);
     assert!(claude.found(Narrowed).is_empty());
@@ -135,6 +146,21 @@ fn optional_and_nullable_is_narrowed_unless_null_is_the_default() {
         Ok(json!({"bio": null})),
         "it has a way to say absent"
     );
+}
+
+#[test]
+fn a_special_null_stands_beside_a_shared_definition_and_a_field_of_its_own_name() {
+    let link = json!({"$ref": "#/$defs/Link"});
+    let fields = json!({"special": {"type": "string"}, "next": link});
+    let definition =
+        json!({"type": ["object", "null"], "properties": fields, "required": ["special"]});
+    let schema = json!({"type": "object", "properties": {"head": link}, "required": ["head"], "$defs": {"Link": definition}});
+    let case = case("openai-chat:strict", schema);
+    let last = |next: Value| json!({"head": {"special": "omit", "next": {"special": "null", "next": next}}});
+    assert!(case.declares(&json!({"head": null})) && !case.declares(&last(Value::Null)));
+    let sent = last(json!({"special_": "null"}));
+    assert!(case.declares(&sent));
+    assert_eq!(case.decode(sent), Ok(last(Value::Null)));
 }
 
 #[test]

@@ -444,22 +444,26 @@ fn a_type_that_panics_on_a_bad_string_keeps_its_format() {
 }
 
 #[test]
-fn the_null_of_a_nested_option_is_kept_or_reported() {
+fn the_null_of_a_nested_option_is_kept() {
     /// Changes a note.
     #[tool]
     fn change(note: Option<Option<String>>, tag: Option<String>) -> String {
         format!("{note:?} {tag:?}")
     }
-    let sent = json!({"note": null, "tag": null});
     for target in targets() {
         let case = bind(&target, &change_tool());
-        let (narrowed, result) = if target.starts_with("openai") && target.ends_with(":strict") {
-            (vec!["note"], "None None")
+        let must_send_all = target.starts_with("openai") && target.ends_with(":strict");
+        let note = if must_send_all {
+            json!({"special": "null"})
         } else {
-            (vec![], "Some(None) None")
+            Value::Null
         };
-        assert_eq!(case.found(FindingKind::Narrowed), narrowed, "{target}");
-        assert_eq!(through(&case, &sent), result, "{target}");
+        assert!(case.found(FindingKind::Narrowed).is_empty(), "{target}");
+        assert_eq!(
+            through(&case, &json!({"note": note, "tag": null})),
+            "Some(None) None",
+            "{target}"
+        );
     }
 }
 

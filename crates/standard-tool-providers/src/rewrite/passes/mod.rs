@@ -18,6 +18,7 @@ mod optional;
 mod patterns;
 mod references;
 mod root;
+mod special_null;
 mod tags;
 mod tuples;
 mod type_lists;

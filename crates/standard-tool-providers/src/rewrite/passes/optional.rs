@@ -5,6 +5,8 @@
 //! after    {"properties": {"n": {"type": ["integer", "null"]}}, "required": ["n"]}  {"n": null}
 //! ```
 //!
+//! Where null is a value of its own, `special_null` spells it and absence apart.
+//!
 //! `read_nulls` needs `maps`, `tuples` and `objects` to have declared their properties. `encode`
 //! needs the properties to have been rewritten, since it adds null to their final form.
 
@@ -17,6 +19,7 @@ use standard_tool_schema::{
     ops::nullable::{allow_null, forbid_null},
 };
 
+use super::special_null;
 use crate::{
     FindingKind,
     rewrite::{plan::Inverse, rules::Optional, step::Step, words::quoted},
@@ -42,6 +45,9 @@ fn read_null(step: &mut Step<'_, '_>, name: String) {
     }
     // With `"default": null`, as an `Option` has, null and absence are the same.
     if schema.get("default") != Some(&Value::Null) {
+        if step.rules.optional == Optional::AsNull {
+            special_null::exclude(step, &name, types);
+        }
         step.meaningful_nulls.insert(name);
     } else if step.rules.optional == Optional::Counted
         && types != Types::NULL
@@ -65,14 +71,14 @@ pub(super) fn encode(step: &mut Step<'_, '_>) {
     if step.rules.optional == Optional::AsNull || !names.is_empty() {
         require_too(step, &names);
     }
+    let (special, names): (Vec<_>, Vec<_>) = names
+        .into_iter()
+        .partition(|name| step.meaningful_nulls.contains(name));
+    special_null::encode(step, special);
     if names.is_empty() {
         return;
     }
     for name in &names {
-        if step.meaningful_nulls.contains(name) {
-            let message = "null stands for an absent field here, so a real null can't be sent";
-            step.report_field(name, FindingKind::Narrowed, message);
-        }
         if let Some(field) = step.property_mut(name) {
             allow_null(field);
         }

@@ -235,17 +235,20 @@ fn cut(step: &mut Step<'_, '_>, written: Node, reference: &str, is_alone: bool) 
         json_text::encode_cycle(step, name(reference), schema);
         return;
     }
-    let key = constraints.to_string();
-    let merged = match step.job.defined.get(&key) {
-        Some(known) => known.clone(),
-        None => {
-            let fresh = fresh_reference(step, name(reference));
-            define(step, key, &fresh, constraints);
-            fresh
-        }
-    };
+    let merged = share(step, name(reference), constraints);
     step.set("$ref", merged.as_str());
     step.plan.reference = Some(merged);
+}
+
+/// The reference to a schema that a pass has made, which is defined once however often it is needed.
+pub(super) fn share(step: &mut Step<'_, '_>, stem: &str, schema: Value) -> String {
+    let key = schema.to_string();
+    if let Some(known) = step.job.defined.get(&key) {
+        return known.clone();
+    }
+    let fresh = fresh_reference(step, stem);
+    define(step, key, &fresh, schema);
+    fresh
 }
 
 fn fresh_reference(step: &Step<'_, '_>, stem: &str) -> String {
