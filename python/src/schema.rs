@@ -63,7 +63,8 @@ impl Schema {
 #[pyfunction]
 pub(crate) fn with_formats_as_hints(schema: &str) -> PyResult<String> {
     let mut schema: Value = serde_json::from_str(schema).map_err(value_error)?;
-    hints::mark_all(&mut schema);
+    hints::mark(&mut schema, &hints::lenient::FORMATS);
+    hints::mark(&mut schema, &["uri-reference", "email", "regex"]);
     Ok(schema.to_string())
 }
 

@@ -93,7 +93,7 @@ impl<T: Serialize> IntoOutput for Media<T> {
     }
 }
 
-/// A derived schema is checked here, while the Rust value can still say who wrote each string.
+/// A handler's result as JSON, held to its derived schema if it has one.
 pub(crate) fn output(
     result: impl IntoOutput,
     schema: Option<&DerivedSchema>,
@@ -101,8 +101,7 @@ pub(crate) fn output(
     let Media { value, extras } = result.into_media();
     let json = typed::write(&value).map_err(|issue| Error::invalid_output([issue]))?;
     if let Some(schema) = schema {
-        let verdict = schema.check_written(&json, |_| typed::spelt_by_types(&value));
-        verdict.map_err(blame_output)?;
+        schema.checker().check_json(&json).map_err(blame_output)?;
     }
     Ok(extras.with_json(json))
 }

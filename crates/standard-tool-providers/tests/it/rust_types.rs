@@ -234,7 +234,7 @@ fn a_flattened_enum_reaches_its_tool_in_strict_mode() {
 }
 
 #[test]
-fn a_type_that_parses_has_the_last_word_on_its_format() {
+fn a_format_takes_all_that_its_usual_types_take() {
     parses::<Url>(json!(ODD_URL), json!(ODD_URL));
     parses::<Url>(
         json!("https://example.com/é"),
@@ -250,6 +250,20 @@ fn a_type_that_parses_has_the_last_word_on_its_format() {
     );
     parses::<chrono::NaiveDate>(json!("+12026-01-31"), json!("+12026-01-31"));
     parses::<jiff::Timestamp>(json!("2026-01-31T09:30Z"), json!("2026-01-31T09:30:00Z"));
+    parses::<Url>(
+        json!("mailto:ada@example.com"),
+        json!("mailto:ada@example.com"),
+    );
+    parses::<Url>(json!("file:///a b"), json!("file:///a%20b"));
+    parses::<Uuid>(json!(Uuid::nil().braced().to_string()), json!(Uuid::nil()));
+    parses::<chrono::NaiveDate>(json!("2024-2-29"), json!("2024-02-29"));
+    parses::<jiff::civil::Date>(json!("20260131"), json!("2026-01-31"));
+    parses::<jiff::Timestamp>(
+        json!("2026-01-31T11+02[Asia/Nicosia]"),
+        json!("2026-01-31T09:00:00Z"),
+    );
+    parses::<jiff::SignedDuration>(json!("1h 30m"), json!("PT1H30M"));
+    parses::<jiff::SignedDuration>(json!("01:30:00"), json!("PT1H30M"));
     parses::<jiff::Span>(json!("2 days ago"), json!("-P2D"));
     parses::<jiff::SignedDuration>(json!("PT1.5S"), json!("PT1.5S"));
 
@@ -259,7 +273,7 @@ fn a_type_that_parses_has_the_last_word_on_its_format() {
 }
 
 #[test]
-fn it_has_it_wherever_it_stands() {
+fn it_does_so_wherever_the_type_stands() {
     #[derive(Serialize, Deserialize, JsonSchema)]
     #[serde(transparent)]
     struct Link(Url);
@@ -355,10 +369,29 @@ fn a_format_that_the_author_asked_for_is_enforced_on_arguments() {
     #[derive(Serialize, Deserialize, JsonSchema)]
     struct OldAddress(#[schemars(ipv4)] IpAddr);
 
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    struct Address(
+        #[schemars(email)]
+        #[serde(deserialize_with = "with_one_at_sign")]
+        String,
+    );
+    fn with_one_at_sign<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+        let text = String::deserialize(from)?;
+        assert!(
+            text.contains("sent"),
+            "the type was given a value that nobody sent"
+        );
+        Ok(text)
+    }
     let cases = [
         (
+            identity::<Address>(),
+            json!("sent @ here"),
+            "v: must be a valid email",
+        ),
+        (
             identity::<Links>(),
-            json!({"parsed": ODD_URL, "text": ODD_URL}),
+            json!({"parsed": ODD_URL, "text": "nowhere"}),
             "v.text: must be a valid uri",
         ),
         (
@@ -394,7 +427,7 @@ fn a_format_that_the_author_asked_for_is_enforced_on_results() {
         })
     }
     assert!(directly(&links_tool(), json!({"text": "https://example.com"})).is_ok());
-    for text in ["nowhere", "https://example.com/?|", ODD_URL] {
+    for text in ["nowhere", "https://a b/", "//example.com"] {
         let error = directly(&links_tool(), json!({"text": text})).unwrap_err();
         assert_eq!(
             (error.kind(), error.issues().len()),
@@ -407,7 +440,6 @@ fn a_format_that_the_author_asked_for_is_enforced_on_results() {
         );
     }
 
-    // Without the Rust value, only a string that is nothing like its format can be refused.
     let schema = DerivedSchema::for_output::<Url>();
     assert!(block_on(schema.validate(json!(ODD_URL).into())).is_ok());
     assert!(block_on(schema.validate(json!("nowhere").into())).is_err());

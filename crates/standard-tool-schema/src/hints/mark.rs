@@ -7,6 +7,16 @@ use crate::{node, walk};
 /// When it is true, the `format` beside it refuses nothing.
 pub const MARK: &str = "x-format-is-hint";
 
+/// Makes a hint of each of these formats.
+pub fn mark(schema: &mut Value, formats: &[&str]) {
+    if formats.iter().any(|format| schema["format"] == *format) {
+        schema[MARK] = true.into();
+    }
+    for child in walk::subschemas_mut(schema) {
+        mark(child, formats);
+    }
+}
+
 /// Whether any format within a schema is a hint.
 pub fn any(schema: &Value) -> bool {
     walk::any_keyword(schema, &|keyword, value| keyword == MARK && *value == true)

@@ -1,17 +1,14 @@
-//! Formats that only tell a caller what to write, since a parser has the last word.
+//! Formats on which a type that parses a string may differ from JSON Schema.
 //!
 //! `url::Url` reads and writes a `|`, which its format, `uri`, forbids. The mark is in the schema
-//! itself, so it holds for whoever checks a value: a decoder, a wrapper, or a client of our server.
+//! itself, so that a wrapper or a client of our server leaves the verdict to the tool. A Rust tool
+//! then checks the format [leniently](lenient), and in Python the type has the last word.
 //!
 //! ```text
 //! {"type": "string", "format": "uri", "x-format-is-hint": true}
 //! ```
 
-mod formats;
+pub mod lenient;
 mod mark;
-mod probe;
-mod sample;
 
-pub use formats::{is_near_a_format, mark_all};
-pub use mark::{MARK, any, remove_formats, remove_marks};
-pub use probe::mark_parsed;
+pub use mark::{MARK, any, mark, remove_formats, remove_marks};

@@ -18,7 +18,6 @@ use crate::{
     Document, dialect,
     digits::{self, Rounded},
     document::plain::is_plain,
-    hints,
     ops::close::{self, Plan, Refuse},
     value::{MAX_DEPTH, size},
     words::phrases::cut_at,
@@ -40,7 +39,6 @@ pub struct Checker {
     explainer: OnceLock<Explainer>,
     document: OnceLock<Box<Document>>,
     plan: OnceLock<Plan>,
-    with_hints_enforced: OnceLock<Option<Box<Self>>>,
 }
 
 impl Checker {
@@ -68,7 +66,6 @@ impl Checker {
             explainer: OnceLock::new(),
             document: OnceLock::new(),
             plan: OnceLock::new(),
-            with_hints_enforced: OnceLock::new(),
         }
     }
 
@@ -131,19 +128,6 @@ impl Checker {
     /// The fields that the schema declares.
     pub fn plan(&self) -> &Plan {
         self.plan.get_or_init(|| close::plan(self.document()))
-    }
-
-    /// The same schema, but a format that is a [hint](crate::hints) refuses values as others do.
-    /// `None` if it has no hint.
-    pub fn with_hints_enforced(&self) -> Option<&Self> {
-        let stricter = self.with_hints_enforced.get_or_init(|| {
-            hints::any(&self.written).then(|| {
-                let mut schema = self.written.clone();
-                hints::remove_marks(&mut schema);
-                Box::new(Self::trusted(schema, self.origin))
-            })
-        });
-        stricter.as_deref()
     }
 
     /// The schema, written for a target.

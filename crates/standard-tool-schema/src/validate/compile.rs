@@ -15,8 +15,10 @@ const PATTERN_SIZE_LIMIT: usize = 32 << 20;
 pub enum Origin {
     /// It was written as JSON Schema.
     Written,
-    /// From a Rust type, so a number must also fit the type that its format names.
+    /// From a Rust type that is read, so a number must also fit the type that its format names.
     Derived,
+    /// From a Rust type that is written, whose numbers fit by themselves.
+    DerivedOutput,
 }
 
 pub(super) fn compile<F: Json>(
@@ -40,7 +42,11 @@ pub(super) fn compile<F: Json>(
         }
         options = options.with_number_format("float", fits_f32);
     }
-    if hints::any(schema) {
+    if origin != Origin::Written {
+        for (format, check) in hints::lenient::checks() {
+            options = options.with_format(format, check);
+        }
+    } else if hints::any(schema) {
         let mut rules = schema.clone();
         hints::remove_formats(&mut rules, &|_| true);
         return options.build(&rules);

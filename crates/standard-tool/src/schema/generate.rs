@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Value, json};
-use standard_tool_schema::{Node, node, ops::nullable::names_null, walk};
+use standard_tool_schema::{Node, hints, node, ops::nullable::names_null, walk};
 
 use crate::keep_null;
 
@@ -21,6 +21,7 @@ pub(super) fn generate<T: JsonSchema + ?Sized>(settings: SchemaSettings) -> Valu
         node::remove(root, "title");
     }
     correct(&mut schema, is_input);
+    hints::mark(&mut schema, &hints::lenient::FORMATS);
     schema
 }
 

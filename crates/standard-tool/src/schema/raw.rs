@@ -46,12 +46,6 @@ impl RawSchema {
         self.0.is_valid(value)
     }
 
-    /// Validates as if no format were only a hint.
-    pub(super) fn check_with_hints(&self, json: &Json) -> Result<(), Error> {
-        let checker = self.0.with_hints_enforced().unwrap_or(&self.0);
-        checker.check_json(json)
-    }
-
     pub(crate) fn check_json(&self, json: &Json) -> Result<(), Error> {
         self.0.check_json(json)
     }

@@ -10,7 +10,6 @@ use serde_path_to_error::{Path, Segment};
 use standard_tool_schema::{Document, dialect, digits, integers, words::phrases::cut_at};
 
 use self::inspect::Inspector;
-pub(crate) use self::inspect::spelt_by_types;
 use crate::{
     Context, ConversionError, DerivedSchema, Error, Issue, Json, PathSegment, Schema, StandardTool,
     Target,
@@ -111,8 +110,8 @@ pub(crate) fn write<T: Serialize>(value: &T) -> Result<Json, Issue> {
     let text = serde_json::to_string(value).map_err(|error| Issue::new(error.to_string()))?;
     // serde_json writes NaN and the infinities as null, which a schema may well allow.
     if text.contains("null")
-        && value.serialize(Inspector::default()).is_err()
-        && let Err(error) = serde_path_to_error::serialize(value, Inspector::default())
+        && value.serialize(Inspector).is_err()
+        && let Err(error) = serde_path_to_error::serialize(value, Inspector)
     {
         return Err(issue(error.path(), error.inner()));
     }

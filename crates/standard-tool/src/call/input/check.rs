@@ -2,7 +2,6 @@
 
 use std::{borrow::Cow, collections::HashSet};
 
-use futures_util::FutureExt;
 use serde_json::Value;
 use standard_tool_schema::{
     digits,
@@ -73,13 +72,7 @@ impl Input {
     /// What can be known with no context and no waiting, of arguments that have no pin.
     pub(crate) fn preview(&self, arguments: &Value) -> Result<(), Error> {
         self.check_rules(&self.with_fixed_pins(arguments))?;
-        self.check_declared(arguments)?;
-        // Where a string breaks a format that is only a hint, the Rust type decides, and at once.
-        let stricter = self.checker().and_then(|it| it.with_hints_enforced());
-        if stricter.is_some_and(|checker| !checker.is_valid(arguments)) {
-            self.confirm(arguments).now_or_never().transpose()?;
-        }
-        Ok(())
+        self.check_declared(arguments)
     }
 
     /// The verdict of the tool's own schema, unless a computed pin is lacking for that.
