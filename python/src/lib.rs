@@ -15,6 +15,6 @@ mod _native {
     use crate::{
         bound::{Bound, Fitted, Stream, StructuredOutput},
         call::{Call, Outcome},
-        schema::{InputSchema, Schema, meta, with_formats_as_hints},
+        schema::{InputSchema, Schema, check_decimals, meta, with_formats_as_hints},
     };
 }

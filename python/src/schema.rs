@@ -6,9 +6,11 @@ use pyo3::{
     prelude::*,
 };
 use serde_json::{Map, Value};
-use standard_tool::{Context, Definition, Json, Meta, Output, RawSchema, StandardTool, Tool};
+use standard_tool::{
+    Context, Definition, Error, Json, Meta, Output, RawSchema, StandardTool, Tool,
+};
 use standard_tool_bridge::{self as bridge, Failure};
-use standard_tool_schema::hints;
+use standard_tool_schema::{Document, digits, hints, integers};
 
 use crate::error::exception;
 
@@ -66,6 +68,18 @@ pub(crate) fn with_formats_as_hints(schema: &str) -> PyResult<String> {
     hints::mark(&mut schema, &hints::lenient::FORMATS);
     hints::mark(&mut schema, &["uri-reference", "email", "regex"]);
     Ok(schema.to_string())
+}
+
+/// Refuses a number that pydantic would read as a float before it makes a `Decimal` of it.
+#[pyfunction]
+pub(crate) fn check_decimals(schema: &str, arguments: &str) -> PyResult<()> {
+    if !digits::has_long_number(arguments) {
+        return Ok(());
+    }
+    let document = Document::take(serde_json::from_str(schema).map_err(value_error)?);
+    let refusal = integers::first_rounded(&document, arguments, false)
+        .map(|issue| Error::invalid_input([issue]));
+    refusal.map_or(Ok(()), |error| Err(exception(Failure::from(&error))))
 }
 
 /// The facts as a [`Meta`] keeps them, where each hint is a boolean.

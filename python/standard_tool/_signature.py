@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from inspect import Parameter
@@ -13,6 +14,7 @@ from pydantic import Field, PydanticUserError, TypeAdapter
 from pydantic.fields import FieldInfo
 from typing_extensions import TypedDict
 
+from . import _native
 from ._context import Context, ContextMark
 from ._media import Media
 from ._typed import json_schema, read_arguments, result_adapter
@@ -68,9 +70,11 @@ class Signature:
                 f"that value, write `FromContext[..]` around its type. pydantic says: {error.message}"
             ) from error
         del self.input_schema["title"]
+        self._schema_text = json.dumps(self.input_schema)
 
     def read(self, arguments: str) -> dict[str, Any]:
         """The arguments by name, as pydantic makes them."""
+        _native.check_decimals(self._schema_text, arguments)
         values: dict[str, Any] = read_arguments(self._input, arguments)
         return values
 

@@ -394,3 +394,17 @@ def test_a_raw_schema_is_enforced_on_both_sides():
     assert seen == [{"n": 5}, {}]
     with pytest.raises(ValueError, match="the input schema of `broken`"):
         Tool.from_schema("broken", "", {"type": 7}, print)
+
+
+def test_a_decimal_keeps_its_digits_or_is_refused():
+    @tool
+    def pay(amount: Decimal) -> str:
+        """Pays."""
+        return str(amount)
+
+    def run(amount):
+        return bind("openai-chat", [pay]).call("1", "pay", f'{{"amount": {amount}}}').run()
+
+    assert run('"0.12345678901234567891"').value == "0.12345678901234567891"
+    assert run("0.25").value == "0.25"
+    assert "send it as a string" in str(run("0.12345678901234567891").error)

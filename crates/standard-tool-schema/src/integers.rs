@@ -85,17 +85,30 @@ pub fn normalize(document: &Document, value: &mut Value, reads_strings: bool) ->
     }
 }
 
-/// The first integer of JSON text that a [`Value`] would round, where the schema takes any value.
-pub fn lost_in_value(document: &Document, text: &str) -> Option<Issue> {
+/// The first number of JSON text that a handler's type would round in silence: a decimal, which is
+/// exact only when it is quoted, or an integer where any value goes and `has_values` holds those as a [`Value`].
+pub fn first_rounded(document: &Document, text: &str, has_values: bool) -> Option<Issue> {
     let mut found = None;
     walk(
         document,
         &mut digits::read(text).ok()?,
         &mut |value, place| {
-            let is_lost = digits::of(value).is_some_and(digits::is_lost_integer);
-            if is_lost && found.is_none() && place.shapes.types() == Types::ANY {
-                found = Some(Issue::new(out_of_range()).with_path(place.path.iter().cloned()));
-            }
+            let Some(number) =
+                digits::of(value).filter(|it| found.is_none() && digits::changes_value(it))
+            else {
+                return;
+            };
+            let types = place.shapes.types();
+            let message = if types == Types::ANY {
+                (has_values && !digits::is_float(number)).then(out_of_range)
+            } else {
+                let is_decimal = types.overlaps(Types::FRACTION)
+                    && place.shapes.iter().any(|it| it.has("pattern"));
+                is_decimal.then(|| {
+                    "has more digits than a float holds, so send it as a string".to_owned()
+                })
+            };
+            found = message.map(|it| Issue::new(it).with_path(place.path.iter().cloned()));
         },
     );
     found

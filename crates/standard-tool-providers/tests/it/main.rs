@@ -4,6 +4,7 @@
 mod branches;
 mod calls;
 mod choices;
+mod constraints;
 mod declared;
 mod decoding;
 mod deferring;

@@ -29,11 +29,11 @@ use std::{
 use serde_json::{Number, Value};
 use standard_tool_core::{Error, Issue, Json};
 
-pub(crate) use self::text::{is_lost_integer, significant};
+pub(crate) use self::text::{changes_value, is_float, significant};
 use self::text::{is_rounded, needs_stand_in, numbers};
 pub use self::{
     rounded::Rounded,
-    text::{has_whole_float, may_have_long_integer},
+    text::{has_long_number, has_whole_float},
 };
 
 /// It never leaves the process. A string that guessed it could only pose as a number.

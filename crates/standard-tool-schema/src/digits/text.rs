@@ -44,19 +44,19 @@ pub fn has_whole_float(json: &str) -> bool {
         .any(|number| is_float(number) && is_whole(number))
 }
 
-/// Whether text has as many digits in a row as an integer beyond 64 bits. It looks at few bytes.
-pub fn may_have_long_integer(text: &str) -> bool {
-    // Any run of 19 digits covers one of these blocks.
-    let mut blocks = text.as_bytes().chunks_exact(10);
-    blocks.any(|block| block.iter().all(u8::is_ascii_digit))
+/// Whether JSON text has a number that a float would change.
+pub fn has_long_number(json: &str) -> bool {
+    // Such a number covers one of these blocks, which are far quicker to look at.
+    let is_digits = |block: &[u8]| {
+        block
+            .iter()
+            .all(|byte| byte.is_ascii_digit() || *byte == b'.')
+    };
+    json.as_bytes().chunks_exact(8).any(is_digits)
+        && numbers(json).any(|at| at.len() > ALWAYS_KEPT && changes_value(&json[at]))
 }
 
-/// Whether this is an integer that a tree would hold as another number.
-pub(crate) fn is_lost_integer(number: &str) -> bool {
-    !is_float(number) && changes_value(number)
-}
-
-fn is_float(number: &str) -> bool {
+pub(crate) fn is_float(number: &str) -> bool {
     number
         .bytes()
         .any(|byte| matches!(byte, b'.' | b'e' | b'E'))
@@ -84,7 +84,8 @@ pub(super) fn is_rounded(number: &str) -> bool {
     (!is_float(number) && number.len() > ALWAYS_KEPT) || changes_value(number)
 }
 
-fn changes_value(number: &str) -> bool {
+/// Whether a tree would hold another number than this one.
+pub(crate) fn changes_value(number: &str) -> bool {
     let held = number.parse::<Number>();
     held.is_ok_and(|held| significant(&held.to_string()) != significant(number))
 }

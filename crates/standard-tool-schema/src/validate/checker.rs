@@ -13,6 +13,7 @@ use super::{
     explain::Explainer,
     flaws::{flaw, may_hold_private_key},
     fuse::{fuse, sealed},
+    serde_rules,
 };
 use crate::{
     Document, dialect,
@@ -32,6 +33,8 @@ pub struct Checker {
     /// written one is enforced.
     upgraded: Option<Result<Value, String>>,
     origin: Origin,
+    /// The schema with what is enforced for a Rust type and not declared, if there is any of that.
+    with_serde_rules: OnceLock<Option<Value>>,
     // A validator reads one representation, and each is compiled when it is first needed.
     for_trees: OnceLock<Result<Validator, String>>,
     for_text: OnceLock<Result<Validator<JsonText>, String>>,
@@ -60,6 +63,7 @@ impl Checker {
             upgraded: dialect::upgraded(&written),
             written,
             origin,
+            with_serde_rules: OnceLock::new(),
             for_trees: OnceLock::new(),
             for_text: OnceLock::new(),
             sealed_for_text: OnceLock::new(),
@@ -122,7 +126,7 @@ impl Checker {
     /// The schema, to ask questions of.
     pub fn document(&self) -> &Document {
         self.document
-            .get_or_init(|| Box::new(Document::new(self.enforced())))
+            .get_or_init(|| Box::new(Document::new(self.declared())))
     }
 
     /// The fields that the schema declares.
@@ -134,12 +138,20 @@ impl Checker {
     pub fn write_for(&self, target: &Target) -> Result<Value, ConversionError> {
         let has_modern_form = !matches!(self.upgraded, Some(Err(_)));
         if *target == Target::DRAFT_2020_12 && has_modern_form {
-            return Ok(self.enforced().clone());
+            return Ok(self.declared().clone());
         }
         dialect::to(target, &self.written)
     }
 
     fn enforced(&self) -> &Value {
+        let add = || (self.origin == Origin::Derived).then(|| serde_rules::add(self.declared()))?;
+        self.with_serde_rules
+            .get_or_init(add)
+            .as_ref()
+            .unwrap_or(self.declared())
+    }
+
+    fn declared(&self) -> &Value {
         match &self.upgraded {
             Some(Ok(upgraded)) => upgraded,
             _ => &self.written,

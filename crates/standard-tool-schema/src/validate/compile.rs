@@ -3,7 +3,8 @@
 use jsonschema::{PatternOptions, ValidationError, Validator, json::Json};
 use serde_json::{Number, Value};
 
-use crate::{hints, widths};
+use super::serde_rules;
+use crate::{hints, walk, widths};
 
 /// Steps that one match of a backtracking pattern may take. Other patterns run in linear time.
 const BACKTRACK_LIMIT: usize = 1_000_000;
@@ -41,6 +42,15 @@ pub(super) fn compile<F: Json>(
             options = options.with_number_format(format, fits);
         }
         options = options.with_number_format("float", fits_f32);
+        for node in walk::nodes([schema]) {
+            let format = node
+                .get("format")
+                .and_then(Value::as_str)
+                .unwrap_or_default();
+            if let Some(check) = serde_rules::quoted_bound(format) {
+                options = options.with_format(format, check);
+            }
+        }
     }
     if origin != Origin::Written {
         for (format, check) in hints::lenient::checks() {

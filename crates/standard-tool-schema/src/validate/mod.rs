@@ -6,6 +6,7 @@ mod deferral;
 mod explain;
 mod flaws;
 mod fuse;
+mod serde_rules;
 
 pub use checker::Checker;
 pub use compile::Origin;

@@ -33,18 +33,16 @@ pub(crate) async fn call<I: Serialize, O: DeserializeOwned>(
     })
 }
 
-/// Refuses an integer beyond 64 bits where `T` has a [`Value`], which would round it in silence.
+/// Refuses a number that `T` would round in silence, in a [`Value`] or a decimal.
 pub(crate) fn check_digits<T: 'static>(
     input: &Json,
     schema: Option<&DerivedSchema>,
 ) -> Result<(), Error> {
-    let text = input
-        .as_text()
-        .filter(|text| digits::may_have_long_integer(text));
+    let text = input.as_text().filter(|text| digits::has_long_number(text));
     let lost = text.and_then(|text| match schema {
-        Some(schema) => integers::lost_in_value(schema.checker().document(), text),
+        Some(schema) => integers::first_rounded(schema.checker().document(), text, true),
         None if TypeId::of::<T>() == TypeId::of::<Value>() => {
-            integers::lost_in_value(&Document::take(true.into()), text)
+            integers::first_rounded(&Document::take(true.into()), text, true)
         }
         None => None,
     });
