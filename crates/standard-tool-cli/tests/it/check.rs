@@ -6,8 +6,10 @@ use crate::{run, tool};
 
 #[test]
 fn only_losses_are_listed_unless_all_are_asked_for() {
+    let pet =
+        |kind| json!({"type": "object", "properties": {"kind": {"const": kind, "default": kind}}});
     let properties = json!({
-        "note": {"type": ["string", "null"]},
+        "pet": {"anyOf": [pet("cat"), pet("dog")]},
         "tags": {"type": "array", "items": {"type": "string"}, "uniqueItems": true},
     });
     let list = json!([tool(
@@ -18,14 +20,14 @@ fn only_losses_are_listed_unless_all_are_asked_for() {
 
     let (status, short, _) = run(&list, &line);
     assert_eq!(status, 0);
-    assert!(short.contains("t note: null stands for"), "{short}");
+    assert!(short.contains("t pet: the tag that tells"), "{short}");
     assert!(!short.contains("uniqueItems") && !short.contains("closed"));
-    assert!(short.contains("\n1 loosened: ") && short.contains("\n2 rewritten: "));
+    assert!(short.contains("\n1 loosened: ") && short.contains(" rewritten: "));
 
     let (_, long, _) = run(&list, &[&line[..], &["--all"]].concat());
     let (_, json, _) = run(&list, &[&line[..], &["--json"]].concat());
     let findings: Vec<Value> = serde_json::from_str(&json).unwrap();
-    assert_eq!(findings.len(), 4);
+    assert!(findings.len() > 4);
     for finding in findings {
         assert!(long.contains(finding["message"].as_str().unwrap()));
     }

@@ -10,7 +10,7 @@ use super::{
     descend::{Part, rewrite_node},
     job::{Job, Unfolding},
     limits::TooLarge,
-    passes::{PASSES, Pass},
+    passes::{LOOK_ALIKE, PASSES, Pass},
     rewritten::{Change, Recipe, Rewritten},
     site::Site,
     source::Source,
@@ -19,18 +19,27 @@ use crate::FindingKind;
 
 /// Fits a schema to a recipe's rules. The same schema and recipe always give the same result.
 pub(crate) fn rewrite(document: &Document, recipe: Recipe) -> Result<Rewritten, TooLarge> {
-    let rewritten = run_passes(document, recipe)?;
+    let rewritten = run_passes(document, recipe, false)?;
     let is_narrowing = |change: &Change| change.kind == FindingKind::Narrowed;
+    let is_clash = |change: &Change| change.message == LOOK_ALIKE;
     match recipe.rules.if_narrowed {
         Some(rules) if rewritten.changes.iter().any(is_narrowing) => {
-            run_passes(document, Recipe { rules, ..recipe })
+            run_passes(document, Recipe { rules, ..recipe }, false)
+        }
+        _ if rewritten.changes.iter().any(is_clash) => {
+            Ok(run_passes(document, recipe, true).unwrap_or(rewritten))
         }
         _ => Ok(rewritten),
     }
 }
 
-fn run_passes(document: &Document, recipe: Recipe) -> Result<Rewritten, TooLarge> {
+fn run_passes(
+    document: &Document,
+    recipe: Recipe,
+    names_alternatives: bool,
+) -> Result<Rewritten, TooLarge> {
     let mut source = Source::new(document, recipe);
+    source.names_alternatives = names_alternatives;
     for reason in &document.unresolved {
         let message = format!("{reason}, so any value is declared there");
         source

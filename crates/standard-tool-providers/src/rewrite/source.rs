@@ -23,6 +23,8 @@ pub(super) struct Source<'d> {
     /// From each forbidden key to its stand-in.
     pub(super) keys: HashMap<String, String>,
     pub(super) changes: Vec<Change>,
+    /// Whether the alternatives of each union are sent under keys of their own.
+    pub(super) names_alternatives: bool,
 }
 
 impl<'d> Source<'d> {
@@ -38,6 +40,7 @@ impl<'d> Source<'d> {
             rules: *recipe.rules,
             keys: HashMap::new(),
             changes: Vec::new(),
+            names_alternatives: false,
         }
     }
 

@@ -33,6 +33,8 @@ pub(super) struct Step<'j, 'd> {
     pub(super) was_type_list: bool,
     /// The optional properties for which null is a value of its own.
     pub(super) meaningful_nulls: HashSet<String>,
+    /// The keys under which its alternatives are sent, if they would look alike.
+    pub(super) form_keys: Vec<String>,
 }
 
 impl<'j, 'd> Step<'j, 'd> {
@@ -48,6 +50,7 @@ impl<'j, 'd> Step<'j, 'd> {
             notes: Vec::new(),
             was_type_list: false,
             meaningful_nulls: HashSet::new(),
+            form_keys: Vec::new(),
         }
     }
 

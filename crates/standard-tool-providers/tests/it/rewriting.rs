@@ -190,12 +190,22 @@ fn a_branch_that_nothing_fits_is_dropped_and_makes_no_json_text() {
 }
 
 #[test]
-fn a_clash_deep_in_a_union_is_reported() {
+fn alternatives_that_would_look_alike_get_a_key_each() {
     let either = json!({"anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "array", "items": {"type": "object"}}]});
-    assert_eq!(
-        case("openai-chat:strict", object(json!({"v": either}))).found(Narrowed),
-        ["v"]
-    );
+    for target in ["openai-chat:strict", "anthropic:strict", "gemini-openapi"] {
+        let case = case(target, object(json!({"v": either})));
+        assert!(case.found(Narrowed).is_empty(), "{target}");
+        assert_eq!(
+            case.decode(json!({"v": {"form1": ["{}"]}})),
+            Ok(json!({"v": ["{}"]}))
+        );
+        assert_eq!(
+            case.decode(json!({"v": {"form2": ["{}"]}})),
+            Ok(json!({"v": [{}]}))
+        );
+        let refusal = case.decode(json!({"v": {"form2": ["{"]}})).unwrap_err();
+        assert!(refusal.contains("v.form2"), "{refusal}");
+    }
 }
 
 #[test]

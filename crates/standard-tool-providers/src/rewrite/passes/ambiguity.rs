@@ -6,7 +6,7 @@
 //! ```
 //!
 //! The passes keep a branch's encoding apart from its neighbours, which can't help when the clash
-//! is deeper. The first branch then wins.
+//! is deeper. The schema is then rewritten again, with `alternatives`.
 //!
 //! Needs every node to have been rewritten, since it reads the declared schema and the plans.
 
@@ -31,14 +31,15 @@ use crate::{
 const MAX_PAIRS: usize = 200_000;
 const MAX_DEPTH: usize = 200;
 
+pub(in crate::rewrite) const LOOK_ALIKE: &str =
+    "two alternatives can look alike once encoded, and such a value is read as only one of them";
+
 pub(super) fn report(rewritten: &mut Rewritten) {
     let mut search = Search::new(rewritten);
     let mut changes = Vec::new();
     for (path, union) in unions(rewritten) {
         if search.is_ambiguous(union) {
-            let message = "two alternatives can look alike once encoded, and such a value is read \
-                           as only one of them";
-            changes.push(Change::new(&path, FindingKind::Narrowed, message));
+            changes.push(Change::new(&path, FindingKind::Narrowed, LOOK_ALIKE));
         }
     }
     rewritten.changes.extend(changes);

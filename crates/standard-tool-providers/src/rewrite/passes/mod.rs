@@ -1,6 +1,7 @@
 //! The passes, in the order they run. Each file has one rewrite, which does nothing unless the
 //! rules ask for it.
 
+mod alternatives;
 mod ambiguity;
 mod arrays;
 mod conditions;
@@ -26,7 +27,7 @@ mod unions;
 
 use serde_json::Value;
 
-pub(super) use self::{escapes::unavoidable, literals::can_list};
+pub(super) use self::{ambiguity::LOOK_ALIKE, escapes::unavoidable, literals::can_list};
 use super::{limits::TooLarge, rewritten::Rewritten, rules::Rules, source::Source, step::Step};
 
 /// When a pass runs, and what it is given.
@@ -57,6 +58,7 @@ pub(super) const PASSES: &[Pass] = &[
     Pass::Expand(unions::isolate),
     Pass::Down(literals::simplify),
     Pass::Down(type_lists::split),
+    Pass::Down(alternatives::wrap),
     Pass::Down(conditions::restate),
     Pass::Down(json_text::encode_untyped),
     Pass::Down(maps::encode),
@@ -68,6 +70,7 @@ pub(super) const PASSES: &[Pass] = &[
     Pass::Down(optional::read_nulls),
     Pass::Down(grammar::respell_pattern),
     Pass::Down(constraints::filter),
+    Pass::Up(alternatives::unwrap),
     Pass::Up(unions::tidy),
     Pass::Up(optional::encode),
     Pass::Up(keys::rename),
