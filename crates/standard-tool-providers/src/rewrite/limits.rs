@@ -2,6 +2,9 @@ use std::fmt;
 
 /// How many bytes inlining and merging may add to one schema.
 pub(super) const MAX_GROWTH: usize = 4 << 20;
+/// What a merge copies counts this many times, since each union around it keeps a copy for decoding.
+pub(super) const MERGE_WEIGHT: usize = 32;
+
 /// Types that refer to one another unfold factorially. Past this many bytes, each cycle is cut at
 /// its first turn.
 pub(super) const MAX_UNFOLDING: usize = 64 << 10;

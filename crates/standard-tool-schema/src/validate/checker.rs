@@ -9,6 +9,7 @@ use standard_tool_core::{ConversionError, Error, ErrorKind, Issue, Json, Target}
 
 use super::{
     compile::{Origin, compile},
+    cost,
     deferral::will_compile,
     explain::Explainer,
     flaws::{flaw, may_hold_private_key},
@@ -50,6 +51,7 @@ impl Checker {
         if size(&schema, MAX_DEPTH).is_none() {
             return Err(format!("it is nested more than {MAX_DEPTH} levels deep"));
         }
+        cost::check_nesting(&schema)?;
         let checker = Self::trusted(schema, Origin::Written);
         if !will_compile(checker.enforced()) {
             checker.for_trees().map_err(String::clone)?;

@@ -2,6 +2,7 @@
 
 mod checker;
 mod compile;
+mod cost;
 mod deferral;
 mod explain;
 mod flaws;

@@ -175,3 +175,25 @@ fn a_costly_pattern_is_cut_short() {
     );
     assert!(RawSchema::new(json!({"pattern": "((a{1000}){1000}){1000}"})).is_err());
 }
+
+#[test]
+fn a_schema_that_takes_exponential_time_to_check_is_refused() {
+    let nested = |levels| {
+        let level = |inner, _| json!({"allOf": [inner], "unevaluatedProperties": false});
+        RawSchema::new((0..levels).fold(json!({"properties": {"x": {}}}), level))
+    };
+    assert!(nested(8).unwrap().is_valid(&json!({"x": 1})));
+    assert!(nested(36).unwrap_err().to_string().contains("exponential"));
+}
+
+#[test]
+fn a_refusal_with_too_many_ways_to_its_fault_is_plain() {
+    let base = json!({"properties": {"name": {"type": "string"}, "child": {"$ref": "#"}}});
+    let tool = with_schema(json!({"allOf": [base, {"properties": {"child": {"$ref": "#"}}}]}));
+    let refusal = |levels| {
+        let tree = (0..levels).fold(json!({"name": 5}), |inner, _| json!({"child": inner}));
+        run(&tool, &tree.to_string()).unwrap_err().to_string()
+    };
+    assert!(refusal(2).contains("child.child.name: must be a string"));
+    assert!(refusal(40).contains("too intricate"));
+}

@@ -24,7 +24,7 @@ use standard_tool_schema::{
 use super::json_text;
 use crate::rewrite::{
     job::{Definition, Unfolding},
-    limits::TooLarge,
+    limits::{MERGE_WEIGHT, TooLarge},
     rules::{Literals, Objects, References},
     step::Step,
 };
@@ -106,7 +106,7 @@ fn merge_members(step: &mut Step<'_, '_>, pending: &mut Pending) -> Result<(), T
         let mut member = node::into_node(member);
         pending.take_from(&mut member);
         for (schema, count) in copies(&step.node, &member) {
-            step.job.grow(schema, count)?;
+            step.job.grow(schema, count.saturating_mul(MERGE_WEIGHT))?;
         }
         let merged = merge(&mut step.node, member);
         step.is_impossible |= merged.is_impossible;

@@ -21,12 +21,19 @@ use super::{
 use crate::{
     document::Document,
     node,
-    validate::compile::{Origin, compile},
+    validate::{
+        compile::{Origin, compile},
+        cost,
+    },
+    value::size,
     walk,
 };
 
 /// Unions within unions. A value is never this deep, so only a long chain of references gets here.
 const MAX_DEPTH: usize = 300;
+/// The steps for explaining one refusal, and then one for each byte of the value.
+const STEPS: usize = 50_000;
+
 /// The key by which a hidden union names its entry in [`Explainer::unions`].
 const UNION: &str = "standard-tool:union";
 
@@ -85,7 +92,12 @@ impl Explainer {
     pub(in crate::validate) fn issues(&self, value: &Value, validator: &Validator) -> Vec<Issue> {
         let whole = Place::whole(value, self.has_secrets.then_some(&self.plain));
         let mut issues = Vec::new();
-        self.explain(&self.root, &whole, &mut issues);
+        let mut steps = STEPS + size(value, MAX_DEPTH).unwrap_or_default();
+        self.explain(&self.root, &whole, &mut issues, &mut steps);
+        if issues.is_empty() && steps == 0 {
+            issues
+                .push(whole.issue("does not fit the schema, which is too intricate to say where"));
+        }
         // What a `Document` can't follow, such as a dynamic reference, is left to the validator.
         if issues.is_empty()
             && let Err(error) = validator.validate(value)
@@ -96,8 +108,10 @@ impl Explainer {
         finish_issues(issues)
     }
 
-    fn explain(&self, part: &Part, whole: &Place<'_>, issues: &mut Vec<Issue>) {
-        if whole.depth >= MAX_DEPTH {
+    fn explain(&self, part: &Part, whole: &Place<'_>, issues: &mut Vec<Issue>, steps: &mut usize) {
+        if whole.depth >= MAX_DEPTH
+            || !cost::pay_for_errors(&self.guarded, &part.schema, whole.value, steps)
+        {
             return;
         }
         let Some((schema, validator)) = self.compiled(part) else {
@@ -114,7 +128,7 @@ impl Explainer {
             match (self.hidden_in(node), error.kind()) {
                 (Some(index), _) => {
                     if place.enter_union(index) {
-                        self.explain_union(&self.unions[index], &place, issues);
+                        self.explain_union(&self.unions[index], &place, issues, steps);
                     }
                 }
                 (None, Kind::UnevaluatedProperties { unexpected }) => {
@@ -132,7 +146,13 @@ impl Explainer {
         }
     }
 
-    fn explain_union(&self, union: &Union, place: &Place<'_>, issues: &mut Vec<Issue>) {
+    fn explain_union(
+        &self,
+        union: &Union,
+        place: &Place<'_>,
+        issues: &mut Vec<Issue>,
+        steps: &mut usize,
+    ) {
         let alternatives = Alternatives::new(&self.plain, &union.written, place);
         if !alternatives.has_right_kind() {
             issues.push(alternatives.wrong_kind());
@@ -156,9 +176,9 @@ impl Explainer {
             .likeliest_branch()
             .and_then(|branch| union.parts.get(branch))
         {
-            self.explain(part, place, issues);
+            self.explain(part, place, issues, steps);
         }
-        if issues.len() == before {
+        if issues.len() == before && *steps > 0 {
             issues.push(alternatives.wrong_kind());
         }
     }
