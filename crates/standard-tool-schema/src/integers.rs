@@ -102,8 +102,7 @@ pub fn first_rounded(document: &Document, text: &str, has_values: bool) -> Optio
             let message = if types == Types::ANY {
                 (has_values && !digits::is_float(number)).then(out_of_range)
             } else {
-                let is_decimal = types.overlaps(Types::FRACTION)
-                    && place.shapes.iter().any(|it| it.has("pattern"));
+                let is_decimal = types.overlaps(Types::FRACTION) && types.overlaps(Types::STRING);
                 is_decimal.then(|| {
                     "has more digits than a float holds, so send it as a string".to_owned()
                 })
