@@ -50,6 +50,13 @@ class Call:
         self.error = tool_error(described["error"]) if "error" in described else None
         """Why the call will not run."""
         self._refusal: str | None = None
+        self._text: str | None = described.get("text")
+
+    def _arguments_text(self) -> str:
+        """With the digits that the model wrote, which a float may lack, unless the arguments were changed."""
+        if self._text is not None and json.loads(self._text) == self.arguments:
+            return self._text
+        return arguments_text(self.arguments)
 
     def with_arguments(self, arguments: object) -> "Call":
         """This call with other arguments, in the tool's own form. One that the provider cut still doesn't run."""
@@ -61,7 +68,7 @@ class Call:
             return self
         try:
             with in_handler():
-                self.definition._validate(arguments_text(self.arguments))
+                self.definition._validate(self._arguments_text())
         except ToolError as error:
             self._refusal = to_json(error)
             relocate(error, self._native.explain(self._refusal))
@@ -78,7 +85,7 @@ class Call:
             return self._refused(native)
         try:
             with leaving():
-                result = self.definition._run(arguments_text(self.arguments), context)
+                result = self.definition._run(self._arguments_text(), context)
         except ToolError as error:
             return self._failure(native, error)
         return self._success(native, result)
@@ -91,7 +98,7 @@ class Call:
             return self._refused(native)
         try:
             with leaving():
-                result = await self.definition._run_async(arguments_text(self.arguments), context)
+                result = await self.definition._run_async(self._arguments_text(), context)
         except ToolError as error:
             return self._failure(native, error)
         return self._success(native, result)

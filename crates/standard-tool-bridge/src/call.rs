@@ -32,6 +32,7 @@ impl Call {
     ///
     /// `tool` is the tool's own name. `disputed` holds the decoded arguments if only the JSON
     /// Schema refuses them. `unknown` is true if no tool was declared under the model's name.
+    /// `text` repeats the arguments as JSON text, if the host's parser may round one of their numbers.
     pub fn describe(&self) -> String {
         let mut call = json!({"id": self.inner.id(), "tool": self.inner.tool()});
         if self.inner.definition().is_none() {
@@ -45,6 +46,9 @@ impl Call {
             Some(Ok(arguments)) => call["arguments"] = arguments.exact().clone(),
             Some(Err(Some(decoded))) => call["disputed"] = decoded.clone(),
             _ => {}
+        }
+        if let Some(arguments) = call.get("arguments").filter(|it| digits::would_round(it)) {
+            call["text"] = digits::write(arguments).into();
         }
         digits::write(&call)
     }
