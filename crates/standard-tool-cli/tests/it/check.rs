@@ -22,12 +22,12 @@ fn only_losses_are_listed_unless_all_are_asked_for() {
     assert_eq!(status, 0);
     assert!(short.contains("t pet: the tag that tells"), "{short}");
     assert!(!short.contains("uniqueItems") && !short.contains("closed"));
-    assert!(short.contains("\n1 loosened: ") && short.contains(" rewritten: "));
+    assert!(short.contains("\n1 loosened: ") && short.contains("\n4 rewritten: "));
 
     let (_, long, _) = run(&list, &[&line[..], &["--all"]].concat());
     let (_, json, _) = run(&list, &[&line[..], &["--json"]].concat());
     let findings: Vec<Value> = serde_json::from_str(&json).unwrap();
-    assert!(findings.len() > 4);
+    assert_eq!(findings.len(), 6);
     for finding in findings {
         assert!(long.contains(finding["message"].as_str().unwrap()));
     }
