@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 const NAMES: &str = "a b key value input entries other_fields item1 item2 more_items a_b a[b] $ref";
 const TYPES: &str = "object array string integer number boolean null";
 const ONE: &str = "items additionalProperties propertyNames not if then else contains unevaluatedProperties unevaluatedItems";
-const REFERENCES: &str = "# #/$defs/a #/$defs/b";
+const REFERENCES: &str = "# #/$defs/a #/$defs/b #/$defs/n0";
 
 fn word(bytes: &mut Unstructured<'_>, words: &'static str) -> Result<&'static str> {
     bytes.choose(&words.split(' ').collect::<Vec<_>>()).copied()
@@ -51,10 +51,16 @@ pub fn value(bytes: &mut Unstructured<'_>, depth: u8) -> Result<Value> {
 pub fn document(bytes: &mut Unstructured<'_>) -> Result<Value> {
     let mut root = schema(bytes, 4)?;
     if let Some(root) = root.as_object_mut() {
-        root.insert(
-            "$defs".into(),
-            json!({"a": schema(bytes, 3)?, "b": schema(bytes, 3)?}),
-        );
+        let mut definitions = json!({"a": schema(bytes, 3)?, "b": schema(bytes, 3)?});
+        // A chain of one definition in which each refers to the next, since costs multiply along it.
+        let link = schema(bytes, 3)?.to_string();
+        let length = bytes.int_in_range(0..=40)?;
+        for n in 0..length {
+            let next = link.replace("#/$defs/a", "#/$defs/n0").replace("/n0", &format!("/n{}", n + 1));
+            definitions[format!("n{n}")] = serde_json::from_str(&next).unwrap();
+        }
+        definitions[format!("n{length}")] = schema(bytes, 1)?;
+        root.insert("$defs".into(), definitions);
     }
     Ok(root)
 }

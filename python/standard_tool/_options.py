@@ -16,6 +16,10 @@ Provider: TypeAlias = Literal[
     "bedrock",
     "ollama",
     "llama-cpp",
+    "vllm",
+    "moonshot",
+    "xai",
+    "portable",
 ]
 
 

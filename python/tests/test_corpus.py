@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(
     reason="needs third-party data in STANDARD_TOOL_CORPUS",
 )
 
-STRICT = ["openai-responses", "openai-chat", "anthropic", "bedrock", "llama-cpp"]
+STRICT = ["openai-responses", "openai-chat", "anthropic", "bedrock", "llama-cpp", "vllm"]
 RECORDED = ["anthropic", "bedrock", "gemini", "gemini-interactions", "ollama", "openai-chat", "openai-responses"]
 
 

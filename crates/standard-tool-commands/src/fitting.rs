@@ -2,7 +2,7 @@
 
 use clap::Args;
 use standard_tool::{StandardTool, Tool, ToolSet};
-use standard_tool_providers::{FindingKind, Provider};
+use standard_tool_providers::{FindingKind, Fitter, Provider};
 use standard_tool_schema::words::phrases::names;
 
 use crate::{Failure, providers::provider_parser, terminal};
@@ -15,6 +15,11 @@ pub(crate) struct Fitting {
     /// Fit them to its strict mode, which the client must still switch on
     #[arg(long, requires = "to")]
     strict: bool,
+    /// Fit the schemas alone, since a client's deny lists and approvals go by name
+    #[arg(long, requires = "to")]
+    keep_names: bool,
+    #[arg(skip)]
+    fitter: Option<Fitter>,
     /// What was said of the last list, and is not said again.
     #[arg(skip)]
     warnings: Vec<String>,
@@ -26,18 +31,17 @@ impl Fitting {
         let Some(to) = &self.to else {
             return Ok(tools);
         };
-        // The client makes the request, and may send only some of the tools.
-        let provider = to.clone().tool_limit(usize::MAX);
-        let provider = provider.strict(self.strict).skip_refused(true);
-        let fitted = provider.fit(&tools).map_err(Failure::failed)?;
+        let fitter = self.fitter.get_or_insert_with(|| {
+            // The client makes the request, and may send only some of the tools.
+            let provider = to.clone().tool_limit(usize::MAX).skip_refused(true);
+            Fitter::new(provider.strict(self.strict).keep_names(self.keep_names))
+        });
+        let (fitted, report) = fitter.fit(&tools).map_err(Failure::failed)?;
 
-        let mut warnings = Vec::new();
-        if fitted.len() < tools.len() {
-            let bound = provider.bind(&tools).map_err(Failure::failed)?;
-            let findings = bound.report().iter();
-            let refusals = findings.filter(|finding| finding.kind() == FindingKind::Refused);
-            warnings.extend(refusals.map(ToString::to_string));
-        }
+        let refusals = report
+            .iter()
+            .filter(|finding| finding.kind() == FindingKind::Refused);
+        let mut warnings: Vec<String> = refusals.map(ToString::to_string).collect();
         if self.strict {
             warnings.extend(not_strict(&fitted));
         }
@@ -65,7 +69,7 @@ fn not_strict(fitted: &ToolSet) -> Option<String> {
 }
 
 fn too_many(provider: &Provider, count: usize) -> Option<String> {
-    let most = provider.max_tools().filter(|most| count > *most)?;
+    let most = provider.get_tool_limit().filter(|most| count > *most)?;
     Some(format!(
         "{} takes at most {most} tools in a request, and there are {count}; select fewer here or in the client",
         provider.name()

@@ -25,7 +25,15 @@ impl Following {
             tokio::spawn(async move {
                 while let Some(source) = updates.recv().await {
                     was_reached.fetch_or(!source.is_down, Ordering::Relaxed);
-                    replace(source.tools);
+                    // Fitting a list takes time, and calls must be answered meanwhile.
+                    let replaced = tokio::task::spawn_blocking(move || {
+                        replace(source.tools);
+                        replace
+                    });
+                    match replaced.await {
+                        Ok(again) => replace = again,
+                        Err(_) => break,
+                    }
                 }
             });
         }

@@ -13,7 +13,7 @@ impl Provider {
         let loading = self.loading()?;
         let mut declarations = Vec::new();
         let mut bound = Vec::new();
-        let report = declare_each(self, tools, |tool| {
+        let report = declare_each(self, tools, None, |tool| {
             declarations.push((self.api.declare)(Declaration {
                 name: &tool.bound.name,
                 description: &tool.description,

@@ -7,9 +7,10 @@ use standard_tool_schema::Document;
 
 use crate::{
     BindError, BindErrorKind, Finding, FindingKind, Provider, Report,
-    apis::budget::Budget,
+    apis::quota::Quota,
     codec::{BoundTool, document},
     rewrite::{Change, Recipe, Rewritten, rewrite},
+    rewrite_cache::{Entry, Key, RewriteCache},
 };
 
 /// One tool, as the model will see it.
@@ -25,6 +26,7 @@ pub(crate) struct Declared {
 pub(crate) fn declare_each(
     provider: &Provider,
     tools: &ToolSet,
+    mut cache: Option<&mut RewriteCache>,
     mut take: impl FnMut(Declared),
 ) -> Result<Report, BindError> {
     let is_for_model = |tool: &&Tool| tool.definition().meta().is_for_model();
@@ -38,14 +40,18 @@ pub(crate) fn declare_each(
         );
         return Err(BindError::new(BindErrorKind::TooManyTools, message));
     }
-    let names = tools.iter().copied().map(Tool::name);
+    let names = tools
+        .iter()
+        .copied()
+        .map(Tool::name)
+        .filter(|_| !provider.keep_names);
     let renamed = provider.api.tool_names.rename_tools(names);
     let mut binder = Binder::new(provider);
     let mut findings = Vec::new();
     for tool in tools {
         let name = renamed.get(tool.name()).map_or(tool.name(), String::as_str);
         let mut changes = Vec::new();
-        match binder.declare(tool, name, &mut changes) {
+        match binder.declare(tool, name, cache.as_deref_mut(), &mut changes) {
             Ok(declared) => take(declared),
             Err(reason) if provider.skip_refused => {
                 changes = vec![Change::new("", FindingKind::Refused, reason)];
@@ -65,14 +71,14 @@ pub(crate) fn declare_each(
 pub(crate) struct Binder<'a> {
     provider: &'a Provider,
     /// What is left for strict schemas, if the provider has a strict mode.
-    budget: Option<Budget>,
+    quota: Option<Quota>,
 }
 
 impl<'a> Binder<'a> {
     pub(crate) fn new(provider: &'a Provider) -> Self {
         Self {
             provider,
-            budget: provider.api.strict.as_ref().map(|strict| strict.budget),
+            quota: provider.api.strict.as_ref().map(|strict| strict.quota),
         }
     }
 
@@ -81,6 +87,7 @@ impl<'a> Binder<'a> {
         &mut self,
         tool: &Tool,
         name: &str,
+        cache: Option<&mut RewriteCache>,
         changes: &mut Vec<Change>,
     ) -> Result<Declared, String> {
         if name != tool.name() {
@@ -89,7 +96,10 @@ impl<'a> Binder<'a> {
         }
         let document = document(own_input_schema(tool).as_ref())?;
         let wants_strict = self.provider.wants_strict(tool.definition());
-        let (rewritten, is_strict) = self.rewrite(&document, wants_strict, changes)?;
+        let (rewritten, is_strict) = match cache {
+            Some(cache) => self.rewrite_once(&document, wants_strict, cache, changes)?,
+            None => self.rewrite(&document, wants_strict, changes)?,
+        };
         Ok(Declared {
             bound: BoundTool::new(tool.clone(), name.to_owned(), rewritten.recipe),
             description: self.description(tool, &rewritten),
@@ -134,9 +144,34 @@ impl<'a> Binder<'a> {
         Ok((rewritten, is_strict))
     }
 
+    fn rewrite_once(
+        &mut self,
+        document: &Document,
+        wants_strict: bool,
+        cache: &mut RewriteCache,
+        changes: &mut Vec<Change>,
+    ) -> Result<(Rewritten, bool), String> {
+        let copy = |result: &Result<(Rewritten, bool), String>| match result {
+            Ok((rewritten, is_strict)) => Ok((rewritten.without_plans(), *is_strict)),
+            Err(reason) => Err(reason.clone()),
+        };
+        let entry = cache.get_or_insert_with(Key::new(document, wants_strict, self.quota), || {
+            let mut changes = Vec::new();
+            let result = copy(&self.rewrite(document, wants_strict, &mut changes));
+            Entry {
+                result,
+                changes,
+                quota_left: self.quota,
+            }
+        });
+        self.quota = entry.quota_left;
+        changes.extend_from_slice(&entry.changes);
+        copy(&entry.result)
+    }
+
     fn rewrite_strictly(&mut self, document: &Document) -> Result<Rewritten, String> {
-        match (&self.provider.api.strict, &mut self.budget) {
-            (Some(strict), Some(budget)) => budget.fit(document, &strict.rules),
+        match (&self.provider.api.strict, &mut self.quota) {
+            (Some(strict), Some(quota)) => quota.fit(document, &strict.rules),
             _ => Err(format!("{} has no strict mode", self.provider.name())),
         }
     }

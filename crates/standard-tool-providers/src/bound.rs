@@ -14,7 +14,7 @@ use crate::{
     call::Ticket,
     codec::BoundTool,
     defer::Deferred,
-    response,
+    reply,
 };
 
 /// A set of tools, fitted to one provider. Clones are cheap.
@@ -92,6 +92,10 @@ impl Bound {
         Some(self.0.tools.get(*position)?.tool.name())
     }
 
+    pub(crate) fn sent_names(&self) -> impl Iterator<Item = &str> {
+        self.0.tools.iter().map(|bound| bound.name.as_str())
+    }
+
     /// The name that the model sees for a tool.
     pub(crate) fn declared_name(&self, tool: &str) -> Result<&str, BindError> {
         let position = self.0.by_own_name.get(tool);
@@ -138,26 +142,25 @@ impl Bound {
         &self.0.report
     }
 
-    /// Parses a response's body. Unlike `serde_json::from_str`, it lets a number that a `Value` would
+    /// Parses a reply's body. Unlike `serde_json::from_str`, it lets a number that a `Value` would
     /// round reach the tool with all its digits: such a call's arguments are kept as JSON text.
     pub fn parse(&self, body: &str) -> Result<Value, ResponseError> {
-        response::parse(body)
-            .map_err(|error| ResponseError(format!("the response is not JSON: {error}")))
+        reply::parse(body).map_err(|error| ResponseError(format!("the reply is not JSON: {error}")))
     }
 
     /// Why the turn ended. A turn that failed without a call is an error.
-    pub fn ending(&self, response: &Value) -> Result<Ending, ResponseError> {
-        let turn = response::read(self.0.api, response)?;
-        Ok(Ending::of(self.with_searches(turn, response)))
+    pub fn ending(&self, reply: &Value) -> Result<Ending, ResponseError> {
+        let turn = reply::read(self.0.api, reply)?;
+        Ok(Ending::of(self.with_searches(turn, reply)))
     }
 
-    /// The calls in a whole response, decoded but not yet run. If there is none,
+    /// The calls in a whole reply, decoded but not yet run. If there is none,
     /// [`ending`](Self::ending) says whether the model has finished.
     ///
     /// An unknown tool or bad arguments spoil only their own [`Call`]. A call that the provider cut
     /// or disowned has an error in place of its arguments, and never runs.
-    pub fn calls(&self, response: &Value) -> Result<Vec<Call>, ResponseError> {
-        calls_within(self, response, NO_LIMIT)
+    pub fn calls(&self, reply: &Value) -> Result<Vec<Call>, ResponseError> {
+        calls_within(self, reply, NO_LIMIT)
     }
 
     /// One call that another SDK has assembled from a stream. `name` and `arguments` are as the
@@ -174,7 +177,7 @@ impl Bound {
         self.decode(request, None, NO_LIMIT)
     }
 
-    /// The items that carry the results, to add to the conversation. The calls of one response are put in call order.
+    /// The items that carry the results, to add to the conversation. The calls of one reply are put in call order.
     pub fn results(&self, outcomes: impl IntoIterator<Item = Outcome>) -> Vec<Value> {
         let mut outcomes: Vec<Outcome> = outcomes.into_iter().collect();
         outcomes.sort_by_key(|outcome| outcome.ticket.index);
@@ -188,16 +191,16 @@ impl Bound {
         }
     }
 
-    /// Runs a response's calls, [32 at a time](Provider::concurrency), and gives their
+    /// Runs a reply's calls, [32 at a time](Provider::concurrency), and gives their
     /// [results](Self::results), or nothing if there is no call.
     pub async fn answer(
         &self,
-        response: &Value,
+        reply: &Value,
         context: Context,
     ) -> Result<Vec<Value>, ResponseError> {
         let mut runs = Vec::new();
         let limit = context.get().copied().unwrap_or(InputLimit::DEFAULT);
-        for call in calls_within(self, response, limit)? {
+        for call in calls_within(self, reply, limit)? {
             runs.push(call.run(context.clone()));
         }
         let outcomes = stream::iter(runs).buffer_unordered(self.0.concurrency);
@@ -209,16 +212,16 @@ impl Bound {
     /// Reasoning and thought signatures are kept as they came, since providers refuse a call that
     /// returns without them. What a provider would refuse in a history is not: an empty message and
     /// reasoning that led to nothing are left out, and arguments that were cut become `{}`.
-    pub fn replay(&self, response: &Value) -> Result<Vec<Value>, ResponseError> {
-        let mut items = exact_replay(self, response)?;
+    pub fn replay(&self, reply: &Value) -> Result<Vec<Value>, ResponseError> {
+        let mut items = exact_replay(self, reply)?;
         items.iter_mut().for_each(digits::quote);
         Ok(items)
     }
 
     /// A search is a call only if it is ours. Any other is for the user to answer.
-    fn with_searches(&self, mut turn: Turn, response: &Value) -> Turn {
+    fn with_searches(&self, mut turn: Turn, reply: &Value) -> Turn {
         if let (Some(loading), Some(name)) = (self.0.api.loading, self.search_name()) {
-            turn.calls.extend((loading.searches)(response, name));
+            turn.calls.extend((loading.searches)(reply, name));
         }
         turn
     }
@@ -234,7 +237,7 @@ impl Bound {
             )),
             None => request.is_cut.then(|| {
                 Error::invalid_input([Issue::new(
-                    "the response was cut short within this call, so it was not run; send it again",
+                    "the reply was cut short within this call, so it was not run; send it again",
                 )])
             }),
         };
@@ -261,11 +264,11 @@ const NO_LIMIT: InputLimit = InputLimit::new(usize::MAX);
 /// [`Bound::calls`], with a limit on the arguments of the tools that have none.
 fn calls_within(
     bound: &Bound,
-    response: &Value,
+    reply: &Value,
     limit: InputLimit,
 ) -> Result<Vec<Call>, ResponseError> {
-    let turn = response::read_turn(bound.0.api, response)?;
-    let turn = bound.with_searches(turn, response);
+    let turn = reply::read_turn(bound.0.api, reply)?;
+    let turn = bound.with_searches(turn, reply);
     let objection = turn.stop.objection();
     let mut calls = Vec::new();
     for (index, mut request) in turn.calls.into_iter().enumerate() {
@@ -276,12 +279,12 @@ fn calls_within(
 }
 
 /// [`Bound::replay`], with stand-ins.
-pub fn exact_replay(bound: &Bound, response: &Value) -> Result<Vec<Value>, ResponseError> {
-    let turn = response::read_turn(bound.0.api, response)?;
+pub fn exact_replay(bound: &Bound, reply: &Value) -> Result<Vec<Value>, ResponseError> {
+    let turn = reply::read_turn(bound.0.api, reply)?;
     if turn.stop.meaning == Meaning::Pending && turn.calls.is_empty() {
         return Ok(Vec::new());
     }
-    Ok((bound.0.api.replay)(response, &turn.stop))
+    Ok((bound.0.api.replay)(reply, &turn.stop))
 }
 
 impl fmt::Debug for Bound {

@@ -20,6 +20,10 @@ impl Provider {
     /// How to defer tools, if that is wanted.
     pub(crate) fn loading(&self) -> Result<Option<(&Deferral, Loading)>, BindError> {
         match (&self.deferral, self.api.loading) {
+            (None, _) if self.local_search => {
+                let message = "`local_search` finds deferred tools, and none is deferred; add `defer`, or bind a set from `searchable_except`";
+                Err(BindError::new(BindErrorKind::Unsupported, message))
+            }
             (None, _) => Ok(None),
             (Some(deferral), Some(loading)) => Ok(Some((deferral, loading))),
             (Some(_), None) => {
@@ -93,6 +97,7 @@ impl Deferred {
             declare_each(
                 &provider.clone().strict(false),
                 &set_of([search])?,
+                None,
                 |search| {
                     declarations.push((loading.local)(Declaration {
                         name: &search.bound.name,

@@ -35,7 +35,7 @@ pub enum Ending {
         reason: String,
     },
     /// The turn is not over. After `pause_turn` or `compaction`, add the replay and send the
-    /// request again. A background response that is `queued` or `in_progress` is fetched again.
+    /// request again. A background reply that is `queued` or `in_progress` is fetched again.
     #[non_exhaustive]
     Continue {
         /// Such as `pause_turn`.
@@ -62,8 +62,10 @@ impl Ending {
     pub(crate) fn of(turn: Turn) -> Self {
         let reason = turn.stop.reason;
         match turn.stop.meaning {
-            Meaning::Done | Meaning::Paused if !turn.calls.is_empty() => Self::Calls { reason },
-            Meaning::Done => Self::Finished { reason },
+            Meaning::Done | Meaning::Unknown | Meaning::Paused if !turn.calls.is_empty() => {
+                Self::Calls { reason }
+            }
+            Meaning::Done | Meaning::Unknown => Self::Finished { reason },
             Meaning::Paused | Meaning::Pending => Self::Continue { reason },
             Meaning::Cut | Meaning::Full => Self::Cut { reason },
             Meaning::Refused | Meaning::Blocked | Meaning::Failed => Self::Refused {

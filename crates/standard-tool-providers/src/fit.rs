@@ -1,12 +1,15 @@
 //! A set as another set, for a framework or a client that talks to the provider itself.
 
+use std::fmt;
+
 use standard_tool::{__private::fitted, Definition, ToolSet};
 
 use crate::{
-    BindError, BindErrorKind, Provider,
+    BindError, BindErrorKind, Provider, Report,
     binder::{Declared, declare_each},
     codec::codec,
     rewrite::json_schema,
+    rewrite_cache::RewriteCache,
 };
 
 impl Provider {
@@ -37,13 +40,21 @@ impl Provider {
     /// # Ok::<(), standard_tool::BoxError>(())
     /// ```
     pub fn fit(&self, tools: &ToolSet) -> Result<ToolSet, BindError> {
-        if self.deferral.is_some() {
+        Ok(self.fit_with(tools, None)?.0)
+    }
+
+    fn fit_with(
+        &self,
+        tools: &ToolSet,
+        cache: Option<&mut RewriteCache>,
+    ) -> Result<(ToolSet, Report), BindError> {
+        if self.deferral.is_some() || self.local_search {
             let message =
                 "a fitted set can't defer tools; fit a set from `searchable_except` instead";
             return Err(BindError::new(BindErrorKind::Unsupported, message));
         }
         let mut all = Vec::new();
-        declare_each(self, tools, |declared| {
+        let report = declare_each(self, tools, cache, |declared| {
             let Declared {
                 bound,
                 description,
@@ -59,6 +70,53 @@ impl Provider {
                     .with_meta(meta)
             }));
         })?;
-        ToolSet::from_tools(all).map_err(BindError::from_clash)
+        Ok((
+            ToolSet::from_tools(all).map_err(BindError::from_clash)?,
+            report,
+        ))
+    }
+}
+
+/// [Fits](Provider::fit) a list that changes, such as an MCP server's. Only the schemas that the
+/// last list didn't have are rewritten.
+///
+/// ```
+/// use standard_tool::{tool, tool_set};
+/// use standard_tool_providers::{Fitter, Gemini};
+///
+/// /// Says hello.
+/// #[tool]
+/// fn greet(name: String) {}
+///
+/// let mut fitter = Fitter::new(Gemini::new());
+/// let (fitted, _report) = fitter.fit(&tool_set![greet_tool()]?)?;
+/// assert_eq!(fitted.len(), 1);
+/// # Ok::<(), standard_tool::BoxError>(())
+/// ```
+pub struct Fitter {
+    provider: Provider,
+    cache: RewriteCache,
+}
+
+impl Fitter {
+    /// One that has seen no list yet.
+    pub fn new(provider: impl Into<Provider>) -> Self {
+        Self {
+            provider: provider.into(),
+            cache: RewriteCache::default(),
+        }
+    }
+
+    /// The fitted tools, and what was changed or refused. It fails where [`Provider::fit`] does.
+    pub fn fit(&mut self, tools: &ToolSet) -> Result<(ToolSet, Report), BindError> {
+        let fitted = self.provider.fit_with(tools, Some(&mut self.cache));
+        self.cache.end_list();
+        fitted
+    }
+}
+
+impl fmt::Debug for Fitter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Fitter").field(&self.provider).finish()
     }
 }

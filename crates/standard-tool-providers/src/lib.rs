@@ -47,9 +47,10 @@ mod named;
 mod near_json;
 mod output;
 mod provider;
+mod reply;
 mod report;
-mod response;
 mod rewrite;
+mod rewrite_cache;
 #[cfg(test)]
 mod round_trip;
 mod stream;
@@ -59,9 +60,10 @@ pub use call::{Call, Outcome};
 pub use choice::Choice;
 pub use ending::Ending;
 pub use errors::{BindError, BindErrorKind, ResponseError, UnknownProvider};
+pub use fit::Fitter;
 pub use named::{
-    Anthropic, Bedrock, Gemini, GeminiInteractions, GeminiOpenApi, LlamaCpp, Ollama, OpenAiChat,
-    OpenAiResponses,
+    Anthropic, Bedrock, Gemini, GeminiInteractions, GeminiOpenApi, LlamaCpp, Moonshot, Ollama,
+    OpenAiChat, OpenAiResponses, Portable, Vllm, Xai,
 };
 pub use output::{OutputError, OutputErrorKind, StructuredOutput};
 pub use provider::Provider;
@@ -75,6 +77,6 @@ pub mod __private {
         bound::exact_replay,
         call::prepared,
         output::{answer_as_sent, decode_answer},
-        response::parse_event,
+        reply::parse_event,
     };
 }

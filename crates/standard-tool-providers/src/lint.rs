@@ -11,7 +11,7 @@ use standard_tool_schema::{
 
 use crate::{
     Provider,
-    apis::budget::Budget,
+    apis::quota::Quota,
     rewrite::{
         refusals::{self, rules::*},
         rules::{Objects, Rules},
@@ -42,23 +42,28 @@ pub const RULES: [Rule; 13] = [
 const PORTABLE: NameRule = NameRule::new("-", 64).starting_with_letter();
 
 /// The rules of the provider's mode. Without a strict mode, it has only the one.
-fn mode(provider: &Provider) -> (&'static Rules, Budget) {
+fn mode(provider: &Provider) -> (&'static Rules, Quota) {
     match &provider.api.strict {
-        Some(strict) if provider.strict => (&strict.rules, strict.budget),
-        _ => (&provider.api.rules, Budget::Unlimited),
+        Some(strict) if provider.strict => (&strict.rules, strict.quota),
+        _ => (&provider.api.rules, Quota::Unlimited),
     }
 }
 
-/// Whether the provider takes JSON Schema, and not another dialect in which no object can be closed.
+/// Whether the provider takes JSON Schema, and not a subset in which no object can be closed.
 pub fn takes_json_schema(provider: &Provider) -> bool {
     mode(provider).0.objects != Objects::Declared
 }
 
+/// Whether `lint` checks for this provider when none is named.
+pub fn is_default(provider: &Provider) -> bool {
+    provider.api.is_linted_by_default
+}
+
 /// The faults of one tool's input schema.
 pub fn of_schema(provider: &Provider, written: &Written<'_>) -> Vec<Fault> {
-    let (rules, budget) = mode(provider);
+    let (rules, quota) = mode(provider);
     let mut faults = refusals::find(written, rules);
-    if let Err(reason) = budget.check_one(&written.document) {
+    if let Err(reason) = quota.check_one(&written.document) {
         let fix = "split the tool, or send it without strict mode".to_owned();
         faults.push(written.fault(0, TOO_COMPLEX, reason, fix));
     }
@@ -75,7 +80,7 @@ pub fn of_request(provider: &Provider, schemas: &[Document]) -> Vec<Fault> {
         fix,
     };
     let mut faults = Vec::new();
-    if let Some(most) = provider.max_tools().filter(|most| count > *most) {
+    if let Some(most) = provider.get_tool_limit().filter(|most| count > *most) {
         faults.push(fault(
             format!("a request may have {most} tools, and there are {count}"),
             format!("offer {most} tools or fewer at a time"),

@@ -14,8 +14,19 @@ macro_rules! setter {
     };
 }
 
+macro_rules! setters {
+    (strict) => {
+        setter!(strict: bool);
+        setter!(strict_if: impl Fn(&Definition) -> bool + Send + Sync + 'static);
+    };
+    (defer) => {
+        setter!(defer: impl Fn(&Definition) -> bool + Send + Sync + 'static);
+        setter!(local_search: bool);
+    };
+}
+
 macro_rules! providers {
-    ($($(#[$doc:meta])* $name:ident = $api:path $(, $strict:ident)?;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident = $api:path $(, $feature:ident)*;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Debug)]
         #[must_use]
@@ -27,16 +38,12 @@ macro_rules! providers {
                 Self(Provider::new(&$api))
             }
 
-            $(
-                setter!($strict: bool);
-                setter!(strict_if: impl Fn(&Definition) -> bool + Send + Sync + 'static);
-            )?
-            setter!(defer: impl Fn(&Definition) -> bool + Send + Sync + 'static);
-            setter!(local_search: bool);
+            $(setters!($feature);)*
             setter!(concurrency: usize);
             setter!(media: bool);
             setter!(repair: bool);
             setter!(tool_limit: usize);
+            setter!(keep_names: bool);
             setter!(skip_refused: bool);
 
             /// See [`Provider::bind`].
@@ -81,22 +88,30 @@ macro_rules! providers {
 
 providers! {
     /// OpenAI's Responses API. The declarations go in `tools`, and the results in `input`.
-    OpenAiResponses = apis::openai::RESPONSES, strict;
+    OpenAiResponses = apis::openai::RESPONSES, strict, defer;
     /// OpenAI's Chat Completions API. The declarations go in `tools`, and the results in `messages`.
     OpenAiChat = apis::openai::CHAT, strict;
     /// Anthropic's Messages API. The declarations go in `tools`, and the results in `messages`.
-    Anthropic = apis::anthropic::MESSAGES, strict;
+    Anthropic = apis::anthropic::MESSAGES, strict, defer;
     /// Gemini's `generateContent`, with JSON Schema. The declarations go in `tools`, and the results in `contents`.
     Gemini = apis::gemini::JSON_SCHEMA;
     /// Gemini's `generateContent`, with the older subset of OpenAPI that Gemini Live also takes.
     GeminiOpenApi = apis::gemini::OPENAPI;
     /// Gemini's Interactions API. The declarations go in `tools`, and the results in `input`.
-    GeminiInteractions = apis::interactions::INTERACTIONS;
+    GeminiInteractions = apis::interactions::INTERACTIONS, defer;
     /// Amazon Bedrock's Converse API. The declarations go in `toolConfig.tools`, and the results in `messages`.
     Bedrock = apis::bedrock::CONVERSE, strict;
-    /// Local servers: Ollama and vLLM. It reads both native and OpenAI-compatible responses.
+    /// Ollama. It reads both native and OpenAI-compatible responses.
     Ollama = apis::ollama::OLLAMA;
     /// llama.cpp's server, whose grammar holds the model to each schema. The declarations go in
     /// `tools`, and the results in `messages`.
     LlamaCpp = apis::llama_cpp::LLAMA_CPP, strict;
+    /// vLLM and SGLang, whose grammar holds the model to a strict tool's schema. It has Chat's wire format.
+    Vllm = apis::vllm::VLLM, strict;
+    /// Moonshot's API, for the Kimi models. It has Chat's wire format.
+    Moonshot = apis::compatible::MOONSHOT;
+    /// xAI's API, for the Grok models. It has Chat's wire format.
+    Xai = apis::compatible::XAI;
+    /// A form that every other provider accepts, for a client that switches models. It has Chat's wire format.
+    Portable = apis::portable::PORTABLE;
 }

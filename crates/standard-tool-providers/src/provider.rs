@@ -24,6 +24,7 @@ pub struct Provider {
     pub(crate) repair: bool,
     pub(crate) max_tools: usize,
     pub(crate) skip_refused: bool,
+    pub(crate) keep_names: bool,
     pub(crate) concurrency: usize,
     pub(crate) media: bool,
     strict_if: Option<Test>,
@@ -56,6 +57,7 @@ impl Provider {
             repair: true,
             max_tools: api.max_tools,
             skip_refused: false,
+            keep_names: false,
             concurrency: 32,
             media: true,
             strict_if: None,
@@ -66,7 +68,7 @@ impl Provider {
 
     /// Every provider, with its default settings.
     pub fn all() -> impl Iterator<Item = Self> {
-        apis::ALL.iter().copied().map(Self::new)
+        apis::all().map(Self::new)
     }
 
     /// The name that the command line and the report use, such as `openai-responses`.
@@ -80,7 +82,7 @@ impl Provider {
     }
 
     /// The most tools that one request may have, if there is a limit.
-    pub fn max_tools(&self) -> Option<usize> {
+    pub fn get_tool_limit(&self) -> Option<usize> {
         (self.max_tools != usize::MAX).then_some(self.max_tools)
     }
 
@@ -173,6 +175,12 @@ impl Provider {
     /// Replaces the provider's limit on tools in one request, for a compatible server that has another.
     pub fn tool_limit(self, max_tools: usize) -> Self {
         Self { max_tools, ..self }
+    }
+
+    /// Whether each tool keeps its name, even one that the provider would refuse. Off by default. It is
+    /// for an MCP client, which mends names itself and keeps its approvals by name.
+    pub fn keep_names(self, keep_names: bool) -> Self {
+        Self { keep_names, ..self }
     }
 
     /// Whether a tool whose schema can't be declared is left out and reported. By default it is an error.

@@ -54,7 +54,7 @@ pub fn replace_all(value: &mut Value) {
 /// `reads_strings` says that a quoted number would be read as a number, which the advice can then name.
 pub fn normalize(document: &Document, value: &mut Value, reads_strings: bool) -> Result<(), Error> {
     let mut issues = Vec::new();
-    walk(document, value, &mut |value, place| {
+    let walked = walk(document, value, &mut |value, place| {
         let Some(float) = whole_float(value) else {
             return;
         };
@@ -78,6 +78,7 @@ pub fn normalize(document: &Document, value: &mut Value, reads_strings: bool) ->
             issues.push(Issue::new(advice).with_path(place.path.iter().cloned()));
         }
     });
+    issues.extend(walked.err().map(Issue::from));
     if issues.is_empty() {
         Ok(())
     } else {
@@ -89,7 +90,7 @@ pub fn normalize(document: &Document, value: &mut Value, reads_strings: bool) ->
 /// exact only when it is quoted, or an integer where any value goes and `has_values` holds those as a [`Value`].
 pub fn first_rounded(document: &Document, text: &str, has_values: bool) -> Option<Issue> {
     let mut found = None;
-    walk(
+    let walked = walk(
         document,
         &mut digits::read(text).ok()?,
         &mut |value, place| {
@@ -110,7 +111,7 @@ pub fn first_rounded(document: &Document, text: &str, has_values: bool) -> Optio
             found = message.map(|it| Issue::new(it).with_path(place.path.iter().cloned()));
         },
     );
-    found
+    found.or(walked.err().map(Issue::from))
 }
 
 fn out_of_range() -> String {

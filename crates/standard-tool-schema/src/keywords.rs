@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+/// The keywords that offer alternatives.
+pub const UNIONS: [&str; 2] = ["anyOf", "oneOf"];
+
 use crate::types::Types;
 
 /// What a keyword's value is.

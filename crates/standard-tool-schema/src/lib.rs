@@ -20,6 +20,7 @@
 //! assert_eq!(document.field(&shapes[0], "id").types(), Types::INTEGER);
 //! ```
 
+pub mod budget;
 pub mod compare;
 pub mod dialect;
 pub mod digits;
@@ -41,6 +42,7 @@ pub mod walk;
 pub mod widths;
 pub mod words;
 
+pub use budget::Budget;
 pub use document::Document;
 pub use node::Node;
 pub use shape::{Shape, Shapes};

@@ -29,6 +29,54 @@ impl Features {
     }
 }
 
+/// About what compiling a pattern costs, since a counted repeat is written out.
+pub(crate) fn compile_steps(pattern: &str) -> usize {
+    let plain = ["(?=", "(?!", "(?<=", "(?<!"]
+        .iter()
+        .fold(pattern.to_owned(), |text, it| text.replace(it, "(?:"));
+    let states = Parser::new()
+        .parse(&plain)
+        .map_or(pattern.len(), |tree| states(&tree));
+    // The engine has its own limit on one pattern, which is about this.
+    200 + 2 * states.min(300_000)
+}
+
+/// A class is a state for each range of UTF-8 bytes, of which Unicode's have about a thousand.
+fn states(tree: &Ast) -> usize {
+    let sum = |trees: &[Ast]| trees.iter().map(states).fold(1, usize::saturating_add);
+    match tree {
+        Ast::ClassUnicode(_) => 1000,
+        Ast::ClassBracketed(_) if tree.to_string().contains("\\p") => 1000,
+        Ast::ClassBracketed(class) if class.negated => 24,
+        Ast::Dot(_) => 24,
+        Ast::ClassBracketed(_) | Ast::ClassPerl(_) => 3,
+        // jsonschema counts the characters instead.
+        Ast::Concat(all) if is_one_repeated_class(&all.asts) => 1,
+        Ast::Group(group) => states(&group.ast),
+        Ast::Concat(all) => sum(&all.asts),
+        Ast::Alternation(all) => sum(&all.asts),
+        Ast::Repetition(it) => states(&it.ast).saturating_mul(count(&it.op.kind).max(1) as usize),
+        _ => 1,
+    }
+}
+
+fn is_one_repeated_class(parts: &[Ast]) -> bool {
+    matches!(parts, [Ast::Assertion(_), Ast::Repetition(it), Ast::Assertion(_)]
+        if matches!(*it.ast, Ast::ClassUnicode(_) | Ast::ClassBracketed(_) | Ast::ClassPerl(_) | Ast::Dot(_)))
+}
+
+/// The greatest number of a repeat such as `{2,8}`.
+fn count(kind: &RepetitionKind) -> u32 {
+    match kind {
+        RepetitionKind::Range(
+            RepetitionRange::Exactly(count)
+            | RepetitionRange::AtLeast(count)
+            | RepetitionRange::Bounded(_, count),
+        ) => *count,
+        _ => 0,
+    }
+}
+
 struct Finder(Features);
 
 impl Finder {
@@ -59,12 +107,7 @@ impl ast::Visitor for Finder {
                 );
             }
             Ast::Repetition(repetition) => {
-                if let RepetitionKind::Range(range) = &repetition.op.kind {
-                    let (RepetitionRange::Exactly(count)
-                    | RepetitionRange::AtLeast(count)
-                    | RepetitionRange::Bounded(_, count)) = range;
-                    self.0.largest_repeat = self.0.largest_repeat.max(*count);
-                }
+                self.0.largest_repeat = self.0.largest_repeat.max(count(&repetition.op.kind));
             }
             _ => {}
         }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use standard_tool_core::PathSegment;
 
-use crate::{Document, Node, Shape, Shapes, Types, value::MAX_DEPTH};
+use crate::{Budget, Document, Node, Shape, Shapes, Types, budget::Limited, value::MAX_DEPTH};
 
 /// Where a value stands.
 #[derive(Debug)]
@@ -14,24 +14,34 @@ pub struct Place<'a> {
     pub shapes: &'a Shapes<'a>,
 }
 
-/// `visit` may change the value, and the walk then goes into the new one.
-pub fn walk(document: &Document, value: &mut Value, visit: &mut dyn FnMut(&mut Value, &Place<'_>)) {
+/// `visit` may change the value, and the walk then goes into the new one. It stops once the budget is spent.
+pub fn walk(
+    document: &Document,
+    value: &mut Value,
+    visit: &mut dyn FnMut(&mut Value, &Place<'_>),
+) -> Limited<()> {
+    let budget = Budget::for_value(value, 0);
     let mut walker = Walker {
         document,
+        budget: &budget,
         path: Vec::new(),
         visit,
     };
-    walker.value(&document.shapes(&document.root), value);
+    budget.run(|| walker.value(&document.shapes(&document.root), value))
 }
 
 struct Walker<'d, 'v> {
     document: &'d Document,
+    budget: &'d Budget,
     path: Vec<PathSegment>,
     visit: &'v mut dyn FnMut(&mut Value, &Place<'_>),
 }
 
 impl<'d> Walker<'d, '_> {
     fn value(&mut self, shapes: &Shapes<'d>, value: &mut Value) {
+        if self.budget.spend(1 + shapes.len() / 8).is_err() {
+            return;
+        }
         let place = Place {
             path: &self.path,
             shapes,

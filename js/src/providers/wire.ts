@@ -37,6 +37,10 @@ export interface Wire {
   bedrock: Converse;
   ollama: Ollama;
   "llama-cpp": Chat;
+  vllm: Chat;
+  moonshot: Chat;
+  xai: Chat;
+  portable: Chat;
 }
 
 interface Responses {

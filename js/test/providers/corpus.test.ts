@@ -25,6 +25,10 @@ const PROVIDERS: Record<Provider, boolean> = {
   bedrock: true,
   ollama: false,
   "llama-cpp": true,
+  vllm: true,
+  moonshot: false,
+  xai: false,
+  portable: false,
 };
 const TARGETS = Object.entries(PROVIDERS).flatMap(([provider, hasStrict]) =>
   (hasStrict ? [false, true] : [false]).map((strict) => ({ provider: provider as Provider, strict })),

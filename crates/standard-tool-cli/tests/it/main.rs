@@ -158,7 +158,7 @@ fn too_many_tools_is_an_error_that_gives_the_limit() {
         .as_array()
         .unwrap()
         .iter()
-        .filter(|finding| finding["kind"] == "refused");
+        .filter(|finding| finding["kind"] == "refused" && finding["provider"] == "openai-chat");
     assert_eq!(
         refused
             .map(|finding| finding["tool"].clone())

@@ -53,7 +53,7 @@ impl Column {
             let reason = too_many.to_string();
             for tool in tools
                 .iter()
-                .skip(provider.max_tools().unwrap_or(usize::MAX))
+                .skip(provider.get_tool_limit().unwrap_or(usize::MAX))
             {
                 column.refuse(tool.name(), &reason);
             }

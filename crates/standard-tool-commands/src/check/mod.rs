@@ -1,22 +1,29 @@
 //! `check`.
 
 pub(crate) mod column;
+mod table;
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, HashSet},
 };
 
 use anstyle::Style;
 use clap::Args;
 use standard_tool_providers::{FindingKind, Provider};
 
-use self::column::{Column, Row};
+use self::{
+    column::{Column, Row},
+    table::table,
+};
 use crate::{
     Failure, Source,
     providers::{fail_if_refused, provider_parser},
     terminal::{self, BOLD, DIM, RED, YELLOW, styled},
 };
+
+/// The columns of a terminal that the report stays within.
+const WIDTH: usize = 100;
 
 #[derive(Debug, Args)]
 pub(crate) struct Check {
@@ -73,80 +80,6 @@ fn style(kind: FindingKind) -> Style {
         FindingKind::Rewritten => DIM,
         _ => Style::new(),
     }
-}
-
-/// Each tool's largest declaration, and its worst finding for each provider.
-fn table(source: &Source, columns: &[Column]) -> String {
-    let mut worst = HashMap::new();
-    for row in columns.iter().flat_map(|column| &column.rows) {
-        let kind = worst
-            .entry((row.provider, row.tool.as_str()))
-            .or_insert(row.kind);
-        *kind = row.kind.max(*kind);
-    }
-    let names = source
-        .tools
-        .iter()
-        .map(|tool| tool.name())
-        .chain(source.skipped.iter().map(|tool| tool.name()));
-    let width = names
-        .clone()
-        .map(terminal::width)
-        .max()
-        .unwrap_or(0)
-        .clamp(4, 48);
-    let cell = |style: Style, text: &str, width: usize| {
-        format!(
-            "{}{:pad$}  ",
-            styled(style, text),
-            "",
-            pad = width.saturating_sub(terminal::width(text))
-        )
-    };
-    let line = |style: Style, name: &str, size: &str, cells: Vec<(Style, &str)>| {
-        let cells = cells
-            .into_iter()
-            .zip(columns)
-            .map(|((style, text), column)| cell(style, text, column.provider.len().max(10)));
-        format!(
-            "{}{size:>7}  {}",
-            cell(style, name, width),
-            cells.collect::<String>()
-        )
-        .trim_end()
-        .to_owned()
-            + "\n"
-    };
-    let mut text = line(
-        BOLD,
-        "tool",
-        "bytes",
-        columns
-            .iter()
-            .map(|column| (BOLD, column.provider))
-            .collect(),
-    );
-    let mut total = 0;
-    for name in names {
-        let size = columns
-            .iter()
-            .filter_map(|column| column.declaration(name))
-            .map(|declaration| declaration.to_string().len())
-            .max();
-        total += size.unwrap_or(0);
-        let verdict = |column: &Column| {
-            worst
-                .get(&(column.provider, name))
-                .map_or((DIM, "ok"), |kind| (style(*kind), kind.as_str()))
-        };
-        text += &line(
-            Style::new(),
-            name,
-            &size.map_or("-".to_owned(), |size| size.to_string()),
-            columns.iter().map(verdict).collect(),
-        );
-    }
-    text + &line(BOLD, "all", &total.to_string(), Vec::new())
 }
 
 /// One line of the findings.
@@ -229,19 +162,40 @@ fn findings<'a>(
                 meaning(kind)
             );
         }
-        let providers = if provider_count > 1 {
-            styled(DIM, &format!("({})", line.providers.join(", ")))
-        } else {
-            String::new()
+        let subject = format!("{}:", line.subject.trim_end());
+        let mut words = vec![(BOLD, subject.as_str())];
+        let providers = match line.providers.len() {
+            count if count == provider_count && count > 3 => "(all)".to_owned(),
+            _ => format!("({})", line.providers.join(", ")),
         };
-        let line = format!(
-            "  {}: {} {providers}",
-            styled(BOLD, &line.subject),
-            styled(Style::new(), line.message)
-        );
-        text += &(line.trim_end().to_owned() + "\n");
+        if provider_count > 1 {
+            words.extend(line.message.split(' ').map(|word| (Style::new(), word)));
+            words.extend(providers.split(' ').map(|word| (DIM, word)));
+            text += &wrap(words);
+        } else {
+            text += &format!(
+                "  {} {}\n",
+                styled(BOLD, &subject),
+                styled(Style::new(), line.message)
+            );
+        }
     }
     text + &counts(&unlisted)
+}
+
+/// Indented lines of these words.
+fn wrap<'a>(words: impl IntoIterator<Item = (Style, &'a str)>) -> String {
+    let (mut text, mut used) = (" ".to_owned(), 1);
+    for (style, word) in words {
+        let width = 1 + terminal::width(word);
+        if used > 3 && used + width > WIDTH {
+            text += "\n   ";
+            used = 3;
+        }
+        text += &format!(" {}", styled(style, word));
+        used += width;
+    }
+    text + "\n"
 }
 
 fn counts(unlisted: &BTreeMap<FindingKind, usize>) -> String {

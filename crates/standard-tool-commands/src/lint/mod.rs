@@ -8,7 +8,7 @@ mod review;
 mod rules;
 
 use clap::{Args, builder::PossibleValuesParser};
-use standard_tool_providers::{Provider, lint::takes_json_schema};
+use standard_tool_providers::{Provider, lint::is_default};
 use standard_tool_schema::words::phrases::count;
 
 use crate::{Failure, Source, providers::provider_parser, terminal};
@@ -51,11 +51,10 @@ impl Lint {
         }
     }
 
-    /// Each once. No closed object suits Gemini's OpenAPI dialect, and no open one suits a strict
-    /// mode, so that dialect must be asked for.
+    /// Each once.
     fn providers(&self) -> Vec<Provider> {
         let is_chosen = |provider: &Provider| match self.to.as_slice() {
-            [] => takes_json_schema(provider),
+            [] => is_default(provider),
             chosen => chosen.iter().any(|to| to.name() == provider.name()),
         };
         let chosen = Provider::all().filter(is_chosen);

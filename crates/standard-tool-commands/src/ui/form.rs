@@ -17,7 +17,7 @@ use std::{
 
 use serde_json::{Value, json};
 use standard_tool_schema::{
-    Document, Node, Shape, Types, node,
+    Budget, Document, Node, Shape, Types, node,
     shape::Branch,
     value::{self, MAX_DEPTH},
 };
@@ -25,13 +25,6 @@ use standard_tool_schema::{
 /// Unions within unions multiply. Past this many branches a value is edited as JSON, unless they
 /// only list values.
 const MOST_BRANCHES: usize = 300;
-/// `allOf` can combine definitions in more ways than can be written out. So a form may take this
-/// many bytes, and so many more for each byte of its schema. The values nearest the root come
-/// first, and the rest are edited as JSON.
-const BYTES: usize = 4 << 20;
-const BYTES_FOR_EACH: usize = 16;
-/// What reading one node counts for, so that the limit bounds time too.
-const BYTES_FOR_A_NODE: usize = 8;
 
 /// The keywords that the page shows, beside a title and a description.
 const SHOWN: [&str; 14] = [
@@ -64,10 +57,10 @@ const CONTENTS: [&str; 8] = [
 
 pub(super) fn describe(mut document: Document) -> Value {
     document.drop_unions_of_rules();
-    let schema_bytes: usize = document.schemas().map(size).sum();
+
     let mut table = Table {
         document: &document,
-        bytes_left: BYTES.saturating_add(schema_bytes.saturating_mul(BYTES_FOR_EACH)),
+        budget: Budget::for_schema(&document),
         places: Vec::new(),
         known_places: HashMap::new(),
         contents: Vec::new(),
@@ -85,7 +78,9 @@ pub(super) fn describe(mut document: Document) -> Value {
 
 struct Table<'a> {
     document: &'a Document,
-    bytes_left: usize,
+    /// `allOf` can combine definitions in more ways than can be written out. The values nearest the
+    /// root come first, and those that the budget leaves are edited as JSON.
+    budget: Budget,
     /// The schemas of each value that has been given an index.
     places: Vec<Vec<&'a Value>>,
     known_places: HashMap<Vec<Source<'a>>, usize>,
@@ -113,8 +108,7 @@ impl<'a> Source<'a> {
 impl<'a> Table<'a> {
     /// `None` once the limit is reached, here and in each method that calls this.
     fn spend(&mut self, bytes: usize) -> Option<()> {
-        self.bytes_left = self.bytes_left.checked_sub(bytes)?;
-        Some(())
+        self.budget.spend(bytes / 4).ok()
     }
 
     /// The index of the value of which all these schemas hold. It is described in its turn.
@@ -127,8 +121,7 @@ impl<'a> Table<'a> {
     }
 
     fn value(&mut self, schemas: &[&'a Value]) -> Option<Value> {
-        let menu = self.document.menu(schemas);
-        self.spend(menu.effort * BYTES_FOR_A_NODE)?;
+        let menu = self.budget.run(|| self.document.menu(schemas)).ok()?;
         let is_listed = |Branch { shape, .. }: &Branch<'_>| {
             shape.has_literals() || shape.types() == Types::NULL
         };
@@ -243,7 +236,7 @@ fn is_forbidden(schemas: &[&Value]) -> bool {
 
 /// A schema has passed the limit on nesting, and what is made of it is only a little deeper.
 fn size(value: &Value) -> usize {
-    value::size(value, 2 * MAX_DEPTH).unwrap_or(BYTES)
+    value::size(value, 2 * MAX_DEPTH).unwrap_or(usize::MAX)
 }
 
 #[cfg(test)]
@@ -332,6 +325,6 @@ mod tests {
         schema["$defs"]["0"]["properties"] = json!({"a": first, "b": reference(0)});
         let form = form(&schema);
         assert!(count(&form["values"]) > 1000);
-        assert!(form.to_string().len() < 2 * BYTES);
+        assert!(form.to_string().len() < 8 << 20);
     }
 }

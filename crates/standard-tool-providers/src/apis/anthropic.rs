@@ -1,15 +1,17 @@
 //! Anthropic's Messages.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 use standard_tool_schema::{Node, node, ops::names::NameRule};
 
 use super::{
     api::{Api, Loading, OutputFormat, OutputRules, StreamFormat, Strict},
-    budget::Budget,
     choice::Wanted,
     content::Content,
     history::{arguments_as_object, drop_trailing, is_blank},
     media::{Blob, IMAGES, NOT_CARRIED, PDF, TOO_LARGE, Unfit},
+    quota::Quota,
     stop::{Meaning, Reasons, Stop},
     turn::{Request, Turn, array_at, closing_text, items},
 };
@@ -81,9 +83,10 @@ pub(crate) static MESSAGES: Api = Api {
     rules: RULES,
     strict: Some(Strict {
         rules: STRICT,
-        budget: Budget::CLAUDE,
+        quota: Quota::CLAUDE,
     }),
     hides_root_description: false,
+    is_linted_by_default: true,
     declare: |tool| tool.fields("input_schema").into(),
     group: None,
     loading: Some(Loading {
@@ -112,7 +115,12 @@ pub(crate) static MESSAGES: Api = Api {
             let format = json!({"type": "json_schema", "schema": output.schema});
             vec![(&["output_config", "format"], format)]
         },
-        text: |response| closing_text(items(&response["content"])),
+        text: |response| {
+            // The next model goes on with the text of the one that declined.
+            let mut blocks = kept_blocks(response);
+            blocks.retain(|block| block["type"] != "fallback");
+            closing_text(&blocks)
+        },
     },
 };
 
@@ -126,7 +134,10 @@ fn read(response: &Value) -> Result<Turn, String> {
         return Err("it is not an assistant's message of typed blocks".to_owned());
     }
     let mut calls = Vec::new();
-    for block in blocks.iter().filter(|block| is_call(block)) {
+    for block in blocks[served_from(blocks)..]
+        .iter()
+        .filter(|block| is_call(block))
+    {
         let call = Request::with_id(&block["id"], &block["name"], &block["input"])?;
         calls.push(call.repeating(block, "toolset_name"));
     }
@@ -143,8 +154,34 @@ fn is_call(block: &Value) -> bool {
     block["type"] == "tool_use"
 }
 
+/// Where the last model's blocks begin. Those before a `fallback` block are from one that declined.
+fn served_from(blocks: &[Value]) -> usize {
+    blocks
+        .iter()
+        .rposition(|block| block["type"] == "fallback")
+        .unwrap_or(0)
+}
+
+/// The blocks, without the reasoning and the unanswered calls of a model that declined.
+fn kept_blocks(response: &Value) -> Vec<Value> {
+    let blocks = items(&response["content"]);
+    let (declined, served) = blocks.split_at(served_from(blocks));
+    let answered: HashSet<&Value> = declined.iter().map(|block| &block["tool_use_id"]).collect();
+    let is_kept = |block: &&Value| match block["type"].as_str() {
+        Some("thinking" | "redacted_thinking" | "connector_text" | "tool_use") => false,
+        Some("server_tool_use" | "mcp_tool_use") => answered.contains(&block["id"]),
+        _ => true,
+    };
+    declined
+        .iter()
+        .filter(is_kept)
+        .chain(served)
+        .cloned()
+        .collect()
+}
+
 fn replay(response: &Value, stop: &Stop) -> Vec<Value> {
-    let mut blocks = items(&response["content"]).to_vec();
+    let mut blocks = kept_blocks(response);
     blocks.retain(|block| block["type"] != "text" || block["text"] != "");
     for call in blocks.iter_mut().filter(|block| is_call(block)) {
         arguments_as_object(call, "input");

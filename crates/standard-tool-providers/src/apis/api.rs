@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 use standard_tool_schema::ops::names::NameRule;
 
 use super::{
-    budget::Budget,
     choice::Wanted,
+    quota::Quota,
     stop::Stop,
     turn::{Request, Turn},
 };
@@ -21,6 +21,8 @@ pub(crate) struct Api {
     pub(crate) strict: Option<Strict>,
     /// Whether the model never sees the description at a schema's root.
     pub(crate) hides_root_description: bool,
+    /// Whether `lint` holds tools to it unasked. A new provider must not fail someone's CI.
+    pub(crate) is_linted_by_default: bool,
     pub(crate) declare: fn(Declaration<'_>) -> Value,
     /// The key under which all the declarations go, where they form one entry of the list.
     pub(crate) group: Option<&'static str>,
@@ -87,7 +89,7 @@ pub(crate) enum StreamFormat {
 
 pub(crate) struct Strict {
     pub(crate) rules: Rules,
-    pub(crate) budget: Budget,
+    pub(crate) quota: Quota,
 }
 
 pub(crate) struct Declaration<'a> {

@@ -6,11 +6,11 @@ use standard_tool_schema::ops::names::NameRule;
 use super::{
     anthropic,
     api::{Api, Declaration, OutputFormat, OutputRules, StreamFormat, Strict},
-    budget::Budget,
     choice::Wanted,
     content::Content,
     history::{arguments_as_object, drop_trailing, is_blank},
     media::{Blob, IMAGES, NOT_CARRIED, PDF, TOO_LARGE, Unfit},
+    quota::Quota,
     stop::{Meaning, Reasons, Stop},
     turn::{Request, Turn, array_at, closing_text, items},
 };
@@ -55,9 +55,10 @@ pub(crate) static CONVERSE: Api = Api {
     rules: anthropic::RULES,
     strict: Some(Strict {
         rules: STRICT,
-        budget: Budget::CLAUDE,
+        quota: Quota::CLAUDE,
     }),
     hides_root_description: false,
+    is_linted_by_default: true,
     declare: |tool| {
         let schema = Value::from_iter([("json", tool.schema)]);
         Value::from_iter([(

@@ -19,10 +19,8 @@ use crate::Outcome;
 /// OpenAI's, and those of compatible servers.
 const REASONS: Reasons = Reasons(&[
     // Gemini's `OTHER` is a fault, but here it stands for a reason that a gateway doesn't know.
-    (
-        Meaning::Done,
-        &["stop", "tool_calls", "function_call", "other"],
-    ),
+    (Meaning::Unknown, &["other"]),
+    (Meaning::Done, &["stop", "tool_calls", "function_call"]),
     (
         Meaning::Cut,
         &["length", "model_length", "insufficient_system_resource"],
@@ -75,6 +73,13 @@ pub(super) fn choose(wanted: Wanted<'_>) -> Option<Value> {
     })
 }
 
+pub(super) fn choose_without_subsets(wanted: Wanted<'_>) -> Option<Value> {
+    match wanted {
+        Wanted::Subset { .. } => None,
+        other => choose(other),
+    }
+}
+
 pub(super) fn read(response: &Value) -> Result<Turn, String> {
     let choice = array_at(response, "/choices")?
         .first()
@@ -125,7 +130,7 @@ fn stop(choice: &Value) -> Stop {
 pub(crate) fn read_reason(reason: &Value) -> Stop {
     let reason = reason.as_str().unwrap_or_default();
     let meaning = ALL_REASONS.iter().find_map(|known| known.meaning(reason));
-    Stop::new(meaning.unwrap_or(Meaning::Done), reason)
+    Stop::read(meaning, reason)
 }
 
 pub(super) fn replay(response: &Value, _: &Stop) -> Vec<Value> {

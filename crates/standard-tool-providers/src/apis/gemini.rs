@@ -37,7 +37,9 @@ pub(super) fn json_schema_keyword(keyword: &str, _: &Value) -> Support {
     }
 }
 
-const OPENAPI_RULES: Rules = Rules {
+pub(super) const OPENAPI_RULES: Rules = Rules {
+    // Vertex refuses the whole request for any key beside `anyOf`.
+    annotated_unions: false,
     references: References::None,
     objects: Objects::Declared,
     literals: Literals::Strings,
@@ -56,9 +58,9 @@ const OPENAPI_RULES: Rules = Rules {
     },
     openapi: true,
     as_written: AsWritten {
-        takes: |_, keyword| {
-            let fields = ["anyOf", "default", "format", "nullable", "propertyOrdering"];
-            fields.contains(&keyword)
+        takes: |node, keyword| match keyword {
+            "anyOf" => node.len() == 1,
+            _ => ["default", "format", "nullable", "propertyOrdering"].contains(&keyword),
         },
         ..AsWritten::PLAIN
     },
@@ -129,6 +131,7 @@ pub(crate) static JSON_SCHEMA: Api = Api {
     rules: RULES,
     strict: None,
     hides_root_description: false,
+    is_linted_by_default: true,
     declare: |tool| tool.fields("parametersJsonSchema").into(),
     group: Some("functionDeclarations"),
     loading: None,
@@ -152,6 +155,8 @@ pub(crate) static JSON_SCHEMA: Api = Api {
 pub(crate) static OPENAPI: Api = Api {
     name: "gemini-openapi",
     rules: OPENAPI_RULES,
+    // No closed object suits it, and no open one suits a strict mode.
+    is_linted_by_default: false,
     declare: |tool| {
         // A function without parameters leaves the field out.
         let has_parameters = tool.schema["properties"] != json!({});

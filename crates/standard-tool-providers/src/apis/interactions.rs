@@ -71,6 +71,7 @@ pub(crate) static INTERACTIONS: Api = Api {
     rules: RULES,
     strict: None,
     hides_root_description: false,
+    is_linted_by_default: true,
     declare: |tool| typed("function", tool),
     group: None,
     loading: Some(Loading {

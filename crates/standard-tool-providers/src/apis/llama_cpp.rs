@@ -13,16 +13,16 @@ use standard_tool_schema::{
 
 use super::{
     api::{Api, Strict},
-    budget::Budget,
     choice::Wanted,
     openai,
+    quota::Quota,
 };
 use crate::rewrite::rules::{
     AsWritten, Grammar, Literals, Maps, Objects, References, Rules, Support,
 };
 
 /// Each turn of a repeat is a rule, and a repeat that spans 2,000 rules loses the whole grammar.
-const LARGEST_COUNT: u32 = 1000;
+pub(super) const LARGEST_COUNT: u32 = 1000;
 
 /// For a tool in which a reshaped value could be taken for another alternative's.
 const AS_WRITTEN: Rules = Rules {
@@ -34,9 +34,9 @@ const AS_WRITTEN: Rules = Rules {
     // They are declared for an object. Any other value would become one by it.
     required_are_declared: false,
     keyword,
+    holds,
+    pattern_rules: Some(LARGEST_COUNT),
     grammar: Some(Grammar {
-        holds,
-        pattern_rules: LARGEST_COUNT,
         // Each is two rules within one repeat.
         optional_properties: 900,
     }),
@@ -68,7 +68,7 @@ pub(crate) static LLAMA_CPP: Api = Api {
     rules: RULES,
     strict: Some(Strict {
         rules: STRICT,
-        budget: Budget::Unlimited,
+        quota: Quota::Unlimited,
     }),
     // It reads a word there, and takes anything else for `auto` in silence.
     choose: |wanted| match wanted {
@@ -78,7 +78,7 @@ pub(crate) static LLAMA_CPP: Api = Api {
     ..openai::CHAT
 };
 
-fn keyword(keyword: &str, value: &Value) -> Support {
+pub(super) fn keyword(keyword: &str, value: &Value) -> Support {
     Support::kept_if(match keyword {
         "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => true,
         "minLength" | "maxLength" | "minItems" | "maxItems" => value

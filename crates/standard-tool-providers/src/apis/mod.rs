@@ -3,9 +3,9 @@
 pub(crate) mod anthropic;
 mod api;
 pub(crate) mod bedrock;
-pub(crate) mod budget;
 pub(crate) mod chat;
 mod choice;
+pub(crate) mod compatible;
 mod content;
 pub(crate) mod gemini;
 mod history;
@@ -14,17 +14,25 @@ pub(crate) mod llama_cpp;
 mod media;
 pub(crate) mod ollama;
 pub(crate) mod openai;
+pub(crate) mod portable;
+pub(crate) mod quota;
 mod responses;
 pub(crate) mod spelling;
 mod stop;
 mod turn;
+pub(crate) mod vllm;
 
 pub(crate) use api::{Api, Declaration, Loading, OutputRules, RequestField, StreamFormat};
 pub(crate) use choice::Wanted;
 pub(crate) use stop::Meaning;
 pub(crate) use turn::{Request, Turn, error_message, items};
 
-pub(crate) static ALL: [&Api; 9] = [
+pub(crate) fn all() -> impl Iterator<Item = &'static Api> {
+    OTHERS.into_iter().chain([&portable::PORTABLE])
+}
+
+/// All but `portable`, which is derived from these.
+static OTHERS: [&Api; 12] = [
     &openai::RESPONSES,
     &openai::CHAT,
     &anthropic::MESSAGES,
@@ -34,4 +42,7 @@ pub(crate) static ALL: [&Api; 9] = [
     &bedrock::CONVERSE,
     &ollama::OLLAMA,
     &llama_cpp::LLAMA_CPP,
+    &vllm::VLLM,
+    &compatible::MOONSHOT,
+    &compatible::XAI,
 ];

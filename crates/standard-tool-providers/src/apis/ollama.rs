@@ -1,5 +1,5 @@
-//! Local servers. Ollama reads a schema into a small struct and drops the rest without a word, and others compile
-//! it to a grammar, so a constraint is both kept and restated unless it would break that grammar.
+//! Ollama. It reads a schema into a small struct and drops the rest without a word, and may
+//! compile it to a grammar, so a constraint is both kept and restated unless it would break that grammar.
 
 use serde_json::{Value, json};
 use standard_tool_schema::ops::names::NameRule;
@@ -60,6 +60,7 @@ pub(crate) static OLLAMA: Api = Api {
     rules: RULES,
     strict: None,
     hides_root_description: true,
+    is_linted_by_default: true,
     declare: chat::declare,
     group: None,
     loading: None,
@@ -100,7 +101,7 @@ fn read(response: &Value) -> Result<Turn, String> {
     }
     let mut stop = chat::read_reason(&response["done_reason"]);
     // One line of a stream. Its calls are whole, and no later line repeats them.
-    if response["done"] == false && stop.meaning == Meaning::Done {
+    if response["done"] == false && matches!(stop.meaning, Meaning::Done | Meaning::Unknown) {
         stop.meaning = Meaning::Paused;
     }
     Ok(Turn::new(calls, stop, true))

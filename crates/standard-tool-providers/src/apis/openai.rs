@@ -4,12 +4,13 @@ use standard_tool_schema::{Node, keywords, node, ops::names::NameRule};
 
 use super::{
     api::{Api, StreamFormat, Strict},
-    budget::Budget,
-    chat, responses,
+    chat,
+    quota::Quota,
+    responses,
 };
 use crate::rewrite::rules::{AsWritten, Optional, Rules, Support, is_common_format, is_portable};
 
-const RULES: Rules = Rules {
+pub(super) const RULES: Rules = Rules {
     not_at_root: &["allOf", "anyOf", "oneOf", "not", "enum", "const"],
     arrays_need_items: true,
     // One pattern that its engine can't read fails the whole request.
@@ -39,6 +40,7 @@ const STRICT: Rules = Rules {
         older_drafts: false,
         bare_root: false,
         deep_references: false,
+        loose_enums: true,
     },
     ..Rules::CLOSED
 };
@@ -61,9 +63,10 @@ pub(crate) static RESPONSES: Api = Api {
     rules: RULES,
     strict: Some(Strict {
         rules: STRICT,
-        budget: Budget::PerSchema,
+        quota: Quota::PerSchema,
     }),
     hides_root_description: false,
+    is_linted_by_default: true,
     declare: responses::declare,
     group: None,
     loading: Some(responses::LOADING),
@@ -83,9 +86,10 @@ pub(crate) static CHAT: Api = Api {
     rules: RULES,
     strict: Some(Strict {
         rules: STRICT,
-        budget: Budget::PerSchema,
+        quota: Quota::PerSchema,
     }),
     hides_root_description: false,
+    is_linted_by_default: true,
     declare: chat::declare,
     group: None,
     loading: None,

@@ -4,13 +4,26 @@ use serde_json::Value;
 use standard_tool_schema::words::phrases::{cut, cut_at};
 
 const LONGEST_DETAIL: usize = 500;
+/// What compatible servers and gateways say of an ordinary ending, in any API.
+const ORDINARY: [&str; 8] = [
+    "",
+    "stop",
+    "eos",
+    "eos_token",
+    "end_turn",
+    "tool_call",
+    "tool_calls",
+    "tool_use",
+];
 
 /// What a provider's reason means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Meaning {
-    /// The model said all that it meant to. An unknown reason means this too, since compatible
-    /// servers send all manner of reasons beside good calls.
+    /// The model said all that it meant to.
     Done,
+    /// As `Done`, since compatible servers send all manner of reasons beside good calls. But it may
+    /// be a word such as `timeout`, so a last call that has no arguments yet doesn't run.
+    Unknown,
     /// The provider goes on when it gets the turn back.
     Paused,
     /// The provider is still writing it. A call that ran now would run again with the whole turn.
@@ -41,7 +54,7 @@ impl Reasons {
 
     pub(super) fn read(&self, reason: &Value) -> Stop {
         let reason = reason.as_str().unwrap_or_default();
-        Stop::new(self.meaning(reason).unwrap_or(Meaning::Done), reason)
+        Stop::read(self.meaning(reason), reason)
     }
 }
 
@@ -62,6 +75,18 @@ impl Stop {
         }
     }
 
+    pub(super) fn read(known: Option<Meaning>, reason: &str) -> Self {
+        let is_ordinary = ORDINARY
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(reason));
+        let otherwise = if is_ordinary {
+            Meaning::Done
+        } else {
+            Meaning::Unknown
+        };
+        Self::new(known.unwrap_or(otherwise), reason)
+    }
+
     pub(super) fn with_detail(self, detail: &Value) -> Self {
         let detail = detail.as_str().filter(|detail| !detail.trim().is_empty());
         Self {
@@ -72,13 +97,16 @@ impl Stop {
 
     /// Whether the turn's last block may be unfinished.
     pub(super) fn is_abrupt(&self) -> bool {
-        !matches!(self.meaning, Meaning::Done | Meaning::Paused)
+        !matches!(
+            self.meaning,
+            Meaning::Done | Meaning::Unknown | Meaning::Paused
+        )
     }
 
     /// Why no call of this turn may run, if none may.
     pub(crate) fn objection(&self) -> Option<String> {
         let objection = match self.meaning {
-            Meaning::Done | Meaning::Paused | Meaning::Cut => return None,
+            Meaning::Done | Meaning::Unknown | Meaning::Paused | Meaning::Cut => return None,
             Meaning::Pending => "the provider has not finished this turn",
             Meaning::Full => "the conversation has filled the context window",
             Meaning::Refused => "the provider refused this turn",

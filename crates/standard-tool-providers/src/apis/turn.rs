@@ -16,7 +16,12 @@ impl Turn {
     /// `ends_in_call` says whether a call is the last thing that the model wrote.
     pub(super) fn new(mut calls: Vec<Request>, stop: Stop, ends_in_call: bool) -> Self {
         if let Some(last) = calls.last_mut() {
-            last.is_cut |= ends_in_call && stop.meaning == Meaning::Cut;
+            last.is_cut |= ends_in_call
+                && match stop.meaning {
+                    Meaning::Cut => true,
+                    Meaning::Unknown => last.lacks_arguments(),
+                    _ => false,
+                };
         }
         Self { calls, stop }
     }
@@ -39,6 +44,17 @@ impl Request {
                 .as_str()
                 .map_or_else(|| arguments.clone().into(), Json::from_text),
             is_cut: false,
+        }
+    }
+
+    /// Where arguments are an object, an empty one is also how a call begins.
+    fn lacks_arguments(&self) -> bool {
+        match self.arguments.as_value() {
+            Some(tree) => tree.as_object().is_none_or(|fields| fields.is_empty()),
+            None => self
+                .arguments
+                .as_text()
+                .is_some_and(|text| text.trim().is_empty()),
         }
     }
 

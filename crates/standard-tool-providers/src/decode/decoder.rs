@@ -1,6 +1,6 @@
 use serde_json::Value;
 use standard_tool::{Error, ErrorKind, Issue, Json};
-use standard_tool_schema::{Document, digits};
+use standard_tool_schema::{Budget, Document, digits};
 
 use super::{repair::repair, undo};
 use crate::{
@@ -13,6 +13,7 @@ pub(crate) struct Decoder {
     rewritten: Rewritten,
     original: Document,
     has_json_text: bool,
+    declared_bytes: usize,
 }
 
 impl Decoder {
@@ -20,6 +21,7 @@ impl Decoder {
         let rewritten = rewrite(&original, recipe)?;
         Ok(Self {
             has_json_text: rewritten.plans.values().any(Plan::has_json_text),
+            declared_bytes: rewritten.declared.size(),
             rewritten,
             original,
         })
@@ -36,8 +38,8 @@ impl Decoder {
             return Ok((self.read(sent)?.0, None));
         }
         let (value, is_as_declared) = self.read(sent.clone())?;
-        let mut value =
-            undo::decode(&self.rewritten, value).map_err(|issue| Error::invalid_input([issue]))?;
+        let mut value = undo::decode(&self.rewritten, self.declared_bytes, value)
+            .map_err(|issue| Error::invalid_input([issue]))?;
         // JSON text, and a value that was sent in its original form, were out of sight the first time.
         if self.recipe().repairs && (self.has_json_text || !is_as_declared) {
             repair(&self.original, &mut value);
@@ -67,12 +69,14 @@ impl Decoder {
         let Ok((sent, _)) = self.read(sent.clone()) else {
             return error;
         };
+        let budget = Budget::for_value(&sent, self.declared_bytes);
         let mut issues = Vec::new();
         for issue in error.issues() {
             // A message quotes a key between backticks.
             let pieces = issue.message().split('`');
             let pieces: Vec<&str> = pieces.map(|piece| self.rewritten.sent_key(piece)).collect();
-            let path = undo::locate(&self.rewritten, issue.path(), &sent);
+            let path = budget.run(|| undo::locate(&self.rewritten, issue.path(), &sent));
+            let path = path.unwrap_or_else(|_| issue.path().to_vec());
             issues.push(Issue::new(pieces.join("`")).with_path(path));
         }
         error.with_issues(issues)

@@ -8,7 +8,8 @@ use crate::near_json;
 /// Gives whether each part of the value then has a type that the schema allows.
 pub(super) fn repair(document: &Document, value: &mut Value) -> bool {
     let mut is_as_declared = true;
-    walk(document, value, &mut |value, place| {
+    // What the budget leaves unmended is validated as it was sent.
+    _ = walk(document, value, &mut |value, place| {
         let types = place.shapes.types();
         unquote(value, types);
         drop_nulls(document, value, place.shapes);

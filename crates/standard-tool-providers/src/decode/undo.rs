@@ -4,7 +4,9 @@ use std::{cmp::Reverse, collections::VecDeque};
 
 use serde_json::Value;
 use standard_tool::{Issue, PathSegment};
-use standard_tool_schema::{Checker, node, shape::Likeness, value::part, walk};
+use standard_tool_schema::{
+    Budget, Checker, node, shape::Likeness, validate::COPIES_IN_A_VALIDATOR, value::part, walk,
+};
 
 use crate::rewrite::{
     Rewritten,
@@ -15,9 +17,14 @@ use crate::rewrite::{
 const MAX_STEPS: usize = 600;
 
 /// Undoes every encoding. An issue's path is in the names of the sent value.
-pub(super) fn decode(rewritten: &Rewritten, value: Value) -> Result<Value, Issue> {
+pub(super) fn decode(
+    rewritten: &Rewritten,
+    declared_bytes: usize,
+    value: Value,
+) -> Result<Value, Issue> {
     match rewritten.plans.get("#") {
-        Some(plan) => follow(rewritten, plan, value, MAX_STEPS),
+        Some(plan) => Budget::for_value(&value, declared_bytes)
+            .run(|| follow(rewritten, plan, value, MAX_STEPS))?,
         None => Ok(value),
     }
 }
@@ -119,6 +126,7 @@ fn delegate<'a>(rewritten: &'a Rewritten, plan: &'a Plan, value: &Value) -> Opti
     if let Some(reference) = &plan.reference {
         return rewritten.plans.get(reference);
     }
+    Budget::current().spend(plan.branches.len()).ok()?;
     let mut candidates = Vec::new();
     for branch in &plan.branches {
         if let Some(likeness) = likeness(rewritten, branch, value) {
@@ -129,7 +137,7 @@ fn delegate<'a>(rewritten: &'a Rewritten, plan: &'a Plan, value: &Value) -> Opti
     if candidates.len() > 1
         && let Some((_, branch)) = candidates
             .iter()
-            .find(|(_, branch)| fits(rewritten, branch, value))
+            .find(|(likeness, branch)| !likeness.is_ruled_out() && fits(rewritten, branch, value))
     {
         return Some(&branch.plan);
     }
@@ -147,8 +155,13 @@ fn likeness(rewritten: &Rewritten, branch: &Branch, value: &Value) -> Option<Lik
 }
 
 pub(crate) fn fits(rewritten: &Rewritten, branch: &Branch, value: &Value) -> bool {
+    let budget = Budget::current();
+    if budget.spend_on(value, 1).is_err() {
+        return false;
+    }
     let checker = branch.checker.get_or_init(|| {
         let mut schema = rewritten.declared.standalone(&branch.declared);
+        _ = budget.spend_on(&schema, COPIES_IN_A_VALIDATOR);
         close(&mut schema);
         Checker::new(schema).ok().map(Box::new)
     });

@@ -4,7 +4,7 @@ use standard_tool::{Error, ErrorKind, Issue};
 
 use crate::{Ending, ResponseError};
 
-/// Why a response has no answer that fits the schema.
+/// Why a reply has no answer that fits the schema.
 #[derive(Clone, Debug)]
 pub struct OutputError {
     kind: OutputErrorKind,
@@ -24,7 +24,7 @@ pub enum OutputErrorKind {
     Invalid,
     /// The turn is not the last: it has calls, or is to be continued.
     Unfinished,
-    /// The request failed, or the value is not a response of this provider.
+    /// The request failed, or the value is not a reply of this provider.
     Response,
     /// The schema could give no verdict.
     Unchecked,

@@ -16,7 +16,7 @@ use standard_tool_schema::digits;
 
 pub use self::error::{OutputError, OutputErrorKind};
 use self::form::Form;
-use crate::{BindError, BindErrorKind, Ending, Provider, Report, apis::Api, response};
+use crate::{BindError, BindErrorKind, Ending, Provider, Report, apis::Api, reply};
 
 /// A schema for the model's answer, fitted to one provider. Clones are cheap.
 ///
@@ -95,22 +95,20 @@ impl<T> StructuredOutput<T> {
 }
 
 impl<T: DeserializeOwned> StructuredOutput<T> {
-    /// The answer in a whole response, decoded and validated.
+    /// The answer in a whole reply, decoded and validated.
     ///
     /// A schema of your own that waits while it validates needs [`parse_async`](Self::parse_async).
-    pub fn parse(&self, response: &Value) -> Result<T, OutputError> {
-        self.parse_async(response)
-            .now_or_never()
-            .unwrap_or_else(|| {
-                let message = "the schema waits while it validates, so call `parse_async`";
-                Err(OutputError::new(OutputErrorKind::Unchecked, message))
-            })
+    pub fn parse(&self, reply: &Value) -> Result<T, OutputError> {
+        self.parse_async(reply).now_or_never().unwrap_or_else(|| {
+            let message = "the schema waits while it validates, so call `parse_async`";
+            Err(OutputError::new(OutputErrorKind::Unchecked, message))
+        })
     }
 
     /// The same as [`parse`](Self::parse), for a schema that waits, as for a database.
-    pub async fn parse_async(&self, response: &Value) -> Result<T, OutputError> {
+    pub async fn parse_async(&self, reply: &Value) -> Result<T, OutputError> {
         let Inner { schema, form, .. } = &*self.inner;
-        let (value, sent) = decode_answer(self, response)?;
+        let (value, sent) = decode_answer(self, reply)?;
         let as_sent = |error| answer_as_sent(self, error, sent.as_ref());
         // A JSON Schema that doesn't compile leaves the verdict to whoever gave it.
         if let Err(refusal) = form.checker.check(&value)
@@ -126,13 +124,13 @@ impl<T: DeserializeOwned> StructuredOutput<T> {
 /// The answer with its stand-ins, not yet validated, and what was sent if that is in another form.
 pub fn decode_answer<T>(
     output: &StructuredOutput<T>,
-    response: &Value,
+    reply: &Value,
 ) -> Result<(Value, Option<Json>), OutputError> {
     let Inner { api, form, .. } = &*output.inner;
-    let turn = response::read(api, response).map_err(OutputError::of_response)?;
+    let turn = reply::read(api, reply).map_err(OutputError::of_response)?;
     match Ending::of(turn) {
         Ending::Finished { .. } => form
-            .decode(&(api.output.text)(response))
+            .decode(&(api.output.text)(reply))
             .map_err(OutputError::of_check),
         other => Err(OutputError::without_answer(&other)),
     }

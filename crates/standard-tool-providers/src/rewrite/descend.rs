@@ -49,6 +49,8 @@ pub(super) fn rewrite_node(
     if site.depth > MAX_DEPTH {
         return Err(TooLarge);
     }
+    job.budget.spend(1 + site.inlined.len() / 8)?;
+    job.budget.spend_on_text(site.path.len() * 4)?;
     if schema.is_boolean() && job.source.rules.composition && !site.is_root() {
         let plan = Plan::default();
         return Ok(Some(Part { schema, plan }));
@@ -184,6 +186,7 @@ fn rewrite_branches(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
             continue;
         };
         if is_planned {
+            step.job.budget.spend_on(&part.schema, 1)?;
             step.plan
                 .branches
                 .push(Branch::new(part.schema.clone(), part.plan));

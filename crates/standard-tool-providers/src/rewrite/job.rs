@@ -5,6 +5,7 @@ use std::{
 
 use serde_json::Value;
 use standard_tool_schema::{
+    Budget,
     shape::{Comparison, Silence},
     value::size,
     walk,
@@ -18,13 +19,15 @@ use super::{
     source::Source,
 };
 
-/// How far a cycle is inlined, where it can't stay a reference.
+/// How far references are inlined, where they can't stay.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Unfolding {
     /// Until a type would hold itself.
     EachTypeOnce,
     /// Until a type would hold any other of its cycle.
     FirstTurn,
+    /// As that, and a definition that is not small is inlined only at its first use.
+    FirstUse,
 }
 
 /// What the passes share while the nodes of one schema are rewritten.
@@ -42,6 +45,9 @@ pub(super) struct Job<'d> {
     /// Whether any value is sent in another form.
     pub(super) encodes: bool,
     pub(super) changes: Vec<Change>,
+    pub(super) budget: Budget,
+    /// The references that have been inlined.
+    pub(super) inlined: HashSet<String>,
     /// Bytes that the schema may still grow by.
     room: usize,
     taken_keys: OnceCell<HashSet<&'d str>>,
@@ -67,10 +73,12 @@ impl<'d> Job<'d> {
             defined: HashMap::new(),
             encodes: false,
             changes: source.changes.clone(),
+            budget: Budget::current(),
+            inlined: HashSet::new(),
             room: if may_explode {
                 MAX_UNFOLDING
             } else {
-                MAX_GROWTH
+                MAX_GROWTH + 3 * source.document.size()
             },
             taken_keys: OnceCell::new(),
             has_all_of: OnceCell::new(),
@@ -84,7 +92,7 @@ impl<'d> Job<'d> {
             .room
             .checked_sub(bytes.saturating_mul(copies))
             .ok_or(TooLarge)?;
-        Ok(())
+        Ok(self.budget.spend_on(schema, copies)?)
     }
 
     /// A property name for an encoding, which nothing in the schema uses.

@@ -45,6 +45,17 @@ pub(crate) struct Rewritten {
 }
 
 impl Rewritten {
+    /// A copy that can be declared, and decodes nothing.
+    pub(crate) fn without_plans(&self) -> Self {
+        Self {
+            declared: self.declared.clone(),
+            plans: HashMap::new(),
+            keys: HashMap::new(),
+            changes: Vec::new(),
+            recipe: self.recipe,
+        }
+    }
+
     /// A key as the model sees it.
     pub(crate) fn sent_key<'a>(&'a self, name: &'a str) -> &'a str {
         self.keys.get(name).map_or(name, String::as_str)

@@ -18,13 +18,23 @@ pub(crate) struct Rules {
     /// Whether a schema may leave its type open.
     pub(crate) untyped: bool,
     pub(crate) literals: Literals,
+    /// Whether it takes a list of values. One that it doesn't take is restated.
+    pub(crate) takes_list: fn(&[Value]) -> bool,
     pub(crate) constants: bool,
+    /// Whether `type` may be a list.
+    pub(crate) type_lists: bool,
+    /// Whether `anyOf` may have annotations beside it.
+    pub(crate) annotated_unions: bool,
     pub(crate) arrays_need_items: bool,
     /// Whether a required name must be a declared property.
     pub(crate) required_are_declared: bool,
     pub(crate) keys: Option<NameRule>,
     /// The fate of each constraint and annotation.
     pub(crate) keyword: fn(&str, &Value) -> Support,
+    /// Whether a keyword that is kept by itself also works beside the others of its node.
+    pub(crate) holds: fn(&Node, &str) -> bool,
+    /// For a grammar, which needs patterns in plain syntax: the most rules that one may take.
+    pub(crate) pattern_rules: Option<u32>,
     /// Whether the schema is finally spelled as Gemini's subset of OpenAPI.
     pub(crate) openapi: bool,
     /// For a server that compiles the schema to a grammar, and gets some of it wrong.
@@ -46,6 +56,8 @@ pub(crate) struct AsWritten {
     pub(crate) bare_root: bool,
     /// Whether a reference may lead elsewhere than to the root or one of its definitions.
     pub(crate) deep_references: bool,
+    /// Whether it takes an `enum` without a `type`, or with null among numbers.
+    pub(crate) loose_enums: bool,
 }
 
 impl AsWritten {
@@ -54,15 +66,12 @@ impl AsWritten {
         older_drafts: false,
         bare_root: true,
         deep_references: true,
+        loose_enums: true,
     };
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Grammar {
-    /// Whether a keyword that is kept by itself also works beside the others of its node.
-    pub(crate) holds: fn(&Node, &str) -> bool,
-    /// The most rules that one pattern may take.
-    pub(crate) pattern_rules: u32,
     /// The most that one object may have.
     pub(crate) optional_properties: usize,
 }
@@ -79,11 +88,16 @@ impl Rules {
         tuples: true,
         untyped: true,
         literals: Literals::Any,
+        takes_list: |_| true,
         constants: true,
+        type_lists: true,
+        annotated_unions: true,
         arrays_need_items: false,
         required_are_declared: false,
         keys: None,
         keyword: |_, _| Support::Kept,
+        holds: |_, _| true,
+        pattern_rules: None,
         openapi: false,
         grammar: None,
         if_narrowed: None,
@@ -101,6 +115,26 @@ impl Rules {
         required_are_declared: true,
         ..Self::OPEN
     };
+
+    /// These rules, with each plain demand that the others make too.
+    pub(crate) const fn and(self, other: &Self) -> Self {
+        Self {
+            composition: self.composition && other.composition,
+            annotated_references: self.annotated_references && other.annotated_references,
+            tuples: self.tuples && other.tuples,
+            untyped: self.untyped && other.untyped,
+            constants: self.constants && other.constants,
+            type_lists: self.type_lists && other.type_lists,
+            annotated_unions: self.annotated_unions && other.annotated_unions,
+            arrays_need_items: self.arrays_need_items || other.arrays_need_items,
+            required_are_declared: self.required_are_declared || other.required_are_declared,
+            keys: match (self.keys, other.keys) {
+                (Some(ours), Some(theirs)) => Some(ours.and(theirs)),
+                (None, keys) | (keys, None) => keys,
+            },
+            ..self
+        }
+    }
 
     /// Whether the provider holds the model to the schema. Only those modes close every object.
     pub(crate) fn is_strict(&self) -> bool {
@@ -122,6 +156,16 @@ pub(crate) enum References {
     /// must pass through an object or an array.
     SharedByRequest,
     None,
+}
+
+impl References {
+    /// Whether a schema that a pass has made can be a definition, even a recursive one.
+    pub(crate) fn can_share(self) -> bool {
+        matches!(
+            self,
+            Self::Any | Self::Escapable | Self::ThroughOptional | Self::SharedByRequest
+        )
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

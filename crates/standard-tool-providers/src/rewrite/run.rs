@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use standard_tool_schema::{Document, Node, walk};
+use standard_tool_schema::{Budget, Document, Node, walk};
 
 use super::{
     cycles::Cycles,
@@ -19,6 +19,10 @@ use crate::FindingKind;
 
 /// Fits a schema to a recipe's rules. The same schema and recipe always give the same result.
 pub(crate) fn rewrite(document: &Document, recipe: Recipe) -> Result<Rewritten, TooLarge> {
+    Budget::for_schema(document).run(|| choose(document, recipe))?
+}
+
+fn choose(document: &Document, recipe: Recipe) -> Result<Rewritten, TooLarge> {
     let rewritten = run_passes(document, recipe, false)?;
     let is_narrowing = |change: &Change| change.kind == FindingKind::Narrowed;
     let is_clash = |change: &Change| change.message == LOOK_ALIKE;
@@ -27,7 +31,8 @@ pub(crate) fn rewrite(document: &Document, recipe: Recipe) -> Result<Rewritten, 
             run_passes(document, Recipe { rules, ..recipe }, false)
         }
         _ if rewritten.changes.iter().any(is_clash) => {
-            Ok(run_passes(document, recipe, true).unwrap_or(rewritten))
+            let named = Budget::current().try_half(|| run_passes(document, recipe, true));
+            Ok(named.ok().and_then(Result::ok).unwrap_or(rewritten))
         }
         _ => Ok(rewritten),
     }
@@ -54,11 +59,15 @@ fn run_passes(
 
     let cycles = Cycles::find(&source.document, walk::references);
     let attempt = |unfolding| rewrite_nodes(Job::new(&source, &cycles, unfolding));
-    let mut rewritten = match attempt(Unfolding::EachTypeOnce) {
-        Err(TooLarge) if !cycles.is_empty() => attempt(Unfolding::FirstTurn)?,
-        result => result?,
-    };
-
+    let mut result = attempt(Unfolding::EachTypeOnce);
+    if !cycles.is_empty() {
+        result = result.or_else(|_| attempt(Unfolding::FirstTurn));
+    }
+    // A strict tool is better sent without strict mode than as JSON text.
+    if !source.rules.is_strict() && !source.rules.references.can_share() {
+        result = result.or_else(|_| attempt(Unfolding::FirstUse));
+    }
+    let mut rewritten = result?;
     for pass in PASSES {
         if let Pass::Finish(finish) = pass {
             finish(&mut rewritten);

@@ -6,7 +6,7 @@ use serde_json::Value;
 use standard_tool_schema::{Document, walk, words::phrases::cut_at};
 
 /// The most characters of a schema that go into a description.
-const LONGEST_EXCERPT: usize = 1200;
+pub(super) const LONGEST_EXCERPT: usize = 1200;
 
 /// A schema as text for a description, with what it refers to if that fits.
 pub(super) fn excerpt(document: &Document, schema: &Value) -> String {

@@ -79,7 +79,7 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                 .unwrap()
                 .is_valid(made)
         };
-        let modes = apis::ALL.iter().flat_map(|api| {
+        let modes = apis::all().flat_map(|api| {
             [
                 Some((api.name, &api.rules)),
                 api.strict.as_ref().map(|s| (api.name, &s.rules)),

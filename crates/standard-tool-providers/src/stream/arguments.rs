@@ -1,11 +1,13 @@
 //! Arguments that stream as JSON text, where the unstreamed reply holds an object.
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use standard_tool_schema::digits;
 
 use super::{
     delta::Progress,
     merge::{Object, is_blank, text},
+    versions::settle,
 };
 
 /// Arguments that came in one piece, as JSON text.
@@ -33,6 +35,8 @@ pub(super) struct Arguments {
     announced: Option<usize>,
     text: String,
     is_closed: bool,
+    /// Where in the text a later request took over.
+    resumed_at: usize,
 }
 
 impl Arguments {
@@ -60,13 +64,24 @@ impl Arguments {
         self.is_closed = true;
     }
 
+    /// A later request goes on with this call, or writes it anew.
+    pub(super) fn resume(&mut self) {
+        (self.is_closed, self.resumed_at) = (false, self.text.len());
+    }
+
     pub(super) fn text(&self) -> &str {
         &self.text
     }
 
     /// Writes them to the block. Text that is no object stays text, and so never runs as `{}`. So
     /// does a call with a number that a tree would round.
-    pub(super) fn write(self, block: &mut Object, key: &str) {
+    pub(super) fn write(mut self, block: &mut Object, key: &str) {
+        if serde_json::from_str::<IgnoredAny>(&self.text).is_err() {
+            let anew = || settle(&self.text[self.resumed_at..]).filter(|it| it.starts_with('{'));
+            if let Some(settled) = settle(&self.text).or_else(anew) {
+                self.text = settled.to_owned();
+            }
+        }
         let arguments = if !self.text.trim().is_empty() {
             match digits::read(&self.text) {
                 Ok(mut object @ Value::Object(_))

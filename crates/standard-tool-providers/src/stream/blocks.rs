@@ -28,6 +28,13 @@ impl<T> Blocks<T> {
         self.blocks.push_mut(block)
     }
 
+    /// Gives the latest block another index too.
+    pub(super) fn label_last(&mut self, index: &Value) {
+        if let Some((index, last)) = index.as_u64().zip(self.blocks.len().checked_sub(1)) {
+            self.positions.insert(index, last);
+        }
+    }
+
     /// The latest block of this index or, without an index, the latest of all.
     pub(super) fn get(&mut self, index: &Value) -> Option<&mut T> {
         let position = self.position(index)?;

@@ -47,6 +47,10 @@ impl Progress {
         }
     }
 
+    pub(super) fn bound(&self) -> &Bound {
+        &self.bound
+    }
+
     pub(super) fn text(&mut self, text: &str) {
         if !text.is_empty() {
             self.deltas.push(Delta::Text(text.to_owned()));

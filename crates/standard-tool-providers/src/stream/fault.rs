@@ -30,6 +30,10 @@ impl Fault {
         Self::malformed("it belongs to a second reply, and a stream holds one")
     }
 
+    pub(super) fn two_readings() -> Self {
+        Self::malformed("a call can be read in two ways, so none may run; send the request again")
+    }
+
     pub(super) fn never_started() -> Self {
         Self::malformed("it continues something that never started")
     }

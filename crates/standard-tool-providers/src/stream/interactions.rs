@@ -1,5 +1,8 @@
 //! Gemini's Interactions: steps that start, grow and stop, between `interaction.created` and
 //! `interaction.completed`.
+//!
+//! Google's SDK follows `requires_continuation` with further requests, and yields all their events
+//! as one stream. Each request is a hop of the same turn.
 
 use serde_json::Value;
 
@@ -10,9 +13,10 @@ use super::{
     delta::Progress,
     fault::Fault,
     merge::{
-        Object, copy_of, is_blank, items, join_part, list_in, object_in, overlay, overlay_fields,
-        slot, text,
+        Object, copy_of, fields, is_blank, items, join_part, list_in, object_in, overlay,
+        overlay_fields, slot, text,
     },
+    versions::restore_calls,
 };
 
 #[derive(Default)]
@@ -20,6 +24,12 @@ pub(super) struct Interactions {
     interaction: Object,
     steps: Blocks<Step>,
     is_completed: bool,
+    /// Nothing was written since the last continuation token, so another hop repeats nothing.
+    can_resume: bool,
+    hops: usize,
+    /// The steps that the last events of earlier hops listed, and the sum of their usage.
+    earlier_steps: Vec<Value>,
+    earlier_usage: Value,
 }
 
 struct Step {
@@ -30,9 +40,24 @@ struct Step {
 impl Assembler for Interactions {
     fn event(&mut self, event: &Value, progress: &mut Progress) -> Result<(), Fault> {
         let index = &event["index"];
-        match text(&event["event_type"]) {
+        let kind = text(&event["event_type"]);
+        let is_new_hop = self.can_resume
+            && (kind == "interaction.created" || (self.is_completed && kind.starts_with("step.")));
+        if is_new_hop {
+            self.begin_hop();
+        }
+        self.can_resume = match kind {
+            "interaction.completed" => event["interaction"]["status"] == "requires_continuation",
+            "interaction.status_update" => {
+                self.can_resume || !is_blank(&event["continuation_token"])
+            }
+            _ => self.can_resume && !kind.starts_with("step."),
+        };
+        match kind {
             "error" => return Err(Fault::reported(event)),
-            "interaction.created" if !self.steps.is_empty() => return Err(Fault::second_reply()),
+            "interaction.created" if !self.steps.is_empty() && !is_new_hop => {
+                return Err(Fault::second_reply());
+            }
             "interaction.created" | "step.start" | "step.delta" if self.is_completed => {
                 return Err(Fault::second_reply());
             }
@@ -47,7 +72,7 @@ impl Assembler for Interactions {
                 self.is_completed = true;
             }
             "step.start" => {
-                self.steps.open(index, Step::new(&event["step"], progress));
+                self.start(index, &event["step"], progress);
             }
             "step.delta" => {
                 let step = self.steps.get(index).ok_or_else(Fault::never_started)?;
@@ -72,17 +97,78 @@ impl Assembler for Interactions {
             });
         }
         let mut steps = Vec::new();
-        for mut step in self.steps.into_vec() {
+        for mut step in std::mem::take(&mut self.steps).into_vec() {
             step.arguments.write(&mut step.fields, "arguments");
             steps.push(Value::from(step.fields));
         }
+        let mut listed = std::mem::take(&mut self.earlier_steps);
+        listed.extend(self.take_listed_steps());
         // The last event's own steps hold objects, which can't show that a call was cut.
         let has_cut_call = steps.iter().any(|step| step["arguments"].is_string());
-        let given = slot(&mut self.interaction, "steps");
-        if is_blank(given) || has_cut_call {
-            *given = steps.into();
+        let (mut kept, other) = if listed.is_empty() || has_cut_call || self.hops > 0 {
+            (steps, if has_cut_call { Vec::new() } else { listed })
+        } else {
+            (listed, steps)
+        };
+        if kept.is_empty() {
+            kept = other;
+        } else {
+            let calls = other
+                .into_iter()
+                .enumerate()
+                .filter(|(_, step)| step["type"] == "function_call");
+            restore_calls(&mut kept, calls.collect(), "id")?;
+        }
+        self.interaction.insert("steps".to_owned(), kept.into());
+        if !self.earlier_usage.is_null() {
+            add_counts(slot(&mut self.interaction, "usage"), &self.earlier_usage);
         }
         Ok(self.interaction.into())
+    }
+}
+
+impl Interactions {
+    fn begin_hop(&mut self) {
+        let listed = self.take_listed_steps();
+        self.earlier_steps.extend(listed);
+        let usage = self.interaction.remove("usage").unwrap_or_default();
+        add_counts(&mut self.earlier_usage, &usage);
+        self.interaction.remove("continuation_token");
+        self.is_completed = false;
+        self.hops += 1;
+    }
+
+    /// A later hop may list the user's input again, which would read as the start of another turn.
+    fn take_listed_steps(&mut self) -> Vec<Value> {
+        let mut steps = std::mem::take(list_in(slot(&mut self.interaction, "steps")));
+        steps.retain(|step| self.hops == 0 || step["type"] != "user_input");
+        steps
+    }
+
+    fn start(&mut self, index: &Value, step: &Value, progress: &mut Progress) {
+        if self.hops > 0 {
+            let is_same_call = |last: &&mut Step| {
+                step["type"] == "function_call" && last.fields.get("id") == Some(&step["id"])
+            };
+            if let Some(last) = self.steps.get(&Value::Null).filter(is_same_call) {
+                last.arguments.resume();
+                return self.steps.label_last(index);
+            }
+            if step["type"] == "user_input" {
+                return;
+            }
+        }
+        self.steps.open(index, Step::new(step, progress));
+    }
+}
+
+/// Adds the counts of tokens. What else a hop's usage has stays as the last one gave it.
+fn add_counts(usage: &mut Value, more: &Value) {
+    for (key, count) in fields(more) {
+        if let Some(count) = count.as_u64() {
+            let total = slot(object_in(usage), key);
+            *total = total.as_u64().unwrap_or(0).saturating_add(count).into();
+        }
     }
 }
 

@@ -25,6 +25,7 @@ mod reason;
 mod reply_stream;
 mod responses;
 mod tally;
+mod versions;
 
 pub use delta::Delta;
 pub use reply_stream::ReplyStream;

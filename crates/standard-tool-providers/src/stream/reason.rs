@@ -6,13 +6,14 @@ use serde_json::Value;
 use super::merge::{Object, overlay_fields, text};
 use crate::apis::{Meaning, chat::read_reason};
 
-/// 0 for a reason that lets every call run, 1 for one that spoils the last, and 2 for the rest.
+/// 0 for a reason that lets every call run, and more the more calls it may spoil.
 pub(super) fn gravity(reason: &Value) -> u8 {
     // No known reason is long, and an earlier one is looked at again for each chunk.
     match read_reason(&format!("{:.64}", text(reason)).into()).meaning {
         Meaning::Done | Meaning::Paused => 0,
-        Meaning::Cut => 1,
-        _ => 2,
+        Meaning::Unknown => 1,
+        Meaning::Cut => 2,
+        _ => 3,
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::{
@@ -14,6 +15,7 @@ use super::{
     merge::{
         Object, append, copy_of, is_blank, items, list_in, object_in, overlay_fields, slot, text,
     },
+    versions::{is_placeholder, restore_calls, settle},
 };
 
 #[derive(Default)]
@@ -83,11 +85,20 @@ impl Assembler for Responses {
                 Fault::Foreign
             });
         }
-        let streamed = without_false_starts(self.items.into_vec()).map(Item::finish);
+        let mut finished = Vec::new();
+        let mut streamed = Vec::new();
+        for item in without_false_starts(self.items.into_vec()) {
+            let is_finished_call =
+                item.announced.is_some() && (item.is_done || item.has_all_arguments);
+            let item = item.finish();
+            finished.extend(is_finished_call.then(|| (streamed.len(), item.clone())));
+            streamed.push(item);
+        }
         let output = list_in(slot(&mut self.response, "output"));
         if output.is_empty() {
-            output.extend(streamed);
+            *output = streamed;
         } else {
+            restore_calls(output, finished, "call_id")?;
             for (item, streamed) in output.iter_mut().zip(streamed) {
                 fill_gaps(item, &streamed);
             }
@@ -179,7 +190,7 @@ impl Item {
         if let Some(unseen) = all.strip_prefix(&self.arguments) {
             progress.arguments(self.announced, unseen);
         }
-        if !all.is_empty() {
+        if !all.is_empty() && (self.arguments.is_empty() || !is_placeholder(&all)) {
             self.arguments = all;
         }
     }
@@ -242,6 +253,11 @@ impl Item {
             if !parts.is_empty() && !is_settled {
                 self.fields.insert(key.to_owned(), parts.into_vec().into());
             }
+        }
+        if serde_json::from_str::<IgnoredAny>(&self.arguments).is_err()
+            && let Some(settled) = settle(&self.arguments)
+        {
+            self.arguments = settled.to_owned();
         }
         let is_call = self.announced.is_some();
         if !self.is_done {

@@ -118,8 +118,7 @@ fn blank_arguments_are_empty_and_malformed_ones_are_an_error() {
 fn another_providers_response_is_an_error_and_no_call_is_none() {
     let family = |name| match name {
         "gemini-openapi" => "gemini",
-        "llama-cpp" => "openai-chat",
-        name => name,
+        name => crate::wire(name),
     };
     for reader in Provider::all().map(|provider| provider.name()) {
         let bound = case(reader, json!({})).0;

@@ -18,7 +18,7 @@ fn to(n: usize) -> Value {
 }
 
 #[test]
-fn a_schema_that_explodes_when_inlined_is_refused_by_name() {
+fn a_schema_that_explodes_when_inlined_declares_each_definition_once() {
     let doubling = |n| json!({"type": "object", "description": "x".repeat(500), "properties": {"a": to(n + 1), "b": to(n + 1)}});
     let bomb = with_definitions(41, |n| {
         if n == 40 {
@@ -27,32 +27,19 @@ fn a_schema_that_explodes_when_inlined_is_refused_by_name() {
             doubling(n)
         }
     });
-    let tools =
-        ToolSet::from_tools([echo("bomb", bomb), echo("fine", json!({"type": "object"}))]).unwrap();
-    assert!(
-        provider("ollama")
-            .bind(&tools)
-            .unwrap_err()
-            .to_string()
-            .starts_with("`bomb` can't be declared")
-    );
-    let bound = provider("gemini-openapi")
-        .skip_refused(true)
-        .bind(&tools)
-        .unwrap();
-    assert!(bound.declaration("bomb").is_none() && bound.declaration("fine").is_some());
-    assert_eq!(
-        (bound.report()[0].tool(), bound.report()[0].kind()),
-        ("bomb", FindingKind::Refused)
-    );
-    assert!(
-        provider("anthropic").bind(&tools).is_ok(),
-        "where references stay, it is small"
-    );
+    for target in ["ollama", "gemini-openapi"] {
+        let case = case(target, bomb.clone());
+        assert!(case.schema().to_string().len() < 200_000, "{target}");
+        let sent = json!({"v": {"a": {"a": {}}, "b": r#"{"b": {}}"#}});
+        assert_eq!(
+            case.decode(sent),
+            Ok(json!({"v": {"a": {"a": {}}, "b": {"b": {}}}}))
+        );
+    }
 }
 
 #[test]
-fn a_schema_that_explodes_when_merged_is_refused() {
+fn a_schema_that_explodes_when_merged_is_refused_by_name() {
     let doublings: [fn(Value) -> Value; 4] = [
         |inner| json!({"allOf": [{"anyOf": [{"minLength": 1}, {"maxLength": 9}]}, {"anyOf": [inner, {"type": "null"}]}]}),
         |inner| json!({"anyOf": [{"minLength": 1}, {"maxLength": 9}], "oneOf": [inner, {"type": "null"}]}),
@@ -64,7 +51,19 @@ fn a_schema_that_explodes_when_merged_is_refused() {
         let bomb = (0..4).fold(megabyte.clone(), |inner, _| double(inner));
         let tools = ToolSet::from_tools([echo("bomb", object(json!({"v": bomb})))]).unwrap();
         let error = provider("llama-cpp").bind(&tools).unwrap_err();
-        assert!(error.to_string().contains("4 MiB"), "{error}");
+        assert!(
+            error.to_string().starts_with("`bomb` can't be declared"),
+            "{error}"
+        );
+        assert!(error.to_string().contains("too large"), "{error}");
+        let bound = provider("llama-cpp")
+            .skip_refused(true)
+            .bind(&tools)
+            .unwrap();
+        assert_eq!(
+            (bound.report()[0].tool(), bound.report()[0].kind()),
+            ("bomb", FindingKind::Refused)
+        );
     }
 }
 
@@ -141,7 +140,8 @@ fn unions_that_multiply_at_each_level_are_declared_and_decoded() {
         json!({"items": {"allOf": others.collect::<Value>()}})
     });
     let strict = case("openai-responses:strict", schema.clone());
-    assert!(!strict.found(FindingKind::Narrowed).is_empty());
+    assert!(strict.found(FindingKind::Narrowed).is_empty());
+    assert!(!strict.found(FindingKind::NotStrict).is_empty());
     let sent = json!({"v": [[[[[[1]]]]]]});
     assert_eq!(case("anthropic", schema).decode(sent.clone()), Ok(sent));
 }
@@ -192,4 +192,73 @@ fn a_map_of_rounded_integers_is_refused_with_a_bounded_list() {
         .0
         .call(None, "t", json!({"map": pairs}).into());
     assert_eq!(call.arguments().unwrap_err().issues().len(), 1001);
+}
+
+#[test]
+fn unions_that_each_refer_twice_to_the_next_are_declared_to_every_target() {
+    for union in ["anyOf", "oneOf"] {
+        let schema = with_definitions(31, |n| match n {
+            30 => json!({"type": "string"}),
+            _ => json!({union: [object(json!({"a": to(n + 1)})), object(json!({"b": to(n + 1)}))]}),
+        });
+        for target in targets() {
+            assert_eq!(
+                case(&target, schema.clone()).entry()["name"],
+                "t",
+                "{target}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_value_that_the_budget_leaves_unread_is_refused_and_never_guessed() {
+    let branch = |n| object(json!({"k": {"const": n}, "m": {"type": "object"}}));
+    let schema = object(
+        json!({"v": {"type": "array", "items": {"anyOf": (0..400).map(branch).collect::<Value>()}}}),
+    );
+    let case = case("openai-chat:strict", schema);
+    let sent = |count| json!({"v": vec![json!({"k": 399, "m": "{}"}); count]});
+    assert_eq!(
+        case.decode(sent(50)),
+        Ok(json!({"v": vec![json!({"k": 399, "m": {}}); 50]}))
+    );
+    assert!(
+        case.decode(sent(5000))
+            .unwrap_err()
+            .contains("send less in one call")
+    );
+}
+
+#[test]
+fn a_schema_that_the_validator_would_take_too_long_for_is_refused_when_it_is_loaded() {
+    let refusal = |schema| {
+        standard_tool::RawSchema::new(schema)
+            .unwrap_err()
+            .to_string()
+    };
+    let patterns = |end: &str| {
+        object(
+            (0..200)
+                .map(|n| {
+                    (
+                        format!("p{n}"),
+                        json!({"pattern": format!("^\\p{{L}}{{1,{}}}{end}", n + 1)}),
+                    )
+                })
+                .collect(),
+        )
+    };
+    assert!(refusal(patterns("x")).contains("patterns are too large"));
+    assert!(standard_tool::RawSchema::new(patterns("$")).is_ok());
+    let contains = (0..20).fold(
+        json!({}),
+        |inner, _| json!({"contains": inner, "unevaluatedItems": false}),
+    );
+    assert!(refusal(contains).contains("exponential"));
+    let chain = with_definitions(
+        800,
+        |n| json!({"allOf": [to((n + 1).min(799))], "unevaluatedProperties": false}),
+    );
+    assert!(refusal(chain).contains("too many references"));
 }

@@ -4,6 +4,7 @@
 mod branches;
 mod calls;
 mod choices;
+mod compatible;
 mod constraints;
 mod declared;
 mod decoding;
@@ -34,6 +35,14 @@ fn provider(target: &str) -> Provider {
         .split_once(':')
         .map_or((target, false), |(name, _)| (name, true));
     name.parse::<Provider>().unwrap().strict(strict)
+}
+
+/// The provider whose wire format this one has.
+fn wire(provider: &str) -> &str {
+    match provider {
+        "llama-cpp" | "vllm" | "moonshot" | "xai" | "portable" => "openai-chat",
+        own => own,
+    }
 }
 
 fn targets() -> Vec<String> {
@@ -168,14 +177,14 @@ fn response(provider: &str, calls: &[(&str, Value)]) -> Value {
             .collect()
     };
     let after = |first: Value, rest: Vec<Value>| [vec![first], rest].concat();
-    match provider {
+    match wire(provider) {
         "openai-responses" => {
             let calls = each(
                 |id, n, a| json!({"type": "function_call", "id": "fc", "call_id": id, "name": n, "arguments": a.to_string()}),
             );
             json!({"output": after(json!({"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": "sealed"}), calls)})
         }
-        "openai-chat" | "llama-cpp" => {
+        "openai-chat" => {
             let calls = each(
                 |id, n, a| json!({"id": id, "type": "function", "function": {"name": n, "arguments": a.to_string()}}),
             );

@@ -76,7 +76,8 @@ fn a_map_and_a_tuple_come_back_from_every_api() {
         if fields["lines"].get("items").is_some() {
             sent["lines"] = json!([{"key": "tea", "value": 2}]);
         } else {
-            let has_no_maps = target.ends_with(":strict") && target != "llama-cpp:strict";
+            let has_no_maps = target.ends_with(":strict")
+                && !["llama-cpp:strict", "vllm:strict"].contains(&target.as_str());
             assert!(!has_no_maps && target != "anthropic");
         }
         if fields["due"].get("properties").is_some() {

@@ -78,7 +78,9 @@ fn object_without_properties() {
             json!({"type": "null"}),
         ] {
             // A grammar would forbid every key that these allow.
-            if target.starts_with("llama-cpp") && schema.get("type").is_none() {
+            if (target.starts_with("llama-cpp") || target.starts_with("vllm"))
+                && schema.get("type").is_none()
+            {
                 assert_eq!(case(target, schema).field("entries")["type"], "object");
                 continue;
             }

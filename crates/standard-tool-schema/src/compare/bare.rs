@@ -11,11 +11,9 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::{
-    budget::Limited,
-    cases::{Case, Cases, Version, is_constraint, is_expanded},
-};
+use super::cases::{Case, Cases, Version, is_constraint, is_expanded};
 use crate::{
+    budget::Limited,
     document::Document,
     hints,
     keywords::{self, Holds},
@@ -125,7 +123,7 @@ impl<'v, 'a> Copier<'v, 'a> {
         if !definitions.is_empty() {
             root["$defs"] = definitions.into();
         }
-        self.version.budget.spend_on(&root)?;
+        self.version.budget.spend_on(&root, 1)?;
         Ok(root)
     }
 

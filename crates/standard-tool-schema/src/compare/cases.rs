@@ -5,8 +5,8 @@
 //! cases    the schema's own keywords with A, and the schema's own keywords with B and C
 //! ```
 //!
-//! A [`Shape`](crate::Shape) is the same idea, but reads a schema as it was meant, and allows more
-//! where it is unsure. A proof needs the schema as it is enforced, or to be told that it isn't.
+//! They come from the same walk as a [`Shape`](crate::Shape), which reads them as they were meant,
+//! and allows more where it is unsure. A proof needs them as they are enforced, or an error.
 
 use std::{
     cell::RefCell,
@@ -16,17 +16,16 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::budget::{Budget, Limited, PastLimit};
 use crate::{
+    budget::{Budget, Limited},
     document::Document,
     keywords::{self, Holds, Role},
     node::{self, Node},
     ops::equality::shared_values,
+    shape::flatten::Condition,
     types::Types,
     validate::{Checker, Origin},
 };
-
-const MAX_CASES: usize = 10_000;
 
 /// The schemas that all hold of one value.
 pub(super) type Place<'a> = Vec<&'a Value>;
@@ -132,14 +131,6 @@ impl<'a> Case<'a> {
     }
 }
 
-/// A case in the making.
-#[derive(Clone)]
-struct Unfinished<'a> {
-    case: Case<'a>,
-    schemas: Vec<&'a Value>,
-    unions: Vec<&'a [Value]>,
-}
-
 /// The cases of a place.
 #[derive(Default)]
 pub(super) struct Cases<'a> {
@@ -196,69 +187,17 @@ impl<'a> Version<'a> {
     }
 
     pub(super) fn cases(&self, place: &[&'a Value]) -> Limited<Cases<'a>> {
-        let mut cases = Cases::default();
-        let mut pending = vec![Unfinished {
-            case: Case {
-                parts: Vec::new(),
-                types: Types::ANY,
-                is_branch: false,
-            },
-            schemas: place.iter().rev().copied().collect(),
-            unions: Vec::new(),
-        }];
-        while let Some(mut next) = pending.pop() {
-            while let Some(schema) = next.schemas.pop() {
-                cases.may_loop |= self.take_in(&mut next, schema)?;
-            }
-            if next.case.types == Types::NONE {
-                continue;
-            }
-            let Some(branches) = next.unions.pop() else {
-                cases.list.push(next.case);
-                continue;
-            };
-            if cases.list.len() + pending.len() + branches.len() > MAX_CASES {
-                return Err(PastLimit);
-            }
-            next.case.is_branch = true;
-            for branch in branches.iter().rev() {
-                self.budget.spend(1 + next.case.parts.len() / 8)?;
-                let mut chosen = next.clone();
-                chosen.schemas.push(branch);
-                pending.push(chosen);
-            }
-        }
-        Ok(cases)
-    }
-
-    /// Makes one more schema hold. True if it held already.
-    fn take_in(&self, unfinished: &mut Unfinished<'a>, schema: &'a Value) -> Limited<bool> {
-        let case = &mut unfinished.case;
-        let Value::Object(own) = schema else {
-            if *schema == false {
-                case.types = Types::NONE;
-            }
-            return Ok(false);
-        };
-        let listed = node::list(own, "enum").len();
-        self.budget.spend(1 + (case.parts.len() + listed) / 8)?;
-        if case.parts.iter().any(|part| ptr::eq(*part, own)) {
-            return Ok(true);
-        }
-        case.parts.push(own);
-        case.types = case.types & Types::declared(own);
-        if node::get(own, "not").is_some_and(node::is_blank) {
-            case.types = Types::NONE;
-        }
-        let members = node::list(own, "allOf").iter().rev();
-        unfinished.schemas.extend(members);
-        unfinished.schemas.extend(self.document.target(schema));
-        for union in ["anyOf", "oneOf"] {
-            if let Some(Value::Array(branches)) = node::get(own, union) {
-                unfinished.unions.push(branches);
-            }
-        }
-        Ok(false)
+        let conditions = place.iter().map(|schema| Condition::Schema(schema));
+        let flattened = self.document.flatten(conditions, self.budget)?;
+        let cases = flattened.shapes.iter().map(|shape| Case {
+            parts: shape.parts().to_vec(),
+            types: shape.types(),
+            is_branch: keywords::UNIONS.iter().any(|union| shape.has(union)),
+        });
+        Ok(Cases {
+            list: cases.collect(),
+            may_loop: flattened.may_loop,
+        })
     }
 
     /// What holds under a key. With `unevaluatedProperties`, it is a guess.

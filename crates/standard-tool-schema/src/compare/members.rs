@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::{
     bare,
-    budget::Limited,
     cases::{Cases, Place},
     change::{Both, Flow},
     ledger::{At, Evidence},
@@ -15,6 +14,7 @@ use super::{
     walker::Walker,
     witness::{Among, Showing},
 };
+use crate::budget::Limited;
 use crate::types::Types;
 
 const UNDECLARED: &str = "is new and optional, but the old schema took anything under this name, \

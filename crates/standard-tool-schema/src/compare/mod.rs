@@ -15,7 +15,6 @@
 //! here, of which branches belong together and which values to try, can only cost an answer.
 
 mod bare;
-mod budget;
 mod cases;
 mod change;
 mod ledger;

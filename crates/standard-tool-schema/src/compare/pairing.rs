@@ -6,12 +6,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{
     bare,
-    budget::Limited,
     cases::{Case, Version},
     change::Both,
     unions::{Tags, tags},
 };
-use crate::{ops::equality::equal, types::Types};
+use crate::{budget::Limited, ops::equality::equal, types::Types};
 
 /// The cases that have a counterpart, and those that have none.
 pub(super) struct Pairing<'c, 'a> {

@@ -10,7 +10,6 @@ use serde_json::Value;
 
 use super::{
     bare,
-    budget::{Budget, Limited},
     cases::{Case, Cases, Place, Version},
     change::{Both, Change, Flow, Verdict},
     ledger::{At, Evidence, Ledger},
@@ -25,6 +24,7 @@ use super::{
     wording,
 };
 use crate::{
+    budget::{Budget, Limited},
     document::Document,
     node::Node,
     ops::equality::equal,

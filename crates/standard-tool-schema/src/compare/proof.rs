@@ -6,11 +6,9 @@ use jsonschema::{
 };
 use serde_json::Value;
 
-use super::{
-    budget::{Budget, Limited},
-    change::Both,
-};
+use super::change::Both;
 use crate::{
+    budget::{Budget, Limited},
     document::Document,
     node,
     ops::equality::{ValueSet, equal},

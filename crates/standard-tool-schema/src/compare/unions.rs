@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{
-    budget::Limited,
-    cases::{Case, Cases, Version},
-};
-use crate::{ops::equality::ValueSet, types::Types};
+use super::cases::{Case, Cases, Version};
+use crate::{budget::Limited, ops::equality::ValueSet, types::Types};
 
 /// The fields of an object that can have one value only.
 pub(super) type Tags<'a> = BTreeMap<&'a str, &'a Value>;

@@ -4,13 +4,13 @@
 use serde_json::Value;
 
 use super::{
-    budget::Budget,
     cases::Case,
     change::Both,
     sample::{Fill, Sampler, Wish},
     trail::{Spot, Trail},
 };
 use crate::{
+    budget::Budget,
     types::Types,
     validate::{Checker, Origin},
     value::MAX_DEPTH,
@@ -95,7 +95,7 @@ impl<'a> Witness<'a> {
                 let holder = (self.own)(&link.holders);
                 whole = self.sampler.holding(holder, &link.step, whole, fill)?;
             }
-            self.budget.spend_on(&whole).ok()?;
+            self.budget.spend_on(&whole, 1).ok()?;
             if self.accepts.is_valid(&whole) && !self.refuses.is_valid(&whole) {
                 return Some(whole);
             }

@@ -7,8 +7,9 @@
 
 use serde_json::{Value, json};
 
-use super::{growth::Growth, unevaluated};
+use super::{pay_for, unevaluated};
 use crate::{
+    Budget,
     document::Document,
     node::{self, Node},
     walk,
@@ -24,9 +25,9 @@ pub(super) fn convert(document: &Document) -> Result<Value, String> {
     {
         isolate_reference(root);
     }
-    let mut growth = Growth::default();
+    let budget = Budget::for_schema(document);
     for schema in converted.schemas_mut() {
-        respell(schema, document, &mut growth, 0)?;
+        respell(schema, document, &budget, 0)?;
         walk::repoint(schema, &|reference| {
             Some(reference.replacen("$defs", "definitions", 1))
         });
@@ -37,10 +38,10 @@ pub(super) fn convert(document: &Document) -> Result<Value, String> {
 fn respell(
     schema: &mut Value,
     document: &Document,
-    growth: &mut Growth,
+    budget: &Budget,
     depth: usize,
 ) -> Result<(), String> {
-    growth.count(depth)?;
+    pay_for(schema, depth, budget)?;
     let Value::Object(node) = schema else {
         return Ok(());
     };
@@ -63,7 +64,7 @@ fn respell(
         isolate_reference(node);
     }
     for child in walk::subschemas_mut(schema) {
-        respell(child, document, growth, depth + 1)?;
+        respell(child, document, budget, depth + 1)?;
     }
     Ok(())
 }

@@ -8,8 +8,9 @@
 
 use serde_json::{Value, json};
 
-use super::{draft07::simplify_contains, growth::Growth, unevaluated};
+use super::{draft07::simplify_contains, pay_for, unevaluated};
 use crate::{
+    Budget,
     document::Document,
     keywords::{self, EXCLUSIVE_BOUNDS, Role},
     node::{self, Node},
@@ -27,7 +28,7 @@ pub(super) fn convert(document: &Document) -> Result<Value, String> {
     let mut converter = Converter {
         document,
         inside: vec!["#".to_owned()],
-        growth: Growth::default(),
+        budget: Budget::for_schema(document),
     };
     let mut schema = document.root.clone();
     converter.convert(&mut schema, 0)?;
@@ -38,12 +39,12 @@ struct Converter<'a> {
     document: &'a Document,
     /// The references that are being inlined.
     inside: Vec<String>,
-    growth: Growth,
+    budget: Budget,
 }
 
 impl Converter<'_> {
     fn convert(&mut self, schema: &mut Value, depth: usize) -> Result<(), String> {
-        self.growth.count(depth)?;
+        pay_for(schema, depth, &self.budget)?;
         let Value::Object(node) = schema else {
             *schema = if *schema == false {
                 json!({"not": {}})

@@ -2,7 +2,7 @@ use std::{collections::HashSet, ptr};
 
 use serde_json::Value;
 
-use crate::{keywords::is_annotation, node::Node, walk};
+use crate::{Budget, keywords::is_annotation, node::Node, value, walk};
 
 const DEFINITIONS: &str = "#/$defs/";
 /// The name under which a standalone part keeps the root. No other definition has a `$`.
@@ -68,32 +68,53 @@ impl Document {
         self.definitions.values_mut().chain([&mut self.root])
     }
 
+    /// About the length of its compact text.
+    pub fn size(&self) -> usize {
+        self.schemas()
+            .filter_map(|it| value::size(it, 2 * value::MAX_DEPTH))
+            .sum()
+    }
+
     /// Every node, at any depth.
     pub fn nodes(&self) -> Vec<&Node> {
         walk::nodes(self.schemas())
     }
 
     /// These schemas and all that they lead to, by references and by the keywords that `follows`
-    /// accepts.
+    /// accepts. Each comes once, before what it leads to.
     pub fn reach<'a>(
         &'a self,
-        mut pending: Vec<&'a Value>,
+        schemas: Vec<&'a Value>,
         follows: impl Fn(&str) -> bool,
+    ) -> Vec<&'a Node> {
+        self.reach_by(schemas, |keyword, value| {
+            follows(keyword).then(|| walk::held_by(keyword, value).collect())
+        })
+    }
+
+    /// As [`reach`](Self::reach), where `follow` chooses among the subschemas of a keyword.
+    pub(crate) fn reach_by<'a>(
+        &'a self,
+        mut pending: Vec<&'a Value>,
+        mut follow: impl FnMut(&str, &'a Value) -> Option<Vec<&'a Value>>,
     ) -> Vec<&'a Node> {
         let mut found = Vec::new();
         let mut seen = HashSet::new();
+        pending.reverse();
         while let Some(schema) = pending.pop() {
             let (Value::Object(node), true) = (schema, seen.insert(ptr::from_ref(schema))) else {
                 continue;
             };
             found.push(node);
+            let first = pending.len();
             pending.extend(self.target(schema));
             for (keyword, value) in node {
-                if follows(keyword) {
-                    pending.extend(walk::held_by(keyword, value));
-                }
+                pending.extend(follow(keyword, value).unwrap_or_default());
             }
+            pending[first..].reverse();
         }
+        // It is linear, and an answer must be whole, so this one walk pays afterward.
+        _ = Budget::current().spend(seen.len());
         found
     }
 

@@ -49,6 +49,18 @@ pub fn merge(ours: &mut Node, mut theirs: Node) -> Merged {
     merged
 }
 
+/// Removes the repeats that merges have left in a node's lists. Once for all of them is linear.
+pub fn finish(node: &mut Node) {
+    for keyword in ["required", CONDITIONS] {
+        if let Some(Value::Array(members)) = node.get_mut(keyword) {
+            let mut seen = ValueSet::default();
+            let is_new: Vec<bool> = members.iter().map(|member| seen.insert(member)).collect();
+            let mut is_new = is_new.into_iter();
+            members.retain(|_| is_new.next() == Some(true));
+        }
+    }
+}
+
 /// What [`merge`] would copy, each with the most copies that it would add.
 pub fn copies<'a>(ours: &'a Node, theirs: &'a Node) -> Vec<(&'a Value, usize)> {
     let mut copied = Vec::new();
@@ -62,7 +74,9 @@ pub fn copies<'a>(ours: &'a Node, theirs: &'a Node) -> Vec<(&'a Value, usize)> {
         }
     }
     for (one, other) in [(ours, theirs), (theirs, ours)] {
-        let fields = node::entries(other, "properties").count();
+        let fields = node::get(other, "properties")
+            .and_then(Value::as_object)
+            .map_or(0, Node::len);
         let slots = node::list(other, "prefixItems").len();
         copied.push((node::get(one, "additionalProperties"), fields));
         copied.push((node::get(one, "items"), slots));
@@ -96,11 +110,7 @@ fn merge_keyword(node: &mut Node, keyword: String, theirs: Value) -> bool {
             let theirs: ValueSet<'_> = theirs.iter().collect();
             ours.retain(|value| theirs.contains(value));
         }
-        ("required" | CONDITIONS, Value::Array(ours), Value::Array(mut theirs)) => {
-            let known: ValueSet<'_> = ours.iter().collect();
-            theirs.retain(|member| !known.contains(member));
-            ours.extend(theirs);
-        }
+        ("required" | CONDITIONS, Value::Array(ours), Value::Array(theirs)) => ours.extend(theirs),
         ("properties" | "patternProperties", Value::Object(ours), Value::Object(theirs)) => {
             for (name, schema) in theirs {
                 conjoin(ours.entry(name).or_insert(Value::Bool(true)), schema);
@@ -124,7 +134,12 @@ pub fn conjoin(ours: &mut Value, theirs: Value) {
     if *ours == true || theirs == false {
         *ours = theirs;
     } else if theirs != true && *ours != false && *ours != theirs {
-        *ours = json!({"allOf": [ours.take(), theirs]});
+        match ours {
+            Value::Object(node) if node.len() == 1 && node.contains_key("allOf") => {
+                node::also(node, theirs)
+            }
+            _ => *ours = Value::from_iter([("allOf", vec![ours.take(), theirs])]),
+        }
     }
 }
 

@@ -10,7 +10,8 @@ const HASH_LENGTH: usize = 7;
 /// Which names are allowed. Letters, digits and `_` always are.
 #[derive(Clone, Copy, Debug)]
 pub struct NameRule {
-    punctuation: &'static str,
+    /// A bit for each ASCII character.
+    punctuation: u128,
     /// Whether the first character must be a letter or `_`.
     starts_with_letter: bool,
     longest: usize,
@@ -20,7 +21,13 @@ pub struct NameRule {
 
 impl NameRule {
     /// Names of up to `longest` characters, which may also have this punctuation.
-    pub const fn new(punctuation: &'static str, longest: usize) -> Self {
+    pub const fn new(characters: &str, longest: usize) -> Self {
+        let mut punctuation = 0;
+        let mut rest = characters.as_bytes();
+        while let [first, others @ ..] = rest {
+            punctuation |= 1 << *first;
+            rest = others;
+        }
         Self {
             punctuation,
             starts_with_letter: false,
@@ -47,8 +54,29 @@ impl NameRule {
         }
     }
 
+    /// The names that both allow.
+    #[must_use]
+    pub const fn and(self, other: Self) -> Self {
+        Self {
+            punctuation: self.punctuation & other.punctuation,
+            starts_with_letter: self.starts_with_letter || other.starts_with_letter,
+            longest: if self.longest < other.longest {
+                self.longest
+            } else {
+                other.longest
+            },
+            reserved_rules: if self.reserved_rules.is_some() {
+                self.reserved_rules
+            } else {
+                other.reserved_rules
+            },
+        }
+    }
+
     fn allows_char(self, c: char) -> bool {
-        c.is_ascii_alphanumeric() || c == '_' || self.punctuation.contains(c)
+        c.is_ascii_alphanumeric()
+            || c == '_'
+            || (c.is_ascii() && self.punctuation >> c as u32 & 1 == 1)
     }
 
     fn allows_start(self, name: &str) -> bool {

@@ -28,29 +28,52 @@ impl<'a> Shape<'a> {
         }
     }
 
-    /// The shape of one node's own keywords.
-    pub(super) fn of(node: &'a Node) -> Self {
+    /// The shape of these nodes' own keywords.
+    pub(super) fn of(nodes: impl IntoIterator<Item = &'a Node>) -> Self {
+        let mut shape = Self::anything();
+        nodes.into_iter().for_each(|node| shape.add(node));
+        shape.narrow();
+        shape
+    }
+
+    /// Makes a node's own keywords hold too.
+    pub(super) fn add(&mut self, node: &'a Node) {
         let only = node::get(node, "const").map(slice::from_ref);
         let listed = node::get(node, "enum").and_then(Value::as_array);
-        Self {
-            lists: only.into_iter().chain(listed.map(Vec::as_slice)).collect(),
-            parts: vec![node],
-            types: Types::declared(node),
+        self.lists
+            .extend(only.into_iter().chain(listed.map(Vec::as_slice)));
+        self.parts.push(node);
+        self.types = self.types & Types::declared(node);
+        // Zod writes this for `undefined`, as a branch of nearly every optional value.
+        if node::get(node, "not").is_some_and(node::is_blank) {
+            self.rule_out();
         }
     }
 
-    /// Makes the other's nodes hold too.
-    pub(super) fn join(&mut self, other: &Self) {
-        self.parts.extend(&other.parts);
-        self.types = self.types & other.types;
-        self.lists.extend(&other.lists);
-        // Two lists may have a type in common, and no value of it.
-        if other.has_literals()
-            && self.lists.len() > 1
+    pub(super) fn rule_out(&mut self) {
+        self.types = Types::NONE;
+    }
+
+    /// Two lists may have a type in common, and no value of it.
+    fn narrow(&mut self) {
+        if self.lists.len() > 1
             && let Some(common) = self.literals()
         {
             self.types = common.into_iter().map(Types::of).collect();
         }
+    }
+
+    /// A copy to which nothing more is added, if any value fits it.
+    pub(super) fn finished(&self) -> Option<Self> {
+        let mut shape = self.clone();
+        shape.narrow();
+        (shape.types != Types::NONE).then_some(shape)
+    }
+
+    /// The steps of one look at each of its parts and listed values.
+    pub fn weight(&self) -> usize {
+        let listed: usize = self.lists.iter().map(|list| list.len()).sum();
+        (self.parts.len() + listed) / 4
     }
 
     /// The nodes that all hold at once, outermost first.
@@ -268,11 +291,6 @@ impl<'a> Shapes<'a> {
         self.iter()
             .filter(|shape| shape.types().overlaps(types))
             .collect()
-    }
-
-    /// How many nodes they are made of, which is about what it took to expand them.
-    pub fn node_count(&self) -> usize {
-        self.iter().map(|shape| shape.parts().len()).sum()
     }
 
     /// Each once. One definition is reached along many branches of a recursive union.

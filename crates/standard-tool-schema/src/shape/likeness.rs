@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::flat::{Shape, Shapes};
-use crate::{document::Document, ops::equality::is_among, types::Types};
+use crate::{Budget, document::Document, ops::equality::is_among, types::Types};
 
 /// What a tag, or a listed value, counts for. It outweighs any number of plain fields.
 const TAG: i64 = 1000;
@@ -16,7 +16,7 @@ pub struct Likeness(i64);
 
 impl Likeness {
     /// Whether a tag or a listed value rules the shape out.
-    fn is_ruled_out(self) -> bool {
+    pub fn is_ruled_out(self) -> bool {
         self.0 < -TAG / 2
     }
 
@@ -39,6 +39,8 @@ impl Document {
             return Some(Likeness(0));
         };
         let mut score = 0;
+        let looks = shape.required().count() + fields.len() * shape.parts().len();
+        Budget::current().spend(1 + looks / 4).ok()?;
         for name in shape.required() {
             if !fields.contains_key(name) {
                 score -= 1;

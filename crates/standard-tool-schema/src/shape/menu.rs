@@ -7,7 +7,7 @@
 //! ```
 
 use std::{
-    collections::{HashMap, HashSet, VecDeque},
+    collections::{HashMap, HashSet},
     ptr,
 };
 
@@ -16,12 +16,12 @@ use serde_json::Value;
 use super::flat::{Shape, Shapes};
 use crate::{
     document::Document,
+    keywords::UNIONS,
     node::{self, Node},
     types::Types,
     walk,
 };
 
-const UNIONS: [&str; 2] = ["anyOf", "oneOf"];
 /// A branch with none of these only adds rules to the value that is there anyway.
 const STRUCTURE: [&str; 9] = [
     "$ref",
@@ -42,8 +42,6 @@ pub struct Menu<'a> {
     pub common: Shape<'a>,
     /// There are none if no value fits, or if the unions are too tangled to be listed.
     pub branches: Vec<Branch<'a>>,
-    /// How many nodes were read for it, repeats included.
-    pub effort: usize,
 }
 
 /// One alternative of a [`Menu`].
@@ -78,10 +76,9 @@ impl Document {
     /// The menu of a value of which all these schemas hold.
     pub fn menu<'a>(&'a self, schemas: &[&'a Value]) -> Menu<'a> {
         let shapes = self.shapes_of_all(schemas);
-        let common = self.in_any_case(schemas);
-        let expanded = shapes.node_count();
+        let common = self.in_any_case(schemas.to_vec());
+
         Menu {
-            effort: common.parts().len() + expanded,
             branches: self.branches(&shapes, &common).unwrap_or_default(),
             common,
         }
@@ -92,7 +89,7 @@ impl Document {
         let choices = choices_in(shapes);
         let mut branches = Vec::new();
         for shape in shapes {
-            let shape = shape.keeping(|_| true);
+            let shape = shape.clone();
             let mut chosen = Vec::new();
             let mut unions = 0;
             for part in shape.parts() {
@@ -103,29 +100,12 @@ impl Document {
                 return None;
             }
             let own = match chosen.last() {
-                Some(&innermost) => self.in_any_case(&[innermost]),
+                Some(&innermost) => self.in_any_case(vec![innermost]),
                 None => common.clone(),
             };
             branches.push(Branch { shape, own });
         }
         Some(branches)
-    }
-
-    /// The schemas with what `$ref` and `allOf` add to them, nearest first. No union is entered.
-    fn in_any_case<'a>(&'a self, schemas: &[&'a Value]) -> Shape<'a> {
-        let mut shape = Shape::anything();
-        let mut seen = HashSet::new();
-        let mut pending: VecDeque<&Value> = schemas.iter().copied().collect();
-        while let Some(schema) = pending.pop_front() {
-            if let Value::Object(own) = schema
-                && seen.insert(ptr::from_ref(own))
-            {
-                shape.join(&Shape::of(own));
-                pending.extend(self.target(schema));
-                pending.extend(node::list(own, "allOf"));
-            }
-        }
-        shape
     }
 }
 
@@ -156,17 +136,9 @@ fn unions_that_leave_a_part(part: &Node) -> usize {
 }
 
 impl<'a> Shape<'a> {
-    /// The shape of the parts that are `wanted`, each once. A recursive `allOf` repeats a part once
-    /// more at each level, so without this its shapes would never come round to a known one.
+    /// The shape of the parts that are `wanted`.
     pub fn keeping(&self, wanted: impl Fn(&Node) -> bool) -> Self {
-        let mut kept = Self::anything();
-        let mut seen = HashSet::new();
-        for part in self.parts() {
-            if wanted(part) && seen.insert(ptr::from_ref(*part)) {
-                kept.join(&Self::of(part));
-            }
-        }
-        kept
+        Self::of(self.parts().iter().copied().filter(|part| wanted(part)))
     }
 
     /// The name of the first definition that it refers to.

@@ -11,6 +11,7 @@
 
 mod expand;
 mod flat;
+pub(crate) mod flatten;
 mod likeness;
 mod menu;
 mod overlap;

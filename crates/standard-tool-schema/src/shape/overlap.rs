@@ -1,15 +1,12 @@
 //! Whether one value can fit two schemas. In doubt, it can.
 
-use std::{cell::Cell, slice};
+use std::slice;
 
-use super::flat::{Shape, Shapes};
-use crate::{document::Document, ops::equality::ValueSet, types::Types};
+use super::flat::Shape;
+use crate::{Budget, document::Document, ops::equality::ValueSet, types::Types};
 
+/// Fields that are further in are not compared.
 const MAX_DEPTH: usize = 3;
-/// Pairs of shapes that one comparison looks at. After those, everything overlaps.
-const MAX_PAIRS: usize = 100_000;
-/// The same, in the nodes of the fields that it expands.
-const MAX_NODES: usize = 2_000_000;
 
 /// What an object that declares properties, and is silent on other keys, takes under those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +18,14 @@ pub enum Silence {
 }
 
 impl Silence {
+    /// False if an object's silence on this key refuses it.
+    fn takes(self, shape: &Shape<'_>, name: &str) -> bool {
+        self == Self::Anything
+            || shape.declares(name)
+            || !shape.has_properties()
+            || !shape.is_silent_on_other_keys()
+    }
+
     /// A model also takes `properties` without a `type` for an object.
     fn types_of(self, shape: &Shape<'_>) -> Types {
         match self {
@@ -36,8 +41,6 @@ pub struct Comparison<'a> {
     document: &'a Document,
     left: Silence,
     right: Silence,
-    pairs: Cell<usize>,
-    nodes: Cell<usize>,
 }
 
 impl<'a> Comparison<'a> {
@@ -48,8 +51,6 @@ impl<'a> Comparison<'a> {
             document,
             left,
             right,
-            pairs: Cell::new(0),
-            nodes: Cell::new(0),
         }
     }
 
@@ -64,10 +65,10 @@ impl<'a> Comparison<'a> {
     }
 
     fn any_pair(&self, left: &[Shape<'_>], right: &[Shape<'_>], depth: usize) -> bool {
+        let budget = Budget::current();
         for a in left {
             for b in right {
-                self.pairs.set(self.pairs.get() + 1);
-                let is_spent = self.pairs.get() > MAX_PAIRS || self.nodes.get() > MAX_NODES;
+                let is_spent = budget.spend(1 + a.weight() + b.weight()).is_err();
                 if is_spent || self.pair(a, b, depth) {
                     return true;
                 }
@@ -85,29 +86,23 @@ impl<'a> Comparison<'a> {
         if common != Types::OBJECT {
             return common != Types::NONE;
         }
-        let mut required = a.required().chain(b.required());
-        required.all(|name| self.can_share_field(a, b, name, depth))
+        let required = || a.required().chain(b.required());
+        // This is cheap, and settles most pairs before any field is expanded.
+        let is_taken = |name| self.left.takes(a, name) && self.right.takes(b, name);
+        required().all(is_taken) && required().all(|name| self.can_share_field(a, b, name, depth))
     }
 
     /// Whether both objects take one and the same value under a key.
     fn can_share_field(&self, a: &Shape<'_>, b: &Shape<'_>, name: &str, depth: usize) -> bool {
-        let ours = self.under(a, name, self.left);
-        let theirs = self.under(b, name, self.right);
+        let declared = a.declarations(name);
+        if declared.iter().any(|it| it.is_object()) && declared == b.declarations(name) {
+            return true;
+        }
+        let ours = self.document.field(a, name);
+        let theirs = self.document.field(b, name);
         if ours.is_empty() || theirs.is_empty() {
             return false;
         }
         depth == 0 || self.any_pair(&ours, &theirs, depth - 1)
-    }
-
-    fn under<'s>(&'s self, shape: &Shape<'s>, name: &str, silence: Silence) -> Shapes<'s> {
-        let is_closed = silence == Silence::Nothing
-            && shape.has_properties()
-            && shape.is_silent_on_other_keys();
-        if is_closed && !shape.declares(name) {
-            return Shapes::default();
-        }
-        let shapes = self.document.field(shape, name);
-        self.nodes.set(self.nodes.get() + shapes.node_count());
-        shapes
     }
 }

@@ -48,10 +48,10 @@ pub struct Checker {
 impl Checker {
     /// Reads a schema, or says where it is broken.
     pub fn new(schema: Value) -> Result<Self, String> {
-        if size(&schema, MAX_DEPTH).is_none() {
+        let Some(bytes) = size(&schema, MAX_DEPTH) else {
             return Err(format!("it is nested more than {MAX_DEPTH} levels deep"));
-        }
-        cost::check_nesting(&schema)?;
+        };
+        cost::check(&schema, bytes)?;
         let checker = Self::trusted(schema, Origin::Written);
         if !will_compile(checker.enforced()) {
             checker.for_trees().map_err(String::clone)?;

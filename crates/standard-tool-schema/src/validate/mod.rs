@@ -11,5 +11,6 @@ mod serde_rules;
 
 pub use checker::Checker;
 pub use compile::Origin;
+pub use cost::COPIES_IN_A_VALIDATOR;
 pub use deferral::pattern_compiles;
 pub use explain::{MAX_ISSUES, finish_issues};

@@ -98,7 +98,7 @@ fn references_that_double_at_each_step_are_never_expanded() {
                 .input(&Target::OPENAPI_3_0)
                 .unwrap_err()
                 .to_string()
-                .contains("exceeds")
+                .contains("too large or too deep")
         );
         let tool = with_schema(schema);
         assert_eq!(run(&tool, "1").unwrap_err().kind(), ErrorKind::InvalidInput);
@@ -159,7 +159,7 @@ fn a_conversion_that_would_copy_a_branch_into_itself_is_refused() {
             .input(&Target::DRAFT_07)
             .unwrap_err()
             .to_string()
-            .contains("exceeds")
+            .contains("too large or too deep")
     );
 }
 

@@ -136,8 +136,12 @@ fn geminis_openapi_dialect_is_checked_only_on_request() {
         OPENAPI,
         &["unsupported-keyword", "unsupported-value at city"],
     );
-    let branches = json!([{"type": "string", "minLength": 1}, {"type": "null"}]);
-    assert_eq!(tool["inputSchema"]["properties"]["city"]["anyOf"], branches);
+    let branches =
+        json!([{"description": "Where.", "type": "string", "minLength": 1}, {"type": "null"}]);
+    assert_eq!(
+        tool["inputSchema"]["properties"]["city"],
+        json!({"anyOf": branches})
+    );
 
     for listed in [json!({"enum": [1, 2]}), json!({"enum": ["", "a"]})] {
         fixes(

@@ -14,34 +14,34 @@ use std::{collections::HashSet, ptr};
 
 use serde_json::Value;
 use standard_tool_schema::{
-    Types,
+    Budget, Types,
     shape::{Comparison, Silence},
 };
 
 use crate::{
     FindingKind,
     rewrite::{
+        limits::MAX_DEPTH,
         plan::Plan,
         rewritten::{Change, Rewritten},
         site::path_inside,
     },
 };
 
-/// Pairs of branches to compare for one schema. Past this, the rest are reported unseen.
-const MAX_PAIRS: usize = 200_000;
-const MAX_DEPTH: usize = 200;
-
 pub(in crate::rewrite) const LOOK_ALIKE: &str =
     "two alternatives can look alike once encoded, and such a value is read as only one of them";
 
 pub(super) fn report(rewritten: &mut Rewritten) {
-    let mut search = Search::new(rewritten);
     let mut changes = Vec::new();
-    for (path, union) in unions(rewritten) {
-        if search.is_ambiguous(union) {
-            changes.push(Change::new(&path, FindingKind::Narrowed, LOOK_ALIKE));
+    // The unions that the budget leaves unseen are reported too.
+    _ = Budget::current().try_half(|| {
+        let mut search = Search::new(rewritten);
+        for (path, union) in unions(rewritten) {
+            if search.budget.is_spent() || search.is_ambiguous(union) {
+                changes.push(Change::new(&path, FindingKind::Narrowed, LOOK_ALIKE));
+            }
         }
-    }
+    });
     rewritten.changes.extend(changes);
 }
 
@@ -115,7 +115,7 @@ struct Search<'a> {
     rewritten: &'a Rewritten,
     comparison: Comparison<'a>,
     compared: HashSet<(*const Plan, *const Plan)>,
-    pairs: usize,
+    budget: Budget,
 }
 
 impl<'a> Search<'a> {
@@ -124,7 +124,7 @@ impl<'a> Search<'a> {
             rewritten,
             comparison: Comparison::new(&rewritten.declared, Silence::Nothing, Silence::Nothing),
             compared: HashSet::new(),
-            pairs: 0,
+            budget: Budget::current(),
         }
     }
 
@@ -137,10 +137,11 @@ impl<'a> Search<'a> {
         let (plain, encoded): (Vec<_>, Vec<_>) = leaves
             .into_iter()
             .partition(|leaf| self.is_plain_scalar(*leaf));
-        self.compared.clear();
         for (index, one) in encoded.iter().enumerate() {
             let mut others = encoded[index + 1..].iter().chain(&plain);
             if others.any(|other| self.clash(*one, *other, 0)) {
+                // Until now, each pair that was compared was known not to clash.
+                self.compared.clear();
                 return true;
             }
         }
@@ -177,6 +178,7 @@ impl<'a> Search<'a> {
                 });
             }
         }
+        _ = self.budget.spend(leaves.len() + seen.len());
         leaves
     }
 
@@ -201,8 +203,7 @@ impl<'a> Search<'a> {
         if ptr::eq(a.plan, b.plan) || !self.compared.insert((a.plan, b.plan)) {
             return false;
         }
-        self.pairs += 1;
-        if self.pairs > MAX_PAIRS || depth > MAX_DEPTH {
+        if self.budget.spend(1).is_err() || depth > MAX_DEPTH {
             return true;
         }
         if !self.can_look_alike(a, b) {

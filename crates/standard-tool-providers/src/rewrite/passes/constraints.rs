@@ -48,9 +48,10 @@ pub(super) fn filter(step: &mut Step<'_, '_>) {
 }
 
 fn support_of(step: &Step<'_, '_>, keyword: &str, value: &Value) -> Support {
-    match ((step.rules.keyword)(keyword, value), step.rules.grammar) {
-        (Support::Kept, Some(grammar)) => Support::kept_if((grammar.holds)(&step.node, keyword)),
-        (support, _) => support,
+    if (step.rules.holds)(&step.node, keyword) {
+        (step.rules.keyword)(keyword, value)
+    } else {
+        Support::Refused
     }
 }
 

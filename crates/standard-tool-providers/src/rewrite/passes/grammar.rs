@@ -20,9 +20,9 @@ use crate::rewrite::{rules::Grammar, step::Step};
 const ANY_VALUE: &str = "Any value.";
 
 pub(super) fn respell_pattern(step: &mut Step<'_, '_>) {
-    if let Some(grammar) = step.rules.grammar
+    if let Some(most_rules) = step.rules.pattern_rules
         && let Some(Value::String(pattern)) = step.get("pattern")
-        && let Some(plain) = plain_pattern(pattern, grammar.pattern_rules)
+        && let Some(plain) = plain_pattern(pattern, most_rules)
         && plain != *pattern
     {
         step.set("pattern", plain);

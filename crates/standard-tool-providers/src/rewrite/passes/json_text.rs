@@ -1,4 +1,5 @@
-//! The last resort: a value as JSON text in a string. It is for free-form values, and for cycles.
+//! The last resort: a value as JSON text in a string. It is for free-form values, and for references
+//! that can't be inlined once more.
 //!
 //! ```text
 //! before   {}                                                          {"any": [1]}
@@ -37,10 +38,10 @@ pub(super) fn encode_object(step: &mut Step<'_, '_>) {
     encode(step, note, "a free-form object");
 }
 
-pub(super) fn encode_cycle(step: &mut Step<'_, '_>, name: &str, schema: &Value) {
+pub(super) fn encode_reference(step: &mut Step<'_, '_>, kind: &str, name: &str, schema: &Value) {
     let schema = excerpt(step.document, schema);
     let note = format!("A nested `{name}`, written as JSON text that matches {schema}.");
-    encode(step, &note, &format!("the recursive `{name}`"));
+    encode(step, &note, &format!("the {kind} `{name}`"));
 }
 
 fn encode(step: &mut Step<'_, '_>, note: &str, what: &str) {

@@ -7,18 +7,26 @@
 //!
 //! Needs `references` and `unions` to have run, so that the node holds all that limits its list.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    slice,
+};
 
 use serde_json::{Value, json};
 use standard_tool::Issue;
 use standard_tool_schema::{
-    Types,
+    Node, Types,
     keywords::is_annotation,
+    node,
     ops::{annotations::has_only, equality::is_among},
     value::has_key,
 };
 
-use crate::rewrite::{plan::Inverse, rules::Literals, step::Step};
+use crate::rewrite::{
+    plan::Inverse,
+    rules::{Literals, Rules},
+    step::Step,
+};
 
 const LEFT_OUT: &str = "the constraints beside `enum` are left out, and enforced on the call";
 
@@ -27,6 +35,9 @@ pub(super) fn simplify(step: &mut Step<'_, '_>) {
         return;
     }
     const_as_enum(step);
+    if !takes_lists(step.rules, &step.node) && step.types() != Types::NONE {
+        return restate_list(step);
+    }
     if step.rules.composition {
         return;
     }
@@ -41,12 +52,23 @@ pub(super) fn simplify(step: &mut Step<'_, '_>) {
     {
         drop_encoded_structure(step);
     } else if !can_list_as_strings(step, types) {
-        let values = step.take("enum").unwrap_or_default();
-        step.set("type", types.spell());
-        step.restate("`enum`", format!("One of {values}."));
+        restate_list(step);
     } else {
         list_as_strings(step, types);
     }
+}
+
+/// Whether the provider takes what the node lists under `enum` and `const`.
+pub(super) fn takes_lists(rules: &Rules, node: &Node) -> bool {
+    let only = node::get(node, "const").map_or(&[][..], slice::from_ref);
+    (rules.takes_list)(node::list(node, "enum")) && (rules.takes_list)(only)
+}
+
+fn restate_list(step: &mut Step<'_, '_>) {
+    step.set("type", step.types().spell());
+    let only = step.take("const").map(|only| json!([only]));
+    let values = only.or(step.take("enum")).unwrap_or_default();
+    step.restate("`enum`", format!("One of {values}."));
 }
 
 fn can_list_as_strings(step: &Step<'_, '_>, types: Types) -> bool {

@@ -17,6 +17,7 @@ mod objects;
 mod openapi;
 mod optional;
 mod patterns;
+mod plain_nodes;
 mod references;
 mod root;
 mod special_null;
@@ -27,7 +28,9 @@ mod unions;
 
 use serde_json::Value;
 
-pub(super) use self::{ambiguity::LOOK_ALIKE, escapes::unavoidable, literals::can_list};
+pub(super) use self::{
+    ambiguity::LOOK_ALIKE, escapes::unavoidable, literals::can_list, plain_nodes::annotate_branches,
+};
 use super::{limits::TooLarge, rewritten::Rewritten, rules::Rules, source::Source, step::Step};
 
 /// When a pass runs, and what it is given.
@@ -79,5 +82,6 @@ pub(super) const PASSES: &[Pass] = &[
     Pass::Finish(escapes::add),
     Pass::Finish(ambiguity::report),
     Pass::Name(definitions::name_apart),
+    Pass::Name(plain_nodes::simplify),
     Pass::Spell(openapi::respell),
 ];

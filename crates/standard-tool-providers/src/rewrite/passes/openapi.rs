@@ -10,12 +10,13 @@
 use serde_json::{Value, json};
 use standard_tool_schema::{
     Node, Types,
-    keywords::{self, Holds, applies_to, is_annotation},
+    keywords::{self, Holds},
     node,
     ops::annotations::absorb,
     walk,
 };
 
+use super::plain_nodes::{annotate_branches, split_by_type};
 use crate::rewrite::rules::Rules;
 
 pub(super) fn respell(schema: &mut Value, rules: &Rules) {
@@ -29,10 +30,10 @@ fn respell_node(schema: &mut Value) {
         return;
     };
     null_branches_as_nullable(node);
-    node::remove(node, "additionalProperties");
     if node.contains_key("type") {
         spell_one_type(node);
     }
+    annotate_branches(node);
     for (keyword, value) in node {
         // The counts are 64-bit integers, which its JSON form writes as strings.
         if value.is_number() && keywords::lookup(keyword).holds == Holds::Count {
@@ -79,20 +80,10 @@ fn spell_one_type(node: &mut Node) {
     match types.names().as_slice() {
         [] => _ = node.insert("type".to_owned(), "NULL".into()),
         [name] => _ = node.insert("type".to_owned(), name.to_uppercase().into()),
-        _ => split_by_type(node, types),
+        _ => {
+            let nullable = node::take_each(node, &["nullable"]);
+            split_by_type(node, types);
+            node.extend(nullable);
+        }
     }
-}
-
-fn split_by_type(node: &mut Node, types: Types) {
-    let constraints = node::take_where(node, |keyword| {
-        !is_annotation(keyword) && keyword != "nullable"
-    });
-    let mut branches = Vec::new();
-    for (name, one_type) in types.each() {
-        let mut branch = constraints.clone();
-        branch.retain(|keyword, _| applies_to(keyword, one_type));
-        branch.insert("type".to_owned(), name.into());
-        branches.push(Value::Object(branch));
-    }
-    node.insert("anyOf".to_owned(), branches.into());
 }

@@ -1,4 +1,4 @@
-//! Gives up composition for a schema in which a refused pattern can't simply be taken out.
+//! Gives up composition for a schema in which a refused pattern or list can't simply be taken out.
 //!
 //! ```text
 //! before   {"type": "string", "not": {"pattern": "\\p{L}"}}
@@ -15,6 +15,7 @@
 use serde_json::Value;
 use standard_tool_schema::{Node, node, walk};
 
+use super::literals::takes_lists;
 use crate::rewrite::{rules::Support, source::Source};
 
 pub(super) fn flatten_if_refused(source: &mut Source<'_>) {
@@ -31,10 +32,10 @@ pub(super) fn flatten_if_refused(source: &mut Source<'_>) {
         tests.extend(tests_of(node));
     }
     let within_tests = source.document.reach(tests, |_| true);
-    let mut patterns = within_tests
-        .into_iter()
-        .filter_map(|node| node::get(node, "pattern"));
-    if has_refused_key || patterns.any(is_refused) {
+    let has_refused = |node: &&Node| {
+        node::get(node, "pattern").is_some_and(is_refused) || !takes_lists(&source.rules, node)
+    };
+    if has_refused_key || within_tests.iter().any(has_refused) {
         source.rules.composition = false;
     }
 }

@@ -17,21 +17,26 @@ use standard_tool_schema::{
     node,
     ops::{
         annotations::{has_only, take_constraints},
-        merge::{copies, merge},
+        merge::{self, copies, merge},
     },
+    value::size,
+    walk,
 };
 
 use super::json_text;
 use crate::rewrite::{
     job::{Definition, Unfolding},
-    limits::{MERGE_WEIGHT, TooLarge},
+    limits::{MAX_DEPTH, TooLarge},
     rules::{Literals, Objects, References},
     step::Step,
+    words::LONGEST_EXCERPT,
 };
 
 pub(super) fn resolve(step: &mut Step<'_, '_>) -> Result<(), TooLarge> {
     if must_merge(step) && step.has_any(&["$ref", "allOf"]) {
-        return merge_all(step);
+        merge_all(step)?;
+        merge::finish(&mut step.node);
+        return Ok(());
     }
     if let Some(Value::String(reference)) = step.get("$ref").cloned() {
         keep(step, reference);
@@ -106,8 +111,15 @@ fn merge_members(step: &mut Step<'_, '_>, pending: &mut Pending) -> Result<(), T
         let mut member = node::into_node(member);
         pending.take_from(&mut member);
         for (schema, count) in copies(&step.node, &member) {
-            step.job.grow(schema, count.saturating_mul(MERGE_WEIGHT))?;
+            step.job.grow(schema, count)?;
         }
+        let described = step
+            .get("description")
+            .and_then(Value::as_str)
+            .filter(|_| member.contains_key("description"));
+        step.job
+            .budget
+            .spend_on_text(described.map_or(0, str::len) / 8)?;
         let merged = merge(&mut step.node, member);
         step.is_impossible |= merged.is_impossible;
         if merged.kept_forbidden_property {
@@ -119,14 +131,17 @@ fn merge_members(step: &mut Step<'_, '_>, pending: &mut Pending) -> Result<(), T
 
 /// A copy of a reference's target.
 fn inline(step: &mut Step<'_, '_>, reference: &str) -> Result<Value, TooLarge> {
-    let target = target_of(step, reference);
-    step.job.grow(&target, 1)?;
+    step.job.grow(
+        step.document.resolve(reference).unwrap_or(&node::ANYTHING),
+        1,
+    )?;
     step.rewritten(format!("`{}` is inlined", name(reference)));
+    step.job.inlined.insert(reference.to_owned());
     if step.job.cycles.contains(reference) {
         step.site.inlined.push(reference.into());
         step.site.inlined_here += 1;
     }
-    Ok(target)
+    Ok(target_of(step, reference))
 }
 
 fn target_of(step: &Step<'_, '_>, reference: &str) -> Value {
@@ -181,12 +196,20 @@ fn depends_on_rivals(step: &Step<'_, '_>, reference: &str) -> bool {
     target.is_some_and(|target| step.document.shapes(target).iter().any(may_change_type))
 }
 
-/// Whether inlining this would go round a cycle once more than is allowed.
+/// Whether inlining this would copy it once more than is allowed.
 fn is_repeat(step: &Step<'_, '_>, reference: &str) -> bool {
+    // One that refers to no other, and takes no more room than its excerpt would, can't multiply.
+    let is_small = |target: &Value| {
+        size(target, MAX_DEPTH).is_some_and(|bytes| bytes <= LONGEST_EXCERPT)
+            && walk::references(target).is_empty()
+    };
+    if step.job.unfolding == Unfolding::FirstUse && step.job.inlined.contains(reference) {
+        return !step.document.resolve(reference).is_some_and(is_small);
+    }
     let (inlined_around, _) = step.site.inlined_around_and_here();
     inlined_around.iter().any(|outer| match step.job.unfolding {
         _ if **outer == *reference => true,
-        Unfolding::FirstTurn => step.job.cycles.join(reference, outer),
+        Unfolding::FirstTurn | Unfolding::FirstUse => step.job.cycles.join(reference, outer),
         Unfolding::EachTypeOnce => false,
     })
 }
@@ -221,18 +244,17 @@ fn define(step: &mut Step<'_, '_>, key: String, reference: &str, schema: Value) 
 fn cut(step: &mut Step<'_, '_>, written: Node, reference: &str, is_alone: bool) {
     step.node = written;
     let constraints = Value::Object(take_constraints(&mut step.node));
-    if !matches!(
-        step.rules.references,
-        References::Any
-            | References::Escapable
-            | References::ThroughOptional
-            | References::SharedByRequest
-    ) {
+    if !step.rules.references.can_share() {
         let schema = match step.document.resolve(reference) {
             Some(target) if is_alone => target,
             _ => &constraints,
         };
-        json_text::encode_cycle(step, name(reference), schema);
+        let kind = if step.job.cycles.contains(reference) {
+            "recursive"
+        } else {
+            "repeated"
+        };
+        json_text::encode_reference(step, kind, name(reference), schema);
         return;
     }
     let merged = share(step, name(reference), constraints);

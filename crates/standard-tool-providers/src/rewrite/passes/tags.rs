@@ -19,8 +19,11 @@ use std::{
 
 use serde_json::Value;
 use standard_tool_schema::{
-    Document, Node, Shape, Shapes, Types, keywords, node,
-    ops::equality::{ValueSet, equal},
+    Budget, Document, Node, Shape, Shapes, Types, keywords, node,
+    ops::{
+        annotations::has_only,
+        equality::{ValueSet, equal},
+    },
     shape::{Comparison, Silence},
     walk,
 };
@@ -31,12 +34,6 @@ use crate::{
         limits::MAX_DEPTH, positions::Positions, rewritten::Change, rules::Optional, source::Source,
     },
 };
-
-/// Pairs of alternatives to compare for one schema. Past this, the rest are reported unseen.
-const MAX_PAIRS: usize = 100_000;
-/// The same, in the nodes that those are made of. Recursive unions multiply at each level, so that
-/// a single pair can lead to thousands.
-const MAX_NODES: usize = 5_000_000;
 
 /// The names to require, by the node that declares them.
 type Tags = HashMap<*const Node, Vec<String>>;
@@ -102,7 +99,7 @@ struct Search<'d> {
     /// Whether a model can make one and the same value for both.
     alike: Comparison<'d>,
     compared: HashSet<[Vec<*const Node>; 2]>,
-    nodes_read: usize,
+    budget: Budget,
     tags: Tags,
 }
 
@@ -113,7 +110,7 @@ impl<'d> Search<'d> {
             passes_for: Comparison::new(document, Silence::Nothing, Silence::Anything),
             alike: Comparison::new(document, Silence::Nothing, Silence::Nothing),
             compared: HashSet::new(),
-            nodes_read: 0,
+            budget: Budget::current(),
             tags: Tags::new(),
         }
     }
@@ -141,15 +138,24 @@ impl<'d> Search<'d> {
 
     fn each_pair(&mut self, ones: &[&Shape<'d>], others: &[&Shape<'d>], depth: usize) -> Need {
         let mut need = Need::Nothing;
+        // One definition is the same alternative by whichever references it is reached.
+        let identity = |shape: &&Shape<'d>| {
+            let says_more = |part: &Node| !has_only(part, &["$ref", "allOf", "anyOf", "oneOf"]);
+            shape.keeping(says_more).identity()
+        };
+        let theirs: Vec<_> = others.iter().map(identity).collect();
         for one in ones {
-            for other in others {
-                let is_spent = self.compared.len() > MAX_PAIRS || self.nodes_read > MAX_NODES;
-                if is_spent || depth > MAX_DEPTH {
+            let ours = identity(one);
+            for (other, theirs) in others.iter().zip(&theirs) {
+                if self
+                    .budget
+                    .spend(1 + (ours.len() + theirs.len()) / 4)
+                    .is_err()
+                    || depth > MAX_DEPTH
+                {
                     return need.max(Need::Nulls);
                 }
-                let pair = [one.identity(), other.identity()];
-                self.nodes_read += pair[0].len() + pair[1].len();
-                if pair[0] != pair[1] && self.compared.insert(pair) {
+                if ours != *theirs && self.compared.insert([ours.clone(), theirs.clone()]) {
                     need = need.max(self.pair(one, other, depth));
                 }
             }
@@ -177,7 +183,6 @@ impl<'d> Search<'d> {
         }
         if need != Need::Tag {
             for (ours, theirs) in self.parts(one, other) {
-                self.nodes_read += ours.node_count() + theirs.node_count();
                 need =
                     need.max(self.each_pair(&structured(&ours), &structured(&theirs), depth + 1));
             }
@@ -233,7 +238,13 @@ impl<'d> Search<'d> {
         let common = one.intended_types() & other.intended_types();
         let mut parts = Vec::new();
         if common.overlaps(Types::OBJECT) {
-            for name in one.property_names() {
+            // What the other doesn't describe can't be read as its own.
+            let is_open = !other.is_silent_on_other_keys();
+            for name in one
+                .property_names()
+                .into_iter()
+                .filter(|name| is_open || other.declares(name))
+            {
                 parts.push((document.field(one, name), document.field(other, name)));
             }
             parts.push((document.other_fields(one), document.other_fields(other)));

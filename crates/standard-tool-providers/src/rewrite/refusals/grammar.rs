@@ -49,7 +49,7 @@ pub(super) fn check(review: &mut Review<'_>) {
 }
 
 fn check_keywords(review: &mut Review<'_>, index: usize) {
-    let (Some(node), Some(grammar)) = (review.node(index), review.rules.grammar) else {
+    let (Some(node), Some(most_rules)) = (review.node(index), review.rules.pattern_rules) else {
         return;
     };
     if node::property(node, "$ref").is_some() {
@@ -63,7 +63,7 @@ fn check_keywords(review: &mut Review<'_>, index: usize) {
             continue;
         }
         let pattern = value.as_str().filter(|_| keyword == "pattern");
-        match pattern.and_then(|pattern| plain_pattern(pattern, grammar.pattern_rules)) {
+        match pattern.and_then(|pattern| plain_pattern(pattern, most_rules)) {
             Some(plain) => {
                 let fix = fix::set(&review.written.pointer_to(index, keyword), plain);
                 let message = "no grammar can be made of the pattern as it is spelt";

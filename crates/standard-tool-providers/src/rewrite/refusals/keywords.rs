@@ -43,7 +43,7 @@ fn is_refused(rules: &Rules, index: usize, node: &Node, keyword: &str) -> bool {
         "const" => rules.constants || rules.composition,
         "prefixItems" => rules.tuples,
         "$defs" | "definitions" => rules.references != References::None,
-        "$schema" | "$id" if index == 0 => !rules.openapi,
+        "$schema" | "$id" if index == 0 => rules.objects != Objects::Declared,
         _ => node::get(node, keyword)
             .is_none_or(|value| (rules.keyword)(keyword, value) != Support::Refused),
     };
@@ -52,7 +52,11 @@ fn is_refused(rules: &Rules, index: usize, node: &Node, keyword: &str) -> bool {
 
 pub(super) fn report(review: &mut Review<'_>, index: usize, keyword: &str, value: &Value) {
     if keyword == "anyOf" {
-        let message = "`anyOf` can't stand beside a type or an object's keywords";
+        let message = if review.rules.annotated_unions {
+            "`anyOf` can't stand beside a type or an object's keywords"
+        } else {
+            "`anyOf` can't stand beside any other keyword"
+        };
         let pointer = review.written.pointer_to(index, keyword);
         let fix = format!("move the keywords beside `{pointer}` into each of its branches");
         return review.report(index, UNSUPPORTED_KEYWORD, message, fix);
@@ -75,9 +79,13 @@ fn check_literals(review: &mut Review<'_>, index: usize, keyword: &str, value: &
         only => std::slice::from_ref(only),
     };
     let rules = review.rules;
-    // The rewriter spells null there as `nullable`.
-    let is_refused =
-        |value: &Value| !can_list(rules.literals, value) || (rules.openapi && value.is_null());
+    let is_refused = |value: &Value| {
+        let refuses_null = rules.objects == Objects::Declared
+            || (!rules.as_written.loose_enums && listed.iter().any(Value::is_number));
+        !can_list(rules.literals, value)
+            || !(rules.takes_list)(std::slice::from_ref(value))
+            || (value.is_null() && refuses_null)
+    };
     let Some(first) = listed.iter().find(|value| is_refused(value)) else {
         return;
     };

@@ -19,6 +19,7 @@ use super::{
     },
 };
 use crate::rewrite::{
+    passes::annotate_branches,
     rules::{Objects, Optional},
     site::path_inside,
 };
@@ -45,10 +46,22 @@ pub(super) fn check(review: &mut Review<'_>, index: usize) {
     let Some(node) = place.node() else {
         return;
     };
+    if !review.rules.as_written.loose_enums
+        && node.contains_key("enum")
+        && !node.contains_key("type")
+    {
+        let fix = fix::set(
+            &review.written.pointer_to(index, "type"),
+            Types::declared(node).spell(),
+        );
+        review.report(index, UNTYPED, "the `enum` has no `type`", fix);
+    }
     if review.rules.arrays_need_items && names(node, "array") && !node.contains_key("items") {
         give_items(review, index, node);
     }
-    if review.rules.openapi && node::get(node, "type").is_some_and(Value::is_array) {
+    if review.rules.objects == Objects::Declared
+        && node::get(node, "type").is_some_and(Value::is_array)
+    {
         split_types(review, index, node);
     }
     let is_object = names(node, "object") || node.contains_key("properties");
@@ -94,6 +107,7 @@ fn split_types(review: &mut Review<'_>, index: usize, node: &Node) {
             branches.push(branch);
         }
         split.insert("anyOf".to_owned(), branches.into());
+        annotate_branches(&mut split);
         fix::between(&pointer, node, &split)
     };
     review.report(index, UNSUPPORTED_VALUE, "`type` can't be a list", fix);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{response::parse_event, stream::fault::Fault};
+use crate::{reply::parse_event, stream::fault::Fault};
 
 pub(in crate::stream) enum Event<'a> {
     Json(&'a Value),

@@ -101,7 +101,7 @@ impl Sse {
 }
 
 fn read(message: &MessageEvent, sink: Sink<'_>) -> Result<(), Fault> {
-    let parsed = crate::response::parse_event(&message.data);
+    let parsed = crate::reply::parse_event(&message.data);
     match (&*message.event, parsed) {
         ("error", Ok(data)) => Err(Fault::reported(data.get("error").unwrap_or(&data))),
         ("error", Err(_)) => Err(Fault::Reported(message.data.clone())),

@@ -9,6 +9,7 @@ use crate::stream::{
     arguments::as_text,
     merge::{Object, fields, is_blank, object_in, overlay, overlay_fields, slot, text},
     nesting::Nesting,
+    versions::{is_placeholder, settle},
 };
 
 /// An entry of a delta's `tool_calls`. What is absent, null or blank is empty here.
@@ -54,10 +55,17 @@ pub(super) enum Stage {
 pub(super) struct Call {
     pub(super) id: String,
     pub(super) name: String,
+    pub(super) last_name_piece: String,
     pub(super) arguments: String,
+    /// Once a piece was taken for a snapshot: all the pieces in a row, in case it was none.
+    as_deltas: Option<String>,
+    /// The position of a call that this one may be another version of.
+    pub(super) follows: Option<usize>,
     pub(super) stage: Stage,
     /// Its index among the deltas.
     pub(super) announced: Option<usize>,
+    /// How much of its arguments the deltas have had.
+    pub(super) shown: usize,
     /// Its pieces have had several ids, so a new one is no sign of a new call.
     pub(super) changes_id: bool,
     /// An id and name that came when it was whole, idly or as the head of a second call.
@@ -66,7 +74,7 @@ pub(super) struct Call {
     pub(super) may_repeat: bool,
     /// The position of the call that this one only repeats.
     pub(super) repeats: Option<usize>,
-    /// The text after its whole arguments, which should only repeat them.
+    /// The text after its whole arguments, which should only be another version of them.
     tail: String,
     /// Its other fields, such as a signature.
     rest: Object,
@@ -85,14 +93,31 @@ impl Call {
         }
         self.add_rest(piece.entry);
 
+        if self.is_placeholder() && piece.opens_object() && !is_placeholder(&piece.arguments) {
+            self.start_over(String::new());
+        }
+        let mut added = piece.arguments.as_str();
+        if let Some(more) = self.beyond_snapshot(piece) {
+            let so_far = self.as_deltas.get_or_insert_with(|| self.arguments.clone());
+            so_far.push_str(added);
+            added = more;
+        } else if piece.has_arguments()
+            && (self.stage != Stage::Whole || !piece.opens_object())
+            && let Some(text) = self.as_deltas.take()
+        {
+            self.start_over(text);
+        } else if let Some(so_far) = &mut self.as_deltas {
+            so_far.push_str(added);
+        }
         if self.stage == Stage::Whole {
             if !piece.name.is_empty() {
                 self.second_head = Some((piece.id.to_owned(), piece.name.to_owned()));
             }
-            self.tail.push_str(&piece.arguments);
+            if !self.tail.is_empty() || !is_placeholder(added) {
+                self.tail.push_str(added);
+            }
             return "";
         }
-        let mut added = piece.arguments.as_str();
         if let Some(end) = self.nesting.find_end(added.as_bytes()) {
             self.stage = Stage::Whole;
             self.tail.push_str(&added[end..]);
@@ -102,6 +127,32 @@ impl Call {
         }
         self.arguments.push_str(added);
         added
+    }
+
+    /// What a piece has beyond the unfinished arguments, if it begins with all of them.
+    pub(super) fn beyond_snapshot<'a>(&self, piece: &'a Piece<'_>) -> Option<&'a str> {
+        piece
+            .arguments
+            .strip_prefix(&self.arguments)
+            .filter(|_| self.stage == Stage::Open)
+    }
+
+    /// Whether its arguments are an empty object, which some servers send before the real ones.
+    pub(super) fn is_placeholder(&self) -> bool {
+        self.stage == Stage::Whole
+            && self.arguments.len() < 16
+            && self.tail.is_empty()
+            && is_placeholder(&self.arguments)
+    }
+
+    fn start_over(&mut self, text: String) {
+        self.nesting = Nesting::default();
+        self.stage = match self.nesting.find_end(text.as_bytes()) {
+            Some(_) => Stage::Whole,
+            None => Stage::Open,
+        };
+        (self.arguments, self.as_deltas, self.second_head) = (text, None, None);
+        self.tail.clear();
     }
 
     fn add_rest(&mut self, entry: &Value) {
@@ -139,9 +190,11 @@ impl Call {
 
     /// `seed` sets the call apart from others, in case it needs an id.
     pub(super) fn finish(mut self, seed: impl Hash) -> Value {
-        // Anything else stays in the text, which is then no JSON and can't run.
-        if !self.tail_only_repeats() {
+        if !self.tail.trim().is_empty() || !self.arguments.trim_start().starts_with('{') {
             self.arguments.push_str(&self.tail);
+            if let Some(settled) = settle(&self.arguments) {
+                self.arguments = settled.to_owned();
+            }
         }
         let is_custom = self.is_custom();
         if self.id.is_empty() {
@@ -159,22 +212,6 @@ impl Call {
             function.insert("arguments".to_owned(), self.arguments.into());
         }
         entry.into()
-    }
-
-    /// A last chunk may have the arguments again, as they were or encoded twice.
-    fn tail_only_repeats(&self) -> bool {
-        if self.tail.trim().is_empty() {
-            return true;
-        }
-        let Ok(own) = serde_json::from_str::<Value>(&self.arguments) else {
-            return false;
-        };
-        let mut values = serde_json::Deserializer::from_str(&self.tail).into_iter();
-        values.all(|value| match value {
-            Ok(Value::String(inner)) => serde_json::from_str(&inner).is_ok_and(|v: Value| v == own),
-            Ok(value) => value == own,
-            Err(_) => false,
-        })
     }
 }
 

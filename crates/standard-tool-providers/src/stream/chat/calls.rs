@@ -15,8 +15,18 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
-use super::call::{Call, Piece, Stage};
-use crate::stream::{delta::Progress, fault::Fault};
+use super::{
+    call::{Call, Piece, Stage},
+    name,
+};
+use crate::{
+    Bound,
+    stream::{
+        delta::Progress,
+        fault::Fault,
+        versions::{extends, is_placeholder},
+    },
+};
 
 #[derive(Default)]
 pub(super) struct Calls {
@@ -33,9 +43,12 @@ pub(super) struct Calls {
     originals: HashMap<(String, String, Value), usize>,
     /// A call has got arguments after a later one began.
     take_turns: bool,
+    /// The positions of the calls of which something is not shown yet.
+    held_back: BTreeSet<usize>,
 }
 
 /// The call that a piece seems to belong to.
+#[derive(Clone, Copy)]
 struct Match {
     position: usize,
     /// The piece has that call's id, under an index that the call never had.
@@ -46,24 +59,40 @@ impl Calls {
     pub(super) fn add(
         &mut self,
         entry: &Value,
+        tools: &Bound,
         progress: Option<&mut Progress>,
     ) -> Result<(), Fault> {
-        let piece = Piece::new(entry);
-        let position = match self.find(&piece)? {
+        let mut piece = Piece::new(entry);
+        let found = self.find(&piece)?;
+        if let Some(Match {
+            position,
+            has_moved: false,
+        }) = found
+        {
+            let call = &mut self.calls[position];
+            if let Some(name) = name::joined(call, &piece, tools)? {
+                (call.name, call.last_name_piece) = (name, piece.name.to_owned());
+            }
+            if piece.name == call.last_name_piece {
+                piece.name = "";
+            }
+        }
+        let position = match found {
             Some(found) if !self.begins_another(&piece, &found) => found.position,
             found => self.begin(&piece, found),
         };
         self.label(&piece, position);
         self.take_turns |= piece.has_arguments() && position + 1 < self.calls.len();
-
-        let was_whole = self.calls[position].stage == Stage::Whole;
-        let added = self.calls[position].add(&piece);
-        if !was_whole && self.calls[position].stage == Stage::Whole {
-            self.unfinished.remove(&position);
-            self.note_whole(position);
+        let call = &mut self.calls[position];
+        let was_final = call.stage == Stage::Whole && !call.is_placeholder();
+        let added = call.add(&piece);
+        if call.stage != Stage::Whole {
+            self.unfinished.insert(position);
+        } else if self.unfinished.remove(&position) || !was_final {
+            self.note_whole(position)?;
         }
         if let Some(progress) = progress {
-            self.show(position, added, progress);
+            self.show(position, added, tools, progress);
         }
         Ok(())
     }
@@ -112,7 +141,13 @@ impl Calls {
     fn begins_another(&self, piece: &Piece<'_>, found: &Match) -> bool {
         let call = &self.calls[found.position];
         if piece.name.is_empty() {
-            return call.second_head.is_some() && piece.opens_object();
+            let is_same_head = call
+                .second_head
+                .as_ref()
+                .is_some_and(|(id, _)| !id.is_empty() && *id == call.id);
+            return call.second_head.is_some()
+                && piece.opens_object()
+                && !(is_same_head && call.is_placeholder());
         }
         if call.name.is_empty() {
             return call.is_custom();
@@ -127,7 +162,12 @@ impl Calls {
             !piece.id.is_empty() && !call.id.is_empty() && piece.id != call.id && !call.changes_id;
         match call.stage {
             Stage::Open => has_new_id && (piece.opens_object() || !piece.has_arguments()),
-            Stage::Whole if piece.opens_object() => true,
+            // Under one id, a placeholder and the real arguments are one call, in either order.
+            Stage::Whole if piece.opens_object() => {
+                has_new_id
+                    || call.id.is_empty()
+                    || !(call.is_placeholder() || is_placeholder(&piece.arguments))
+            }
             // Arguments after a bare head are its own, or it would run as a call without any.
             Stage::Blank | Stage::Whole => has_new_id && !piece.has_arguments(),
         }
@@ -136,11 +176,14 @@ impl Calls {
     fn begin(&mut self, piece: &Piece<'_>, found: Option<Match>) -> usize {
         let mut call = Call::default();
         // The head of this call may have come when it still looked like more of the one before.
+        let before = found.map(|found| found.position);
         let head = found.and_then(|found| self.calls[found.position].second_head.take());
         (call.id, call.name) = match head {
             Some(head) if piece.name.is_empty() => head,
             _ => (piece.id.to_owned(), piece.name.to_owned()),
         };
+        call.follows = before
+            .filter(|at| (&self.calls[*at].id, &self.calls[*at].name) == (&call.id, &call.name));
         let position = self.calls.len();
         if !call.id.is_empty() {
             let head = (call.id.clone(), call.name.clone());
@@ -172,27 +215,74 @@ impl Calls {
     }
 
     /// Without an id, the same call twice is two calls: a model may well roll two dice.
-    fn note_whole(&mut self, position: usize) {
-        let call = &mut self.calls[position];
-        if !call.id.is_empty()
-            && let Ok(arguments) = serde_json::from_str(&call.arguments)
+    fn note_whole(&mut self, position: usize) -> Result<(), Fault> {
+        let read = |call: &Call| serde_json::from_str::<Value>(&call.arguments).ok();
+        let call = &self.calls[position];
+        let is_comparable = !call.id.is_empty() || call.follows.is_some();
+        let Some(arguments) = is_comparable.then(|| read(call)).flatten() else {
+            return Ok(());
+        };
+        // Nothing says whether these are two calls, or a placeholder or a snapshot beside the real one.
+        if let Some(earlier) = call.follows.and_then(|at| read(&self.calls[at]))
+            && earlier != arguments
+            && (call.is_placeholder() || extends(&arguments, &earlier))
         {
+            return Err(Fault::two_readings());
+        }
+        let call = &mut self.calls[position];
+        if !call.id.is_empty() {
             let key = (call.id.clone(), call.name.clone(), arguments);
             let original = *self.originals.entry(key).or_insert(position);
             call.repeats = (original != position).then_some(original);
         }
+        Ok(())
     }
 
-    /// A call is announced once it has a name, and is known to be no repeat.
-    fn show(&mut self, position: usize, added: &str, progress: &mut Progress) {
+    /// A call is announced once it has all its name, and is known to be no repeat. A placeholder is held back.
+    fn show(&mut self, position: usize, added: &str, tools: &Bound, progress: &mut Progress) {
         let call = &mut self.calls[position];
         let is_in_doubt = call.may_repeat && call.stage != Stage::Whole;
-        if call.announced.is_some() {
-            progress.arguments(call.announced, added);
-        } else if !call.name.is_empty() && !is_in_doubt && call.repeats.is_none() {
-            call.announced = Some(progress.call(&call.id, &call.name));
-            progress.arguments(call.announced, &call.arguments);
+        if call.is_placeholder() && call.shown == 0 {
+            self.held_back.insert(position);
         }
+        if call.announced.is_none() {
+            if call.name.is_empty() || is_in_doubt || call.repeats.is_some() {
+                return;
+            }
+            if name::may_grow(call, tools) {
+                self.held_back.insert(position);
+                return;
+            }
+            call.announced = Some(progress.call(&call.id, &call.name));
+        }
+        if !call.is_placeholder() || call.shown > 0 {
+            let unseen = if call.shown == 0 {
+                &call.arguments
+            } else {
+                added
+            };
+            progress.arguments(call.announced, unseen);
+            call.shown += unseen.trim().len();
+        }
+    }
+
+    /// At the end of the turn, a name is whole and a placeholder is all that there is.
+    pub(super) fn show_held_back(&mut self, progress: &mut Progress) {
+        for position in std::mem::take(&mut self.held_back) {
+            let call = &mut self.calls[position];
+            if call.shown == 0 && call.repeats.is_none() && !call.name.is_empty() {
+                let index = call
+                    .announced
+                    .unwrap_or_else(|| progress.call(&call.id, &call.name));
+                call.announced = Some(index);
+                progress.arguments(call.announced, &call.arguments);
+                call.shown = call.arguments.len();
+            }
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.calls.is_empty()
     }
 
     pub(super) fn are_whole(&self) -> bool {

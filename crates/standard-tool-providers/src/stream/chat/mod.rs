@@ -6,6 +6,7 @@
 mod call;
 mod calls;
 mod message;
+mod name;
 
 use std::collections::BTreeMap;
 
@@ -19,6 +20,8 @@ use super::{
     merge::{Object, accumulate, fields, is_blank, items, overlay, overlay_fields, slot, text},
     reason::gravity,
 };
+
+use crate::Bound;
 
 /// The choices, and the fields that only hide the length of a chunk.
 const NOT_COPIED: [&str; 3] = ["choices", "obfuscation", "p"];
@@ -57,11 +60,12 @@ impl Assembler for Chat {
             }
             let index = piece["index"].as_u64().unwrap_or(0);
             // The calls that run are the first choice's, so only that one is shown.
+            let tools = progress.bound().clone();
             let progress = (index == 0).then_some(&mut *progress);
             self.choices
                 .entry(index)
                 .or_default()
-                .add(piece, progress)?;
+                .add(piece, &tools, progress)?;
         }
         Ok(())
     }
@@ -93,7 +97,12 @@ impl Assembler for Chat {
 }
 
 impl Choice {
-    fn add(&mut self, piece: &Value, mut progress: Option<&mut Progress>) -> Result<(), Fault> {
+    fn add(
+        &mut self,
+        piece: &Value,
+        tools: &Bound,
+        mut progress: Option<&mut Progress>,
+    ) -> Result<(), Fault> {
         if !is_blank(&piece["error"]) {
             return Err(Fault::reported(&piece["error"]));
         }
@@ -107,12 +116,20 @@ impl Choice {
         if let Some(progress) = progress.as_deref_mut() {
             message::show(delta, progress);
         }
-        for call in items(&delta["tool_calls"]) {
+        // A last chunk may hold the whole message, with calls that no delta had.
+        let calls = match items(&delta["tool_calls"]) {
+            [] if self.calls.is_empty() => items(&piece["message"]["tool_calls"]),
+            calls => calls,
+        };
+        for call in calls {
             // What ended the turn before more of a call did not end it after all.
             self.is_finished &= fields(&call["function"]).all(|(_, value)| is_blank(value));
-            self.calls.add(call, progress.as_deref_mut())?;
+            self.calls.add(call, tools, progress.as_deref_mut())?;
         }
         self.add_fields(piece);
+        if let Some(progress) = progress.filter(|_| self.is_finished) {
+            self.calls.show_held_back(progress);
+        }
         Ok(())
     }
 

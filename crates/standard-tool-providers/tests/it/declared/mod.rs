@@ -24,7 +24,7 @@ use self::{
 use crate::{Case, case, output::schema_in, provider, saying};
 
 /// One for each table of rules that rewrites differently.
-const TARGETS: [&str; 9] = [
+const TARGETS: [&str; 13] = [
     "openai-responses",
     "openai-responses:strict",
     "anthropic",
@@ -34,6 +34,10 @@ const TARGETS: [&str; 9] = [
     "ollama",
     "llama-cpp",
     "llama-cpp:strict",
+    "vllm",
+    "moonshot",
+    "xai",
+    "portable",
 ];
 
 #[derive(Debug, Default)]

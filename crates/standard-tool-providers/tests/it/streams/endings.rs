@@ -147,7 +147,7 @@ fn arguments_that_are_cut_or_invalid_never_run() {
             r#"{"s":"a"#,
             r#"{"s":"a""#,
             r#"{"s":"a"}}"#,
-            r#"{}{"s":"a"}"#,
+            r#"{"s":"b"}{"s":"a"}"#,
             "[",
             "nul",
         ] {

@@ -7,6 +7,7 @@ mod formats;
 mod frames;
 mod quirks;
 mod turns;
+mod versions;
 mod vertex;
 
 use serde_json::{Value, json};

@@ -14,7 +14,7 @@ const A_END: &str = r#""a"}"#;
 const B_END: &str = r#""b"}"#;
 
 /// Each piece is `[index, id, name, arguments]`, where null leaves the field out.
-fn events(pieces: &Value) -> Vec<Value> {
+pub(super) fn events(pieces: &Value) -> Vec<Value> {
     let mut events = Vec::new();
     for piece in pieces.as_array().unwrap() {
         let present = |keys: [&str; 2], from: usize| -> Value {

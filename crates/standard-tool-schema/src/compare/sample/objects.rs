@@ -123,7 +123,7 @@ impl<'a> Sampler<'a> {
             let mut fields = node::into_node(object.clone());
             self.add(case, &mut fields, name);
             let larger = fields.into();
-            if self.version.budget.spend_on(&larger).is_err() {
+            if self.version.budget.spend_on(&larger, 1).is_err() {
                 break;
             }
             if self.fits(case, &larger) {

@@ -118,7 +118,7 @@ impl<'a> Sampler<'a> {
     ) -> bool {
         let types = case.types & wish.types;
         let take = &mut |value: Value| {
-            self.version.budget.spend_on(&value).is_err()
+            self.version.budget.spend_on(&value, 1).is_err()
                 || (types.allows(&value) && self.fits(case, &value) && take(value))
         };
         if let Some(mut literals) = case.literals() {
@@ -170,7 +170,7 @@ impl<'a> Sampler<'a> {
     pub(super) fn plainest(&self, place: &[&'a Value]) -> Option<Value> {
         let identity = self.version.identity(place);
         if let Some(known) = self.plainest.borrow().get(&identity) {
-            self.version.budget.spend_on(known).ok()?;
+            self.version.budget.spend_on(known, 1).ok()?;
             return Some(known.clone());
         }
         let value = self.several(place, &[], 1).pop()?;

@@ -9,15 +9,13 @@ use serde_json::Value;
 
 use super::plan::tag_key;
 use crate::{
+    Shape,
     document::Document,
+    keywords::UNIONS,
     node::{self, Node},
     types::Types,
     walk,
 };
-
-/// Past this, a schema within schemas for the same value is taken to describe nothing.
-const MAX_DEPTH: usize = 64;
-const UNIONS: [&str; 2] = ["anyOf", "oneOf"];
 
 /// A schema that applies at a place.
 #[derive(Clone, Copy)]
@@ -51,12 +49,19 @@ pub(super) enum Kind {
     Array,
 }
 
+impl Kind {
+    fn types(self) -> Types {
+        match self {
+            Self::Object => Types::OBJECT,
+            Self::Array => Types::ARRAY,
+        }
+    }
+}
+
 pub(super) struct Gatherer<'a> {
     document: &'a Document,
     types: HashMap<*const Value, Types>,
     described: HashMap<(*const Value, Kind), bool>,
-    /// The work that has been done.
-    pub(super) steps: usize,
 }
 
 impl<'a> Gatherer<'a> {
@@ -65,23 +70,19 @@ impl<'a> Gatherer<'a> {
             document,
             types: HashMap::new(),
             described: HashMap::new(),
-            steps: 0,
         }
     }
 
     pub(super) fn allows(&mut self, schema: &Value, kind: Kind) -> bool {
         let known = self.types.entry(ptr::from_ref(schema));
         let types = known.or_insert_with(|| self.document.types(schema));
-        types.overlaps(match kind {
-            Kind::Object => Types::OBJECT,
-            Kind::Array => Types::ARRAY,
-        })
+        types.overlaps(kind.types())
     }
 
     /// The branches of a union that a value of this kind may take.
     fn branches(&mut self, union: &'a Value, kind: Kind) -> Vec<&'a Value> {
         let mut branches: Vec<&Value> = walk::held_by("anyOf", union).collect();
-        self.steps += branches.len();
+
         branches.retain(|branch| self.allows(branch, kind));
         branches
     }
@@ -93,47 +94,28 @@ impl<'a> Gatherer<'a> {
         kind: Kind,
         decided: Option<&Value>,
     ) -> Vec<Part<'a>> {
-        let mut parts = Vec::new();
-        let mut seen = HashSet::new();
-        let mut pending: Vec<Site<'a>> = sites.iter().rev().copied().collect();
-        while let Some(Site { schema, is_certain }) = pending.pop() {
-            self.steps += 1;
-            let Value::Object(node) = schema else {
-                continue;
-            };
-            if !seen.insert((ptr::from_ref(node), is_certain)) {
-                continue;
-            }
-            parts.push(Part { node, is_certain });
-            let mut inner = Vec::new();
-            let mut add = |schema, is_sure: bool| {
-                let is_certain = is_certain && is_sure;
-                inner.push(Site { schema, is_certain });
-            };
-            if let Some(target) = self.document.target(schema) {
-                add(target, true);
-            }
-            for (keyword, value) in node {
-                let (held, is_sure) = match keyword.as_str() {
-                    _ if decided.is_some_and(|union| ptr::eq(union, value)) => continue,
-                    "anyOf" | "oneOf" => {
-                        let branches = self.branches(value, kind);
-                        let is_the_only = branches.len() == 1;
-                        (branches, is_the_only)
-                    }
-                    "allOf" => (walk::held_by(keyword, value).collect(), true),
-                    "if" | "then" | "else" | "dependentSchemas" => {
-                        (walk::held_by(keyword, value).collect(), false)
-                    }
-                    _ => continue,
-                };
-                for schema in held {
-                    add(schema, is_sure);
+        let document = self.document;
+        let mut reach = |only_certain: bool| {
+            let starts = sites.iter().filter(|site| site.is_certain || !only_certain);
+            let starts = starts.map(|site| site.schema).collect();
+            document.reach_by(starts, |keyword, value| match keyword {
+                _ if decided.is_some_and(|union| ptr::eq(union, value)) => None,
+                "anyOf" | "oneOf" => {
+                    Some(self.branches(value, kind)).filter(|all| all.len() == 1 || !only_certain)
                 }
-            }
-            pending.extend(inner.into_iter().rev());
-        }
-        parts
+                "if" | "then" | "else" | "dependentSchemas" if only_certain => None,
+                "allOf" | "if" | "then" | "else" | "dependentSchemas" => {
+                    Some(walk::held_by(keyword, value).collect())
+                }
+                _ => None,
+            })
+        };
+        let certain: HashSet<*const Node> = reach(true).into_iter().map(ptr::from_ref).collect();
+        let part = |node| Part {
+            node,
+            is_certain: certain.contains(&ptr::from_ref(node)),
+        };
+        reach(false).into_iter().map(part).collect()
     }
 
     /// Whether these sites say what is within a value, whichever of them holds. If they don't, a
@@ -141,35 +123,26 @@ impl<'a> Gatherer<'a> {
     pub(super) fn describe(&mut self, sites: &[Site<'a>], kind: Kind) -> bool {
         let mut certain = sites.iter().filter(|site| site.is_certain).peekable();
         if certain.peek().is_some() {
-            return certain.any(|site| self.describes(site.schema, kind, 0));
+            return certain.any(|site| self.describes(site.schema, kind));
         }
-        !sites.is_empty()
-            && sites
-                .iter()
-                .all(|site| self.describes(site.schema, kind, 0))
+        !sites.is_empty() && sites.iter().all(|site| self.describes(site.schema, kind))
     }
 
-    fn describes(&mut self, schema: &'a Value, kind: Kind, depth: usize) -> bool {
-        let key = (ptr::from_ref(schema), kind);
-        if let Some(known) = self.described.get(&key) {
-            return *known;
-        }
-        let (Value::Object(node), true) = (schema, depth < MAX_DEPTH) else {
-            return false;
-        };
-        // A loop ends where it closes.
-        self.described.insert(key, false);
-        let target = self.document.target(schema);
-        let mut members = target.into_iter().chain(node::list(node, "allOf"));
-        let mut unions = UNIONS.iter().filter_map(|union| node::get(node, union));
-        let describes = says_what_is_within(node, kind)
-            || members.any(|member| self.describes(member, kind, depth + 1))
-            || unions.any(|union| {
-                let mut branches = self.branches(union, kind).into_iter();
-                branches.all(|branch| self.describes(branch, kind, depth + 1))
-            });
-        self.described.insert(key, describes);
-        describes
+    fn describes(&mut self, schema: &'a Value, kind: Kind) -> bool {
+        let known = self.described.entry((ptr::from_ref(schema), kind));
+        *known.or_insert_with(|| {
+            let says = |shape: &Shape<'_>| {
+                shape
+                    .parts()
+                    .iter()
+                    .any(|part| says_what_is_within(part, kind))
+            };
+            self.document
+                .shapes(schema)
+                .of_type(kind.types())
+                .into_iter()
+                .all(says)
+        })
     }
 
     /// The first union that is sure to apply, and whose branches one field tells apart.
@@ -199,7 +172,6 @@ impl<'a> Gatherer<'a> {
         first.property_names().into_iter().find_map(|field| {
             let mut choices: HashMap<Value, usize> = HashMap::new();
             for (index, shape) in &shapes {
-                self.steps += 1;
                 if !shape.declares(field) {
                     return None;
                 }

@@ -15,14 +15,10 @@ use super::{
     plan::{Form, Place, PlaceId, Plan, Tagged},
 };
 use crate::{
+    Budget,
     document::Document,
     node::{self, ANYTHING, Node},
 };
-
-/// Nodes and names to look at, since a small schema can have a vast number of places. Those that
-/// are left after that stay open.
-const STEPS: usize = 100_000;
-const STEPS_PER_NODE: usize = 100;
 
 /// Hears of each form of an object: its nodes, and its names if it is closed.
 pub(super) type Observer<'o, 'a> = &'o mut dyn FnMut(&[Part<'a>], Option<&[&'a str]>);
@@ -42,19 +38,21 @@ pub(super) fn survey<'a>(document: &'a Document, observer: Observer<'_, 'a>) -> 
         schema: &document.root,
         is_certain: true,
     };
+    // A small schema can have a vast number of places. Those that the budget leaves unseen stay open.
+    let budget = Budget::for_schema(document);
     let mut survey = Survey {
         document,
         gatherer: Gatherer::new(document),
-        most_steps: STEPS + STEPS_PER_NODE * document.nodes().len(),
+        budget: budget.clone(),
         observer,
         ids: HashMap::new(),
         pending: VecDeque::new(),
         is_at_root: true,
     };
-    survey.place_of(vec![root], true);
+    _ = budget.run(|| survey.place_of(vec![root], true));
     let mut plan = Plan::default();
     while let Some(sites) = survey.pending.pop_front() {
-        let Some(place) = survey.place(&sites) else {
+        let Ok(Some(place)) = budget.run(|| survey.place(&sites)) else {
             return (plan, false);
         };
         plan.places.push(place);
@@ -66,7 +64,7 @@ pub(super) fn survey<'a>(document: &'a Document, observer: Observer<'_, 'a>) -> 
 struct Survey<'a, 'o> {
     document: &'a Document,
     gatherer: Gatherer<'a>,
-    most_steps: usize,
+    budget: Budget,
     observer: Observer<'o, 'a>,
     ids: HashMap<Vec<(*const Value, bool)>, usize>,
     pending: VecDeque<Vec<Site<'a>>>,
@@ -77,7 +75,7 @@ impl<'a> Survey<'a, '_> {
     /// The place where these sites apply. `is_described` is false if what holds the place may be
     /// free-form.
     fn place_of(&mut self, mut sites: Vec<Site<'a>>, is_described: bool) -> PlaceId {
-        self.gatherer.steps += sites.len();
+        self.spend(sites.len())?;
         for site in &mut sites {
             site.schema = self.document.unaliased(site.schema);
         }
@@ -149,9 +147,8 @@ impl<'a> Survey<'a, '_> {
         fitting
     }
 
-    fn spend(&mut self, steps: usize) -> Option<()> {
-        self.gatherer.steps += steps;
-        (self.gatherer.steps <= self.most_steps).then_some(())
+    fn spend(&self, steps: usize) -> Option<()> {
+        self.budget.spend(steps).ok()
     }
 
     fn add_items(&mut self, place: &mut Place, sites: &[Site<'a>]) -> Option<()> {

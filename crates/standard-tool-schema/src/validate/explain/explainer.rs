@@ -19,21 +19,18 @@ use super::{
     unions::Alternatives,
 };
 use crate::{
+    Budget,
     document::Document,
     node,
     validate::{
         compile::{Origin, compile},
         cost,
     },
-    value::size,
     walk,
 };
 
 /// Unions within unions. A value is never this deep, so only a long chain of references gets here.
 const MAX_DEPTH: usize = 300;
-/// The steps for explaining one refusal, and then one for each byte of the value.
-const STEPS: usize = 50_000;
-
 /// The key by which a hidden union names its entry in [`Explainer::unions`].
 const UNION: &str = "standard-tool:union";
 
@@ -92,9 +89,11 @@ impl Explainer {
     pub(in crate::validate) fn issues(&self, value: &Value, validator: &Validator) -> Vec<Issue> {
         let whole = Place::whole(value, self.has_secrets.then_some(&self.plain));
         let mut issues = Vec::new();
-        let mut steps = STEPS + size(value, MAX_DEPTH).unwrap_or_default();
-        self.explain(&self.root, &whole, &mut issues, &mut steps);
-        if issues.is_empty() && steps == 0 {
+        // The whole schema is compiled once in any case, so that is no part of this budget.
+        self.compiled(&self.root);
+        let explained = Budget::for_value(value, self.plain.size())
+            .run(|| self.explain(&self.root, &whole, &mut issues));
+        if issues.is_empty() && explained.is_err() {
             issues
                 .push(whole.issue("does not fit the schema, which is too intricate to say where"));
         }
@@ -108,9 +107,10 @@ impl Explainer {
         finish_issues(issues)
     }
 
-    fn explain(&self, part: &Part, whole: &Place<'_>, issues: &mut Vec<Issue>, steps: &mut usize) {
+    fn explain(&self, part: &Part, whole: &Place<'_>, issues: &mut Vec<Issue>) {
+        let budget = Budget::current();
         if whole.depth >= MAX_DEPTH
-            || !cost::pay_for_errors(&self.guarded, &part.schema, whole.value, steps)
+            || cost::pay_for_errors(&self.guarded, &part.schema, whole.value).is_err()
         {
             return;
         }
@@ -120,7 +120,7 @@ impl Explainer {
         let before = issues.len();
         let mut misplaced = Vec::new();
         for error in validator.iter_errors(whole.value) {
-            if issues.len() > MAX_ISSUES {
+            if issues.len() > MAX_ISSUES || budget.is_spent() {
                 return;
             }
             let mut place = whole.descend(error.instance_path().as_str());
@@ -128,7 +128,7 @@ impl Explainer {
             match (self.hidden_in(node), error.kind()) {
                 (Some(index), _) => {
                     if place.enter_union(index) {
-                        self.explain_union(&self.unions[index], &place, issues, steps);
+                        self.explain_union(&self.unions[index], &place, issues);
                     }
                 }
                 (None, Kind::UnevaluatedProperties { unexpected }) => {
@@ -146,14 +146,11 @@ impl Explainer {
         }
     }
 
-    fn explain_union(
-        &self,
-        union: &Union,
-        place: &Place<'_>,
-        issues: &mut Vec<Issue>,
-        steps: &mut usize,
-    ) {
+    fn explain_union(&self, union: &Union, place: &Place<'_>, issues: &mut Vec<Issue>) {
         let alternatives = Alternatives::new(&self.plain, &union.written, place);
+        if Budget::current().is_spent() {
+            return;
+        }
         if !alternatives.has_right_kind() {
             issues.push(alternatives.wrong_kind());
             return;
@@ -176,9 +173,9 @@ impl Explainer {
             .likeliest_branch()
             .and_then(|branch| union.parts.get(branch))
         {
-            self.explain(part, place, issues, steps);
+            self.explain(part, place, issues);
         }
-        if issues.len() == before && *steps > 0 {
+        if issues.len() == before && !Budget::current().is_spent() {
             issues.push(alternatives.wrong_kind());
         }
     }
@@ -191,7 +188,13 @@ impl Explainer {
                 .and_then(|part| self.compiled(part));
             compiled.is_some_and(|(_, validator)| validator.is_valid(value))
         };
-        branches.len() > 1 && branches.iter().filter(fits).nth(1).is_some()
+        branches.len() > 1
+            && branches
+                .iter()
+                .take_while(|_| !Budget::current().is_spent())
+                .filter(fits)
+                .nth(1)
+                .is_some()
     }
 
     /// The index of the union that a node hides.
@@ -203,6 +206,7 @@ impl Explainer {
     fn compiled<'a>(&self, part: &'a Part) -> Option<&'a (Value, Validator)> {
         let compile = || {
             let schema = self.guarded.standalone(&part.schema);
+            _ = Budget::current().spend_on(&schema, cost::COPIES_IN_A_VALIDATOR);
             let validator = compile(&schema, self.origin).ok()?;
             Some((schema, validator))
         };

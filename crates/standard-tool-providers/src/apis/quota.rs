@@ -18,22 +18,22 @@ const UNIONS: usize = 16;
 const PARAMETERS_OF_ONE_TOOL: usize = 12;
 const LEVELS: usize = 10;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Budget {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Quota {
     Unlimited,
     PerSchema,
     PerRequest(Room),
 }
 
 /// What is left of a request's limits.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Room {
     tools: usize,
     optionals: usize,
     unions: usize,
 }
 
-impl Budget {
+impl Quota {
     pub(super) const CLAUDE: Self = Self::PerRequest(Room {
         tools: TOOLS,
         optionals: OPTIONALS,
@@ -59,7 +59,7 @@ impl Budget {
 }
 
 /// For schemas that are sent as they were written.
-impl Budget {
+impl Quota {
     /// Says which limit one schema is past.
     pub(crate) fn check_one(self, written: &Document) -> Result<(), String> {
         let used = Parameters::of(written);
