@@ -10,6 +10,9 @@ export ROOT TARGET BIN
 # Programs that follow this commit's manual must keep working.
 export RELEASED=bfb505c0e183fe5c2388826122ac23565ad3fa00
 
+# Cached lists, tokens and backups stay out of the user's own folders.
+export STANDARD_TOOL_HOME=$TARGET/home
+
 export DO_NOT_TRACK=1 MASTRA_TELEMETRY_DISABLED=1 MASTRA_OFFLINE=true GENKIT_ENV=prod OTEL_SDK_DISABLED=true
 export LANGSMITH_TRACING=false LANGCHAIN_TRACING_V2=false
 # Python compiles only the modules that are imported, and keeps them here.

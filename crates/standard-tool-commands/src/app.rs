@@ -7,10 +7,11 @@ use crate::{
     Failure, Flag, Flags, Source,
     grammar::{self, Command},
     identity::Identity,
-    own_command::OwnCommand,
     reshape::Reshaping,
     terminal,
 };
+#[cfg(feature = "import")]
+use crate::{flags::Purpose, import::Management};
 
 /// Schemas and values are walked recursively, and an unoptimised build has large frames.
 const STACK_SIZE: usize = 32 << 20;
@@ -27,7 +28,8 @@ type Loading<'a> = Pin<Box<dyn Future<Output = Result<Source, Failure>> + 'a>>;
 pub struct Commands {
     identity: Identity,
     flags: Vec<Flag>,
-    own_commands: Vec<OwnCommand>,
+    #[cfg(feature = "import")]
+    pub(crate) imports: bool,
     args: Option<Vec<OsString>>,
     context: Option<Context>,
 }
@@ -42,7 +44,8 @@ impl Commands {
         Self {
             identity,
             flags: Vec::new(),
-            own_commands: Vec::new(),
+            #[cfg(feature = "import")]
+            imports: false,
             args: None,
             context: None,
         }
@@ -133,7 +136,11 @@ impl Commands {
     }
 
     fn start(self, load: Load<'_>) -> Result<ExitCode, Failure> {
-        let mut parser = grammar::parser(&self.identity, &self.flags, &self.own_commands);
+        let mut parser = grammar::parser(&self.identity, &self.flags);
+        #[cfg(feature = "import")]
+        if self.imports {
+            parser = Management::add_to(parser, &self.flags);
+        }
         let args = self
             .args
             .unwrap_or_else(|| std::env::args_os().skip(1).collect());
@@ -145,9 +152,10 @@ impl Commands {
                 return Ok(ExitCode::from(if message.use_stderr() { 2 } else { 0 }));
             }
         };
-        let is_named = |own: &&OwnCommand| matches.subcommand_name() == Some(own.name);
-        if let Some(own) = self.own_commands.iter().find(is_named) {
-            return own.start(&self.flags, &matches).map(|()| ExitCode::SUCCESS);
+        #[cfg(feature = "import")]
+        if let Some(command) = Management::read(&matches) {
+            let flags = Flags::read(&self.flags, &matches, Vec::new(), Purpose::All);
+            return block_on(command.run(flags)).map(|()| ExitCode::SUCCESS);
         }
         let command = Command::from_arg_matches(&matches).map_err(Failure::usage)?;
         if let Command::Completions { shell } = command {
@@ -158,12 +166,7 @@ impl Commands {
         let reshaping = Reshaping::read(&matches)?;
         let purpose = command.purpose(&matches, &reshaping);
         let flags = Flags::read(&self.flags, &matches, reshaping.pinned(), purpose);
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .thread_stack_size(STACK_SIZE)
-            .enable_all()
-            .build();
-        let runtime = runtime.map_err(Failure::failed)?;
-        let outcome = runtime.block_on(async {
+        block_on(async {
             let mut source = load(flags).await?;
             source.context = self.context.unwrap_or(source.context);
             let cleanup = source
@@ -178,17 +181,20 @@ impl Commands {
                 cleanup.await;
             }
             outcome
-        });
-        // A read of standard input may never end.
-        runtime.shutdown_background();
-        outcome
+        })
     }
 }
 
-/// Adds a command that only this program has.
-pub fn with_command(mut commands: Commands, command: OwnCommand) -> Commands {
-    commands.own_commands.push(command);
-    commands
+fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .thread_stack_size(STACK_SIZE)
+        .enable_all()
+        .build();
+    let runtime = runtime.map_err(Failure::failed)?;
+    let outcome = runtime.block_on(work);
+    // A read of standard input may never end.
+    runtime.shutdown_background();
+    outcome
 }
 
 async fn execute(
@@ -197,7 +203,12 @@ async fn execute(
     identity: Identity,
     has_cleanup: bool,
 ) -> Result<ExitCode, Failure> {
-    for tool in source.skipped.iter().filter(|_| !command.names_one_tool()) {
+    for tool in source
+        .list
+        .skipped
+        .iter()
+        .filter(|_| !command.names_one_tool())
+    {
         terminal::warn_skipped(tool);
     }
     // With nothing to clean up, a signal may as well end the process.

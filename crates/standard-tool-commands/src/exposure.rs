@@ -8,7 +8,7 @@ use standard_tool_mcp::{__private::Guard, ServerError, ServerErrorKind};
 use crate::Failure;
 
 /// Holds the bearer token. It is never an argument, which every user of the machine could read.
-pub const TOKEN_VARIABLE: &str = "STANDARD_TOOL_TOKEN";
+pub(crate) const TOKEN_VARIABLE: &str = "STANDARD_TOOL_TOKEN";
 
 #[derive(Debug, Args)]
 pub(crate) struct Exposure {

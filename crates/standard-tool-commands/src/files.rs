@@ -11,7 +11,7 @@ const MAX_BYTES: u64 = 128 << 20;
 const STDIN: &str = "standard input";
 
 /// Reads a file as UTF-8, or as the UTF-16 that its byte-order mark announces.
-pub fn read_file(path: &str) -> Result<String, Failure> {
+pub(crate) fn read_file(path: &str) -> Result<String, Failure> {
     let file = File::open(path)
         .map_err(|error| Failure::unavailable(format!("cannot open {path}: {error}")))?;
     if file

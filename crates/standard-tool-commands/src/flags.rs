@@ -48,16 +48,28 @@ impl Flag {
 
 /// The values of your own [`Flag`]s.
 #[derive(Clone, Default)]
+#[cfg_attr(
+    not(feature = "import"),
+    expect(dead_code, reason = "only imported sources ask")
+)]
 pub struct Flags {
     own: HashMap<String, Vec<String>>,
-    pinned: Vec<String>,
-    is_open: bool,
-    purpose: Purpose,
+    /// The names of `--pin`.
+    pub(crate) pinned: Vec<String>,
+    pub(crate) is_open: bool,
+    pub(crate) is_lazy: bool,
+    /// What follows `serve --`.
+    pub(crate) command: Vec<String>,
+    pub(crate) purpose: Purpose,
 }
 
 /// What the command needs of a source.
 #[derive(Clone, Debug, Default)]
-pub enum Purpose {
+#[cfg_attr(
+    not(feature = "import"),
+    expect(dead_code, reason = "only imported sources ask")
+)]
+pub(crate) enum Purpose {
     /// Every tool, once.
     #[default]
     All,
@@ -69,25 +81,12 @@ pub enum Purpose {
         has_guards: bool,
     },
     /// Every tool, for as long as it runs.
+    Form,
+    /// The same, and all else that an MCP server offers.
     Serving {
         /// Where it offers MCP over HTTP, as `HOST:PORT`.
         address: Option<String>,
     },
-}
-
-/// What the command on the line needs.
-pub fn purpose(flags: &Flags) -> &Purpose {
-    &flags.purpose
-}
-
-/// The names of `--pin`.
-pub fn pinned(flags: &Flags) -> &[String] {
-    &flags.pinned
-}
-
-/// Whether `--open` was given.
-pub fn is_open(flags: &Flags) -> bool {
-    flags.is_open
 }
 
 impl Flags {
@@ -117,6 +116,8 @@ impl Flags {
             own: HashMap::new(),
             pinned,
             is_open: is_set_at_either_level(matches, "open"),
+            is_lazy: is_set_at_either_level(matches, "lazy"),
+            command: values_at_both_levels(matches, "command"),
             purpose,
         };
         for flag in declared {

@@ -7,9 +7,7 @@ use crate::{
     Failure, Flag, Source, call, check, diff,
     flags::{Purpose, values_at_both_levels},
     identity::Identity,
-    lint,
-    own_command::OwnCommand,
-    providers, read,
+    lint, providers, read,
     reshape::{self, Reshaping},
     search, select, serve, ui,
 };
@@ -40,7 +38,7 @@ pub(crate) enum Command {
     /// Print reference pages, or a compact list for a prompt
     Docs(read::Docs),
     /// Serve the tools over MCP, on standard input and output or over HTTP
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     /// Serve a page with a form for each tool
     Ui(ui::Ui),
     /// Print a completion script for a shell
@@ -92,13 +90,13 @@ impl Command {
             Self::Serve(serve) => Purpose::Serving {
                 address: serve.address(),
             },
-            Self::Ui(_) => Purpose::Serving { address: None },
+            Self::Ui(_) => Purpose::Form,
             _ => Purpose::All,
         }
     }
 }
 
-pub(crate) fn parser(identity: &Identity, own: &[Flag], commands: &[OwnCommand]) -> clap::Command {
+pub(crate) fn parser(identity: &Identity, own: &[Flag]) -> clap::Command {
     let mut parser = Command::augment_subcommands(clap::Command::new(&identity.name))
         .bin_name(&identity.name)
         .about(
@@ -120,10 +118,7 @@ pub(crate) fn parser(identity: &Identity, own: &[Flag], commands: &[OwnCommand])
             .mut_args(|arg| yield_name(arg, own))
             .args(own.iter().map(Flag::arg))
     };
-    let commands = commands.iter().map(|command| command.parser(own));
-    add_shared(parser)
-        .mut_subcommands(add_shared)
-        .subcommands(commands)
+    add_shared(parser).mut_subcommands(add_shared)
 }
 
 /// The program's own flag wins a name. The built-in one moves aside, to `--tool-NAME`.

@@ -22,6 +22,7 @@
 mod app;
 mod approval;
 mod call;
+mod call_log;
 mod check;
 mod diff;
 mod example;
@@ -33,9 +34,10 @@ mod flags;
 mod follow;
 mod grammar;
 mod identity;
+#[cfg(feature = "import")]
+mod import;
 mod lint;
 mod logging;
-mod own_command;
 mod pairs;
 mod pin;
 mod providers;
@@ -54,19 +56,3 @@ pub use app::Commands;
 pub use failure::Failure;
 pub use flags::{Flag, Flags};
 pub use source::Source;
-
-/// For the `standard-tool` binary. Not public API.
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::{
-        app::with_command,
-        exposure::TOKEN_VARIABLE,
-        files::read_file,
-        flags::{Purpose, is_open, pinned, purpose},
-        logging::log_to_stderr,
-        own_command::OwnCommand,
-        source::{lacking, read_from, updates},
-        terminal::{note, print_json, print_table, warn},
-        variables::expand,
-    };
-}

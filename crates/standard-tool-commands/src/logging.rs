@@ -10,7 +10,7 @@ use crate::terminal;
 const LEVEL_VARIABLE: &str = "STANDARD_TOOL_LOG";
 
 /// Starts logging, unless the program has a subscriber of its own.
-pub fn log_to_stderr() {
+pub(crate) fn log_to_stderr() {
     let level = std::env::var(LEVEL_VARIABLE)
         .ok()
         .filter(|level| !level.is_empty())

@@ -75,7 +75,7 @@ impl To {
 
 fn bind(provider: &Provider, source: &Source) -> Result<Bound, Failure> {
     provider
-        .bind(&source.tools)
+        .bind(&source.list.tools)
         .map_err(|error| match error.kind() {
             BindErrorKind::Unsupported => {
                 Failure::usage(format!("--defer: {error}, as `serve --search` does"))
@@ -112,7 +112,7 @@ impl Export {
                 losses.join(" and ")
             ));
         }
-        fail_if_refused(count(FindingKind::Refused) + source.skipped.len())
+        fail_if_refused(count(FindingKind::Refused) + source.list.skipped.len())
     }
 }
 

@@ -49,7 +49,7 @@ impl List {
     pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
         if self.json {
             return print_json(
-                &standard_tool_mcp::list::to_json(&source.tools).map_err(Failure::failed)?,
+                &standard_tool_mcp::list::to_json(&source.list.tools).map_err(Failure::failed)?,
             );
         }
         let entry = |tool: &Tool| {
@@ -76,7 +76,7 @@ impl List {
                 badges(tool)
             )
         };
-        print(&source.tools.iter().map(entry).collect::<String>())
+        print(&source.list.tools.iter().map(entry).collect::<String>())
     }
 }
 
@@ -127,8 +127,8 @@ impl Show {
 impl Docs {
     pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
         print(&inert(&match self.format {
-            Format::Markdown => docs::markdown(&source.tools),
-            Format::Prompt => docs::prompt(&source.tools),
+            Format::Markdown => docs::markdown(&source.list.tools),
+            Format::Prompt => docs::prompt(&source.list.tools),
         }))
     }
 }

@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use clap::{Arg, ArgAction, ArgMatches};
 use standard_tool::{
-    __private::{Selection, StandingPin},
+    __private::{Glob, Rules},
     Skipped,
 };
-use tokio::sync::mpsc;
 
 use crate::{
     Failure, Source,
@@ -50,13 +49,11 @@ pub(crate) fn args() -> [Arg; 5] {
 
 /// What the line asks for. It is read before any tool is loaded.
 pub(crate) struct Reshaping {
-    pins: Vec<StandingPin>,
-    selection: Selection,
-    is_closed: bool,
-    is_open: bool,
-    prefix: Option<String>,
-    output_limit: Option<usize>,
+    rules: Rules,
     unmatched: Unmatched,
+    /// Whether the rules have met every server's list, or the wait for that is over.
+    is_checked: bool,
+    reported: Vec<Skipped>,
 }
 
 impl Reshaping {
@@ -68,112 +65,103 @@ impl Reshaping {
             )),
         };
         let limit = values_at_both_levels(matches, "output-limit").pop();
-        Ok(Self {
+        let is_closed = match ["closed", "open"].map(|flag| is_set_at_either_level(matches, flag)) {
+            [true, true] => return Err(Failure::usage("give --open or --closed, and not both")),
+            [is_closed, is_open] => (is_closed || is_open).then_some(is_closed),
+        };
+        let rules = Rules {
             pins: pin::read_all(&values_at_both_levels(matches, "pin"))?,
-            is_open: is_set_at_either_level(matches, "open"),
             selection: select::read(matches),
-            is_closed: is_set_at_either_level(matches, "closed"),
-            prefix: values_at_both_levels(matches, "prefix").pop(),
+            is_closed,
+            confirm: values_at_both_levels(matches, "confirm")
+                .into_iter()
+                .map(Glob::new)
+                .collect(),
+            confirms_destructive: is_set_at_either_level(matches, "confirm_destructive"),
+            prefix: values_at_both_levels(matches, "prefix")
+                .pop()
+                .unwrap_or_default(),
             output_limit: limit.map(read_limit).transpose()?,
+        };
+        Ok(Self {
+            rules,
             unmatched: Unmatched::default(),
+            is_checked: false,
+            reported: Vec::new(),
         })
     }
 
     /// Whether a misspelling on the line could leave a tool or a field open.
     pub(crate) fn has_guards(&self) -> bool {
-        !self.pins.is_empty() || !self.selection.exclude.is_empty()
+        !self.rules.pins.is_empty() || !self.rules.selection.exclude.is_empty()
     }
 
     /// The name of each pin.
     pub(crate) fn pinned(&self) -> Vec<String> {
-        self.pins.iter().map(|pin| pin.name().to_owned()).collect()
+        self.rules
+            .pins
+            .iter()
+            .map(|pin| pin.name().to_owned())
+            .collect()
     }
 
     /// What the source calls the tool that `list` shows under this name.
     pub(crate) fn name_in_source<'a>(&self, name: &'a str) -> &'a str {
-        let prefix = self.prefix.as_deref().unwrap_or_default();
-        name.strip_prefix(prefix).unwrap_or(name)
+        name.strip_prefix(&self.rules.prefix).unwrap_or(name)
     }
 
-    /// Reshapes the source's list, where a fault is the line's, and then each list that follows.
+    /// Reshapes the source's list, and then each list that follows.
     pub(crate) fn apply(mut self, source: &mut Source) -> Result<(), Failure> {
-        if self.is_open && self.is_closed {
-            return Err(Failure::usage("give --open or --closed, and not both"));
-        }
-        self.unmatched = Unmatched::find(&self.pins, &self.selection, source)?;
-        if let Some(reason) = self.reshape(source).first() {
-            return Err(pin::refused(format!(
-                "{reason}. Mend the pin, or --exclude the tool"
-            )));
-        }
-        if let Some(lists) = source.updates.take() {
-            let (reshaped, updates) = mpsc::channel(1);
-            tokio::spawn(self.follow(source.skipped.clone(), lists, reshaped));
-            source.updates = Some(updates);
+        let feed = source.take_feed();
+        source.is_starting &= feed.is_some();
+        self.reshape(source)?;
+        self.reported.clone_from(&source.list.skipped);
+        if let Some(mut feed) = feed {
+            let mut next = feed.next;
+            feed.next = Box::new(move || Some(next()?.and_then(|source| self.follow(source))));
+            source.feed = Some(feed.into());
         }
         Ok(())
     }
 
-    /// By now a server is running, so a fault costs only the tools that it concerns.
-    async fn follow(
-        mut self,
-        mut reported: Vec<Skipped>,
-        mut lists: mpsc::Receiver<Source>,
-        reshaped: mpsc::Sender<Source>,
-    ) {
-        while let Some(mut source) = lists.recv().await {
-            self.unmatched.withhold(&mut source);
-            self.reshape(&mut source);
-            let known: HashSet<_> = reported.iter().collect();
-            for tool in source.skipped.iter().filter(|tool| !known.contains(tool)) {
-                terminal::warn_skipped(tool);
-            }
-            reported.clone_from(&source.skipped);
-            if reshaped.send(source).await.is_err() {
-                return;
-            }
-        }
+    fn follow(&mut self, mut source: Source) -> Result<Source, Failure> {
+        self.reshape(&mut source)?;
+        let known: HashSet<_> = self.reported.iter().collect();
+        source
+            .list
+            .skipped
+            .iter()
+            .filter(|tool| !known.contains(tool))
+            .for_each(terminal::warn_skipped);
+        self.reported.clone_from(&source.list.skipped);
+        Ok(source)
     }
 
-    /// Pins, closes, selects, prefixes, and limits the output. A tool that can't be pinned is
-    /// skipped, and the reasons for that are returned.
-    fn reshape(&mut self, source: &mut Source) -> Vec<String> {
-        // Selecting early gives the same tools, and one that is left out can't fail a pin.
-        source.tools = self.selection.apply(&source.tools);
-        source
-            .skipped
-            .retain(|tool| self.selection.keeps(tool.name()));
-        let mut refusals = Vec::new();
-        for pin in &mut self.pins {
-            let (pinned, withdrawn) = pin.apply(&source.tools);
-            source.tools = pinned;
-            refusals.extend(withdrawn.iter().map(|tool| tool.reason().to_owned()));
-            source.skipped.extend(withdrawn);
+    /// While the servers start, a fault is the line's. Afterwards it costs only the tools that it concerns.
+    fn reshape(&mut self, source: &mut Source) -> Result<(), Failure> {
+        let is_first = !self.is_checked;
+        self.is_checked |= source.absent.is_empty() || !source.is_starting;
+        if is_first {
+            self.unmatched = Unmatched::find(&self.rules, source)?;
         }
-        if self.is_closed {
-            source.tools = source.tools.closed();
+        self.unmatched.withhold(source);
+        let refusals = source.list.apply(&mut self.rules);
+        if let Some(reason) = refusals.first().filter(|_| is_first && self.is_checked) {
+            return Err(pin::refused(format!(
+                "{reason}. Mend the pin, or --exclude the tool"
+            )));
         }
-        if self.is_open {
-            source.tools = source.tools.open();
-            source.is_open = true;
-        }
-        if self.is_closed || !self.pins.is_empty() {
+        if self.rules.is_closed == Some(true) || !self.rules.pins.is_empty() {
             // The line asks about other schemas than those that were written.
-            source.raw_lists.clear();
+            source.list.raw.clear();
         }
-        if let Some(prefix) = &self.prefix {
-            source.tools = source.tools.prefixed(prefix);
-            for tool in &mut source.skipped {
-                *tool = tool.prefixed(prefix);
-            }
-            for list in &mut source.raw_lists {
-                list.add_prefix(prefix);
-            }
-        }
-        if let Some(bytes) = self.output_limit {
-            source.tools = source.tools.output_limit(bytes);
-            source.output_limit = Some(bytes);
-        }
-        refusals
+        source.servers = source
+            .servers
+            .drain()
+            .map(|(tool, server)| (self.rules.prefix.clone() + &tool, server))
+            .collect();
+        (source.is_open, source.output_limit) =
+            (self.rules.is_closed == Some(false), self.rules.output_limit);
+        Ok(())
     }
 }

@@ -30,7 +30,7 @@ impl Search {
                 "the query is longer than the limit of {LONGEST_QUERY} characters; a few words do"
             )));
         }
-        let found = source.tools.search(&query, self.limit.get());
+        let found = source.list.tools.search(&query, self.limit.get());
         if found.is_empty() {
             terminal::note("no tool matches; `list` shows them all");
         }
@@ -44,7 +44,7 @@ pub(crate) fn kept(globs: &[String], source: &Source) -> Result<Vec<Glob>, Failu
     let globs: Vec<Glob> = globs.iter().cloned().map(Glob::new).collect();
     let Some(idle) = globs
         .iter()
-        .find(|glob| !glob.is_used(&source.tools, &source.skipped))
+        .find(|glob| !glob.is_used(&source.list.tools, &source.list.skipped))
     else {
         return Ok(globs);
     };
@@ -53,9 +53,11 @@ pub(crate) fn kept(globs: &[String], source: &Source) -> Result<Vec<Glob>, Failu
         idle.text
     );
     // The tool may yet join a source that changes, and a slip here exposes nothing.
-    if source.updates.is_none() {
+    if source.feed.is_none() {
         return Err(Failure::usage(problem));
     }
-    terminal::warn(problem);
+    if !source.is_starting || source.absent.is_empty() {
+        terminal::warn(problem);
+    }
     Ok(globs)
 }

@@ -1,6 +1,9 @@
 //! `serve`.
 
-use std::io::{IsTerminal, stdin};
+use std::{
+    io::{IsTerminal, stdin},
+    path::PathBuf,
+};
 
 use clap::Args;
 use standard_tool::{__private::searchable, ToolSet};
@@ -8,6 +11,7 @@ use standard_tool_mcp::{Server, Updater};
 
 use crate::{
     Failure, Source,
+    call_log::CallLog,
     exposure::{self, Exposure},
     fitting::Fitting,
     follow::Following,
@@ -40,6 +44,15 @@ pub(crate) struct Serve {
     /// With --search, also list the tools whose name matches, as in 'get_*'; may be repeated
     #[arg(long, value_name = "GLOB", requires = "search")]
     keep: Vec<String>,
+    /// Ask the client's user before each call of a tool whose name matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    confirm: Vec<String>,
+    /// Ask before each call of a destructive tool. An imported tool is one unless its hints say otherwise
+    #[arg(long)]
+    confirm_destructive: bool,
+    /// Append a line of JSON for each call to this file, without its arguments or result
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
     #[command(flatten)]
     fitting: Fitting,
 }
@@ -56,7 +69,15 @@ impl Serve {
         // The last steps of reshaping, which the first list and each later one take.
         let (mut fitting, output_limit) = (self.fitting, source.output_limit);
         let kept = search::kept(&self.keep, &source)?;
-        let mut offer = move |mut tools: ToolSet| -> Result<ToolSet, Failure> {
+        let log = self
+            .log
+            .map(|path| CallLog::open(&path, &identity.name))
+            .transpose()?;
+        let mut offer = move |source: &Source| -> Result<ToolSet, Failure> {
+            let mut tools = source.list.tools.clone();
+            if let Some(log) = &log {
+                tools = log.add_to(&tools, source.servers.clone());
+            }
             if self.search {
                 tools = searchable(
                     &tools,
@@ -70,7 +91,7 @@ impl Serve {
             fitting.apply(tools)
         };
 
-        let mut server = Server::new(offer(source.tools.clone())?)
+        let mut server = Server::new(offer(&source)?)
             .context(source.context.clone())
             .name(identity.name);
         if let Some(version) = identity.version {
@@ -79,18 +100,24 @@ impl Serve {
         if let Some(instructions) = self.instructions.or(source.instructions.take()) {
             server = server.instructions(instructions);
         }
-        // Only a server whose list can change says so to its clients.
-        let updater = source.updates.is_some().then(|| server.updater());
-        let following = Following::start(&mut source, move |tools| {
-            if let Some(updater) = &updater {
-                replace(updater, offer(tools));
-            }
-        });
-        match address {
-            Some(address) => serve_http(server, &address, self.exposure).await?,
-            None => serve_stdio(server).await?,
+        let mut following = None;
+        if let Some(feed) = source.take_feed() {
+            // Only a server whose list can change says so to its clients.
+            let (updater, proxy) = (server.updater(), feed.proxy.clone());
+            let follower = Following::start(feed, &source, move |source| {
+                replace(&updater, offer(&source))
+            });
+            following = Some(follower.clone());
+            server = server
+                .proxy(proxy)
+                .before_listing(move || follower.clone().catch_up());
         }
-        following.finish()
+        match address {
+            Some(address) => {
+                Following::during(following, serve_http(server, &address, self.exposure)).await
+            }
+            None => Following::during(following, serve_stdio(server)).await,
+        }
     }
 }
 

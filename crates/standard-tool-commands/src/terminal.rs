@@ -82,12 +82,13 @@ fn write(mut stdout: impl Write, text: &str) -> Result<(), Failure> {
 }
 
 /// Prints indented JSON, with the digits of any stand-in.
-pub fn print_json(value: &Value) -> Result<(), Failure> {
+pub(crate) fn print_json(value: &Value) -> Result<(), Failure> {
     print(&inert(&(digits::write_pretty(value) + "\n")))
 }
 
 /// Prints rows of someone else's text in aligned columns.
-pub fn print_table<const N: usize>(rows: &[[&str; N]]) -> Result<(), Failure> {
+#[cfg(feature = "import")]
+pub(crate) fn print_table<const N: usize>(rows: &[[&str; N]]) -> Result<(), Failure> {
     let widest = |column: usize| rows.iter().map(|row| width(row[column])).max();
     let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or(0));
     let mut table = String::new();
@@ -104,7 +105,7 @@ pub fn print_table<const N: usize>(rows: &[[&str; N]]) -> Result<(), Failure> {
 }
 
 /// Says on standard error that something is amiss.
-pub fn warn(message: impl Display) {
+pub(crate) fn warn(message: impl Display) {
     say(YELLOW, "warning", &message);
 }
 
@@ -113,7 +114,7 @@ pub(crate) fn warn_skipped(tool: &Skipped) {
 }
 
 /// Says on standard error what is going on.
-pub fn note(message: impl Display) {
+pub(crate) fn note(message: impl Display) {
     say(BOLD, "note", &message);
 }
 

@@ -1,10 +1,10 @@
-//! A `--pin`, `--only` or `--exclude` that matches no tool, and so is probably misspelt.
+//! A `--pin`, `--only`, `--exclude` or `--confirm` that matches no tool, and so is probably misspelt.
 //!
 //! If a server has not connected yet, the option is checked when it does. If it still matches nothing,
 //! that server's tools are withheld.
 
 use standard_tool::{
-    __private::{Glob, Selection, StandingPin},
+    __private::{Glob, Rules, StandingPin},
     Skipped,
 };
 
@@ -12,25 +12,21 @@ use crate::{Failure, Source, terminal};
 
 enum Rule {
     Pin(StandingPin),
-    Only(Glob),
-    Exclude(Glob),
+    /// With its flag's name.
+    Glob(&'static str, Glob),
 }
 
 impl Rule {
     /// What to say of it, unless it matches.
     fn complaint(&self, source: &Source) -> Option<String> {
-        let idle = |glob: &Glob| !glob.is_used(&source.tools, &source.skipped);
+        let idle = |glob: &Glob| !glob.is_used(&source.list.tools, &source.list.skipped);
         match self {
             Self::Pin(pin) => {
-                let error = pin.check_is_used(&source.tools).err()?;
+                let error = pin.check_is_used(&source.list.tools).err()?;
                 Some(format!("--pin: {error}"))
             }
-            Self::Only(glob) if idle(glob) => Some(format!(
-                "--only '{}' matches no tool; `list` shows their names",
-                glob.text
-            )),
-            Self::Exclude(glob) if idle(glob) => Some(format!(
-                "--exclude '{}' matches no tool; `list` shows their names",
+            Self::Glob(flag, glob) if idle(glob) => Some(format!(
+                "--{flag} '{}' matches no tool; `list` shows their names",
                 glob.text
             )),
             _ => None,
@@ -40,7 +36,7 @@ impl Rule {
     fn could_concern(&self, prefix: &str) -> bool {
         match self {
             Self::Pin(_) => true,
-            Self::Only(glob) | Self::Exclude(glob) => glob.could_match(prefix),
+            Self::Glob(_, glob) => glob.could_match(prefix),
         }
     }
 }
@@ -59,14 +55,11 @@ pub(crate) struct Unmatched(Vec<Waiting>);
 
 impl Unmatched {
     /// Checks each option against the first list.
-    pub(crate) fn find(
-        pins: &[StandingPin],
-        selection: &Selection,
-        source: &Source,
-    ) -> Result<Self, Failure> {
-        let rules = (pins.iter().cloned().map(Rule::Pin))
-            .chain(selection.only.iter().cloned().map(Rule::Only))
-            .chain(selection.exclude.iter().cloned().map(Rule::Exclude));
+    pub(crate) fn find(rules: &Rules, source: &Source) -> Result<Self, Failure> {
+        let globs = rules
+            .globs()
+            .map(|(flag, glob)| Rule::Glob(flag, glob.clone()));
+        let rules = rules.pins.iter().cloned().map(Rule::Pin).chain(globs);
         let mut waiting = Vec::new();
         for rule in rules {
             let Some(complaint) = rule.complaint(source) else {
@@ -75,7 +68,8 @@ impl Unmatched {
             let mut late = source.absent.clone();
             late.retain(|prefix| rule.could_concern(prefix));
             if !late.is_empty() {
-                if !matches!(rule, Rule::Only(_)) && !source.is_down {
+                if !matches!(rule, Rule::Glob("only", _)) && !source.is_down && !source.is_starting
+                {
                     terminal::warn(format!("{complaint} (not every server is running)"));
                 }
                 let unseen = late.clone();
@@ -97,22 +91,28 @@ impl Unmatched {
             waiting
                 .unseen
                 .retain(|prefix| source.absent.contains(prefix));
-            if waiting.unseen.is_empty() {
+            match (&waiting.rule, waiting.unseen.is_empty()) {
                 // An idle `--only` exposes nothing.
-                if matches!(waiting.rule, Rule::Only(_)) {
+                (Rule::Glob("only", _), true) => {
                     terminal::warn(complaint);
                     continue;
                 }
-                refuted.push((waiting.late.clone(), complaint));
+                (Rule::Glob("only", _), false) => {}
+                (_, true) => refuted.push((waiting.late.clone(), complaint)),
+                // Any tools that these have come from a cache.
+                (_, false) => refuted.push((waiting.unseen.clone(), complaint)),
             }
             self.0.push(waiting);
         }
         for (prefixes, complaint) in refuted {
             let is_late = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
-            for tool in source.tools.iter().filter(|tool| is_late(tool.name())) {
-                source.skipped.push(Skipped::new(tool.name(), &complaint));
+            for tool in source.list.tools.iter().filter(|tool| is_late(tool.name())) {
+                source
+                    .list
+                    .skipped
+                    .push(Skipped::new(tool.name(), &complaint));
             }
-            source.tools = source.tools.filter(|tool| !is_late(tool.name()));
+            source.list.tools = source.list.tools.filter(|tool| !is_late(tool.name()));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `${NAME}` in the value of a flag, which keeps a secret off the command line.
 
 /// The text with each variable's value from the environment. An error never repeats a value.
-pub fn expand(template: &str) -> Result<String, String> {
+pub(crate) fn expand(template: &str) -> Result<String, String> {
     let mut pieces = template.split("${");
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

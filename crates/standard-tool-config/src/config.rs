@@ -3,9 +3,13 @@ use std::{
     time::Duration,
 };
 
+use standard_tool_mcp::__private::Role;
+
 use crate::{
-    ConfigError, Gateway, ServerEntry, read,
-    run::{self, Mode},
+    ConfigError, Gateway, ServerEntry,
+    plan::{Endpoint, Plan},
+    program::{Program, file_name},
+    read,
 };
 
 /// An MCP client's configuration.
@@ -15,8 +19,9 @@ use crate::{
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Config {
-    file: Option<PathBuf>,
-    servers: Vec<ServerEntry>,
+    pub(crate) file: Option<PathBuf>,
+    pub(crate) servers: Vec<ServerEntry>,
+    pub(crate) is_lazy: bool,
 }
 
 impl Config {
@@ -26,7 +31,11 @@ impl Config {
         let path = path.as_ref();
         let servers = read::file(path).map_err(|error| error.at(path.display()))?;
         let file = path.canonicalize().ok();
-        Ok(Self { file, servers })
+        Ok(Self {
+            file,
+            servers,
+            is_lazy: false,
+        })
     }
 
     /// Like [`from_file`](Self::from_file), as if the text were a file in the current folder.
@@ -35,7 +44,78 @@ impl Config {
         Ok(Self {
             file: None,
             servers,
+            is_lazy: false,
         })
+    }
+
+    /// One server without a prefix, which this program starts. It inherits the environment, except for
+    /// `STANDARD_TOOL_TOKEN`.
+    pub fn from_command(
+        program: impl Into<String>,
+        arguments: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        let arguments = arguments.into_iter().map(Into::into).collect();
+        Self::from_program(Program {
+            name: program.into(),
+            arguments,
+            settings: Vec::new(),
+        })
+    }
+
+    /// Like [`from_command`](Self::from_command), for a line that is split as a shell would split it. It may
+    /// begin with `NAME=value`. No shell runs it, and nothing in it is expanded.
+    pub fn from_command_line(line: &str) -> Result<Self, ConfigError> {
+        Program::from_line(line)
+            .map(Self::from_program)
+            .map_err(ConfigError::invalid)
+    }
+
+    /// One server without a prefix, which gets these headers with each request.
+    pub fn from_url(
+        url: impl Into<String>,
+        headers: impl IntoIterator<Item = (String, String)>,
+    ) -> Self {
+        let url = url.into();
+        let origin = url::Url::parse(&url)
+            .map(|url| url.origin().ascii_serialization())
+            .unwrap_or_default();
+        Self::of_one(
+            origin,
+            "http",
+            Endpoint::Url {
+                url,
+                headers: headers.into_iter().collect(),
+            },
+        )
+    }
+
+    fn from_program(program: Program) -> Self {
+        Self::of_one(
+            file_name(&program.name).to_owned(),
+            "stdio",
+            Endpoint::Command {
+                program,
+                folder: None,
+            },
+        )
+    }
+
+    fn of_one(name: String, transport: &'static str, endpoint: Endpoint) -> Self {
+        let entry = ServerEntry {
+            target: Some(name.clone()),
+            name,
+            prefix: String::new(),
+            transport: Some(transport),
+            is_enabled: true,
+            is_gateway: false,
+            is_from_file: false,
+            plan: Ok(Plan::new(endpoint)),
+        };
+        Self {
+            file: None,
+            servers: vec![entry],
+            is_lazy: false,
+        }
     }
 
     /// Every entry, also those that are switched off or have a problem.
@@ -72,7 +152,7 @@ impl Config {
     ///
     /// Those that can't be used are among the gateway's [`failures`](Gateway::failures).
     pub async fn connect(self) -> Gateway {
-        run::start(self.servers, self.file, Mode::Once).await
+        Gateway::new(self, Role::Once).started().await
     }
 
     /// Like [`connect`](Self::connect), and from then on restarts or reconnects each server, and
@@ -80,6 +160,28 @@ impl Config {
     ///
     /// It waits 8 seconds at most. A server that takes longer, or is down, joins when it can.
     pub async fn follow(self) -> Gateway {
-        run::start(self.servers, self.file, Mode::Following).await
+        Gateway::new(self, Role::Following).started().await
+    }
+
+    /// Like [`follow`](Self::follow), for an MCP server that is given the gateway's [`proxy`](Gateway::proxy).
+    /// The servers start when its client has spoken, so that they learn what that client can do. Until
+    /// they answer, a file's servers have the tools of their last run.
+    pub fn serve(self) -> Gateway {
+        let is_single = self.servers.iter().any(|entry| !entry.is_from_file);
+        Gateway::new(
+            self,
+            if is_single {
+                Role::Single
+            } else {
+                Role::Merged
+            },
+        )
+    }
+
+    /// Under [`serve`](Self::serve), a file's server whose list is cached starts at its first use, and
+    /// stops after ten idle minutes.
+    pub fn lazy(mut self) -> Self {
+        self.is_lazy = true;
+        self
     }
 }

@@ -11,6 +11,8 @@ pub struct ServerEntry {
     pub(crate) target: Option<String>,
     pub(crate) is_enabled: bool,
     pub(crate) is_gateway: bool,
+    /// The others were named on the command line.
+    pub(crate) is_from_file: bool,
     pub(crate) plan: Result<Plan, ConfigError>,
 }
 

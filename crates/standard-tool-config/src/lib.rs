@@ -31,14 +31,15 @@ mod plan;
 mod program;
 mod read;
 mod run;
+mod store;
 
 pub use config::Config;
 pub use entry::ServerEntry;
 pub use error::{ConfigError, ConfigErrorKind};
 pub use run::Gateway;
 
-/// For the `standard-tool` binary. Not public API.
+/// Shared with `standard-tool-commands`. Not public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::program::Program;
+    pub use crate::run::{ServerState, View};
 }

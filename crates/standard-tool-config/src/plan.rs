@@ -3,18 +3,78 @@
 use std::{path::PathBuf, time::Duration};
 
 use serde_json::Value;
-use standard_tool::__private::Selection;
+use standard_tool::__private::{Rules, StandingPin};
 
-use crate::program::Program;
+use crate::{program::Program, store};
 
 #[derive(Clone)]
 pub(crate) struct Plan {
     pub(crate) endpoint: Endpoint,
     pub(crate) connect_timeout: Option<Duration>,
     pub(crate) call_timeout: Option<Duration>,
+    /// The client's own list of the only tools to keep. It has whole names, as `denied` does.
+    pub(crate) allowed: Option<Vec<String>>,
+    pub(crate) denied: Vec<String>,
+    /// All but the pins.
     pub(crate) rules: Rules,
+    pub(crate) pins: Vec<Pin>,
     /// The values that were taken from the environment.
     pub(crate) variables: Vec<String>,
+}
+
+impl Plan {
+    pub(crate) fn new(endpoint: Endpoint) -> Self {
+        Self {
+            endpoint,
+            connect_timeout: None,
+            call_timeout: None,
+            allowed: None,
+            denied: Vec::new(),
+            rules: Rules::default(),
+            pins: Vec::new(),
+            variables: Vec::new(),
+        }
+    }
+
+    pub(crate) fn rules(&self) -> Rules {
+        let standing = |pin: Pin| {
+            StandingPin::new(pin.name, move |_, _| pin.value.clone())
+                .from_environment(pin.is_from_environment)
+        };
+        Rules {
+            pins: self.pins.iter().cloned().map(standing).collect(),
+            ..self.rules.clone()
+        }
+    }
+
+    /// Equal for two plans that run the same server in the same way.
+    pub(crate) fn digest(&self) -> String {
+        let endpoint = match &self.endpoint {
+            Endpoint::Command { program, folder } => {
+                let folder = folder.clone().or_else(|| std::env::current_dir().ok());
+                format!(
+                    "{:?}",
+                    (&program.name, &program.arguments, &program.settings, folder)
+                )
+            }
+            Endpoint::Url { url, headers } => format!("{:?}", (url, headers)),
+            Endpoint::OpenApi {
+                document,
+                base_url,
+                headers,
+            } => format!("{:?}", (document, base_url, headers)),
+        };
+        let pins = Vec::from_iter(self.pins.iter().map(|pin| (&pin.name, &pin.value)));
+        let rest = (
+            self.connect_timeout,
+            self.call_timeout,
+            &self.allowed,
+            &self.denied,
+            &self.rules,
+            pins,
+        );
+        store::digest(&format!("{endpoint} {rest:?}"))
+    }
 }
 
 #[derive(Clone)]
@@ -32,19 +92,6 @@ pub(crate) enum Endpoint {
         base_url: Option<String>,
         headers: Vec<(String, String)>,
     },
-}
-
-/// How a server's tools are reshaped.
-#[derive(Clone, Default)]
-pub(crate) struct Rules {
-    /// The client's own list of the only tools to keep. It has whole names, as `denied` does.
-    pub(crate) allowed: Option<Vec<String>>,
-    pub(crate) denied: Vec<String>,
-    pub(crate) selection: Selection,
-    pub(crate) pins: Vec<Pin>,
-    /// Unless it is given, it is true.
-    pub(crate) is_closed: Option<bool>,
-    pub(crate) output_limit: Option<usize>,
 }
 
 #[derive(Clone)]

@@ -4,7 +4,7 @@ use std::{fmt, process::Command};
 
 /// What to run, and with what.
 #[derive(Clone)]
-pub struct Program {
+pub(crate) struct Program {
     pub(crate) name: String,
     pub(crate) arguments: Vec<String>,
     /// Its own variables.
@@ -13,7 +13,7 @@ pub struct Program {
 
 impl Program {
     /// Splits a line as a shell would, and expands nothing. It may begin with `NAME=value`.
-    pub fn from_line(line: &str) -> Result<Self, String> {
+    pub(crate) fn from_line(line: &str) -> Result<Self, String> {
         // On Windows a backslash belongs to a path.
         let line = if cfg!(windows) {
             line.replace('\\', "/")
@@ -33,7 +33,7 @@ impl Program {
     }
 
     /// The command. `inherit` decides which of our variables it gets, before its own are added.
-    pub fn command(&self, inherit: impl FnOnce(&mut Command) -> &mut Command) -> Command {
+    pub(crate) fn command(&self, inherit: impl FnOnce(&mut Command) -> &mut Command) -> Command {
         let name = &self.name;
         // Launchers such as `npx` are `.cmd` files there, which a bare name doesn't find.
         #[cfg(windows)]

@@ -9,6 +9,9 @@ use crate::output_schema::OutputSchema;
 /// The key of [`Meta`] that keeps the fields of an entry that a definition has no place for, such as `icons`.
 const OTHER_FIELDS: &str = "mcp";
 
+/// The key among those under which a gateway keeps what reading an entry changes, to list it as it came.
+pub(crate) const AS_WRITTEN: &str = "standard-tool/written";
+
 /// Each hint's name in [`Meta`], and among MCP's annotations.
 const HINTS: [(&str, &str); 4] = [
     (Meta::READ_ONLY, "readOnlyHint"),
@@ -115,10 +118,12 @@ pub(crate) fn read(entry: Value) -> Result<Definition, String> {
     Ok(definition.with_meta(Meta::from(meta).imported()))
 }
 
-/// Whether some arguments are to be repeated in `Mcp-Param-*` headers.
-#[cfg(any(feature = "server", feature = "client"))]
-pub(crate) fn marks_a_header(schema: &Value) -> bool {
-    standard_tool_schema::walk::any_keyword(schema, &|keyword, _| keyword == "x-mcp-header")
+/// Icons come from free-form metadata, and clients refuse a whole message for a malformed one.
+#[cfg(feature = "server")]
+pub(crate) fn are_icons(icons: &Value) -> bool {
+    icons
+        .as_array()
+        .is_some_and(|icons| icons.iter().all(|icon| icon["src"].is_string()))
 }
 
 /// Removes a field and keeps the order of the others. Null counts as absent.

@@ -40,9 +40,11 @@ mod client;
 mod entry;
 pub mod list;
 mod output_schema;
-mod raw_list;
+#[cfg(any(feature = "server", feature = "client"))]
+mod rpc;
 #[cfg(feature = "server")]
 mod server;
+mod snapshot;
 #[cfg(all(feature = "tracing", any(feature = "server", feature = "client")))]
 mod trace;
 #[cfg(any(feature = "server", feature = "client"))]
@@ -50,18 +52,26 @@ mod wire;
 
 #[cfg(feature = "client")]
 pub use client::{Client, ClientBuilder, ClientError, ClientErrorKind};
-#[doc(hidden)]
-pub use raw_list::RawList;
+#[cfg(any(feature = "server", feature = "client"))]
+pub use rpc::relay::Proxy;
 #[cfg(feature = "http-server")]
 pub use server::http::{HttpBody, HttpServer, HttpService};
 #[cfg(feature = "server")]
 pub use server::{Refusal, Request, Server, ServerError, ServerErrorKind, Updater};
+#[cfg(feature = "client")]
+use snapshot::{RawList, Snapshot};
 
-/// Shared with `standard-tool-commands`. Not part of the public API.
-#[cfg(feature = "server")]
+/// Shared with our other crates. Not part of the public API.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "client")]
+    pub use crate::client::{Cache, Front, Member, Role, Settings};
     #[cfg(feature = "http-server")]
     pub use crate::server::http::guard::Guard;
+    #[cfg(feature = "server")]
     pub use crate::server::stop::signal;
+    pub use crate::snapshot::{RawList, Snapshot};
+
+    /// The key of an error's metadata which says that the call goes on, as `input_required` or as a `task`.
+    pub const UNFINISHED: &str = "standard-tool/unfinished";
 }

@@ -15,11 +15,11 @@
 //! ```
 
 use serde_json::Value;
-use standard_tool::{Definition, Error, ErrorKind, Skipped, Tool, ToolSet};
+use standard_tool::{Error, ErrorKind, Skipped, Tool, ToolSet};
 
 use crate::{
     entry,
-    raw_list::{name_of, take_entries},
+    snapshot::{name_of, take_entries},
 };
 
 /// Writes the tools as `{"tools": [...]}`, with their schemas as they were written, in draft 2020-12.
@@ -29,7 +29,10 @@ use crate::{
 pub fn to_json(tools: &ToolSet) -> Result<Value, ListError> {
     let entries = tools.iter().map(|tool| {
         entry::write(tool)
-            .map(Value::Object)
+            .map(|mut fields| {
+                entry::take(&mut fields, entry::AS_WRITTEN);
+                Value::Object(fields)
+            })
             .map_err(|error| ListError(format!("tool `{}`: {error}", tool.name())))
     });
     Ok(Value::from_iter([(
@@ -49,7 +52,8 @@ pub fn from_json(mut json: Value) -> Result<SavedList, ListError> {
             None => "expected a `tools/list` result: an object with a `tools` array".into(),
         })
     })?;
-    let (tools, skipped) = read(entries, |definition| {
+    let (tools, skipped) = read(entries, |_, entry| {
+        let definition = entry::read(entry)?;
         Ok(Tool::from_definition(definition, |_, _| async {
             let message = "this tool comes from a saved list, which has no code to run; connect to its server \
                            instead, with --mcp-command or --mcp-url, or `standard_tool_mcp::Client` in Rust";
@@ -59,18 +63,17 @@ pub fn from_json(mut json: Value) -> Result<SavedList, ListError> {
     Ok(SavedList { tools, skipped })
 }
 
-/// Makes a tool of each usable entry. `tool` may give a reason to skip one.
+/// Makes a tool of each usable entry, given with its place. `tool` may give a reason to skip one.
 pub(crate) fn read(
-    entries: Vec<Value>,
-    tool: impl Fn(Definition) -> Result<Tool, String>,
+    entries: impl IntoIterator<Item = Value>,
+    tool: impl Fn(usize, Value) -> Result<Tool, String>,
 ) -> (ToolSet, Vec<Skipped>) {
     let mut tools = ToolSet::new();
     let mut skipped = Vec::new();
     for (index, entry) in entries.into_iter().enumerate() {
         let name = name_of(&entry, index);
-        let added = entry::read(entry)
-            .and_then(&tool)
-            .and_then(|tool| tools.push(tool).map_err(|error| error.to_string()));
+        let added =
+            tool(index, entry).and_then(|tool| tools.push(tool).map_err(|error| error.to_string()));
         skipped.extend(added.err().map(|reason| Skipped::new(name, reason)));
     }
     (tools, skipped)

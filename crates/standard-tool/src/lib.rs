@@ -152,7 +152,7 @@ pub mod __private {
         },
         macro_support::*,
         rank::LONGEST_QUERY,
-        reshape::standing::{Glob, Selection, StandingPin},
+        reshape::standing::{Glob, Rules, Selection, StandingPin},
         searchable::{native_search, searchable},
         set::unknown_tool,
         tool::{fitted, own_input_schema},

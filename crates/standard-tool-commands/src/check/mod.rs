@@ -53,7 +53,11 @@ impl Check {
         let columns: Vec<Column> = chosen
             .into_iter()
             .map(|(strict, provider)| {
-                Column::new(provider.strict(strict), &source.tools, &source.skipped)
+                Column::new(
+                    provider.strict(strict),
+                    &source.list.tools,
+                    &source.list.skipped,
+                )
             })
             .collect();
         let rows = || columns.iter().flat_map(|column| &column.rows);

@@ -32,8 +32,8 @@ pub(super) fn table(source: &Source, columns: &[Column]) -> String {
             .or_insert(row.kind);
         *kind = row.kind.max(*kind);
     }
-    let loaded = source.tools.iter().map(|tool| tool.name());
-    let names = loaded.chain(source.skipped.iter().map(|tool| tool.name()));
+    let loaded = source.list.tools.iter().map(|tool| tool.name());
+    let names = loaded.chain(source.list.skipped.iter().map(|tool| tool.name()));
     let longest = names.clone().map(terminal::width).max().unwrap_or(0).max(4);
     let room = |widths: &[usize]| {
         WIDTH.saturating_sub(9 + widths.iter().map(|width| width + 2).sum::<usize>())

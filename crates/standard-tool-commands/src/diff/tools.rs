@@ -17,7 +17,7 @@ pub(super) struct Finding {
 /// The worst findings come first, and equals keep the order of the tools.
 pub(super) fn compare_sets(old: &SavedList, new: &Source) -> Vec<Finding> {
     let (old_names, old) = entries(old.tools().iter(), old.skipped());
-    let (new_names, new) = entries(new.tools.iter(), &new.skipped);
+    let (new_names, new) = entries(new.list.tools.iter(), &new.list.skipped);
 
     let mut findings = Vec::new();
     let mut seen = HashSet::new();

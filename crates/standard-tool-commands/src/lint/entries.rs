@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 use standard_tool::{Tool, ToolSet};
-use standard_tool_mcp::RawList;
+use standard_tool_mcp::__private::RawList;
 
 use crate::Source;
 
@@ -21,14 +21,15 @@ pub(super) struct Entry {
 /// the source has that.
 pub(super) fn of(source: &Source) -> Vec<Entry> {
     let reasons: HashMap<&str, &str> = source
+        .list
         .skipped
         .iter()
         .map(|tool| (tool.name(), tool.reason()))
         .collect();
     let mut entries = Vec::new();
-    for (name, json) in source.raw_lists.iter().flat_map(RawList::entries) {
+    for (name, json) in source.list.raw.iter().flat_map(RawList::entries) {
         let skipped = reasons.get(name.as_str()).map(ToString::to_string);
-        if skipped.is_some() || source.tools.get(&name).is_some() {
+        if skipped.is_some() || source.list.tools.get(&name).is_some() {
             let json = Some(json);
             entries.push(Entry {
                 name,
@@ -39,11 +40,12 @@ pub(super) fn of(source: &Source) -> Vec<Entry> {
     }
     let listed: HashSet<String> = entries.iter().map(|entry| entry.name.clone()).collect();
     let others = source
+        .list
         .tools
         .iter()
         .filter(|tool| !listed.contains(tool.name()));
     entries.extend(others.map(written_by_us));
-    for tool in &source.skipped {
+    for tool in &source.list.skipped {
         if !listed.contains(tool.name()) {
             entries.push(Entry {
                 name: tool.name().to_owned(),

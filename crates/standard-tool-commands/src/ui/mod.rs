@@ -76,9 +76,12 @@ impl Ui {
             TcpListener::from_std(listener.map_err(exposure::failure)?).map_err(Failure::failed)?;
         let address = listener.local_addr().map_err(Failure::failed)?;
 
-        let (replace, tools) = watch::channel(source.tools.clone());
-        let following =
-            Following::start(&mut source, move |tools| drop(replace.send_replace(tools)));
+        let (replace, tools) = watch::channel(source.list.tools.clone());
+        let following = source.take_feed().map(|feed| {
+            Following::start(feed, &source, move |source| {
+                drop(replace.send_replace(source.list.tools))
+            })
+        });
 
         let guard = Arc::new(guard);
         // A browser can't send a token for the page itself, which is the same for everyone and names no tool.
@@ -99,11 +102,13 @@ impl Ui {
             }
         };
         terminal::note(format!("serving the form at http://{address}/"));
-        tokio::select! {
-            served = axum::serve(listener, app).with_graceful_shutdown(stop).into_future() => served.map_err(Failure::failed)?,
-            () = give_up => {}
-        }
-        following.finish()
+        let serving = async {
+            tokio::select! {
+                served = axum::serve(listener, app).with_graceful_shutdown(stop).into_future() => served.map_err(Failure::failed),
+                () = give_up => Ok(()),
+            }
+        };
+        Following::during(following, serving).await
     }
 }
 

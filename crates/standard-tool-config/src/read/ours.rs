@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::Value;
-use standard_tool::__private::{Glob, Selection};
+use standard_tool::__private::{Glob, Rules, Selection};
 use standard_tool_schema::words::{
     nearest,
     phrases::{cut, names},
@@ -13,20 +13,18 @@ use super::{
     keys::Keys,
     variables::{Forms, Variables},
 };
-use crate::{
-    ConfigError,
-    plan::{Pin, Rules},
-};
+use crate::{ConfigError, plan::Pin};
 
 pub(super) const KEY: &str = "standard-tool";
 
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 10] = [
     "only",
     "exclude",
     "readOnly",
     "prefix",
     "pin",
     "closed",
+    "confirm",
     "outputLimit",
     "timeoutSeconds",
     "openapi",
@@ -35,6 +33,9 @@ const KEYS: [&str; 9] = [
 #[derive(Default)]
 pub(super) struct Ours {
     pub(super) rules: Rules,
+    pub(super) pins: Vec<Pin>,
+    /// An empty `only` keeps nothing, where none keeps all.
+    pub(super) keeps_nothing: bool,
     pub(super) timeout: Option<Duration>,
     pub(super) openapi: Option<String>,
 }
@@ -64,23 +65,24 @@ fn settings(keys: Keys<'_>, variables: &mut Variables<'_>) -> Result<Ours, Confi
     keys.text("prefix")?;
     let globs = |texts: Option<Vec<String>>| texts.into_iter().flatten().map(Glob::new).collect();
     let only = keys.texts("only")?;
+    let keeps_nothing = only.as_ref().is_some_and(Vec::is_empty);
     let rules = Rules {
-        // An empty list keeps nothing, where no list keeps all.
-        allowed: only.clone().filter(Vec::is_empty),
-        denied: Vec::new(),
         selection: Selection {
             only: globs(only),
             exclude: globs(keys.texts("exclude")?),
             read_only: keys.switch("readOnly")? == Some(true),
         },
-        pins: pins(keys, variables)?,
+        confirm: globs(keys.texts("confirm")?),
         is_closed: keys.switch("closed")?,
         output_limit: keys.read("outputLimit", "a whole number of bytes above zero", bytes)?,
+        ..Rules::default()
     };
     let openapi = keys.text("openapi")?;
     let openapi = openapi.map(|path| variables.expand_as(Forms::Braced, "openapi", path));
     Ok(Ours {
         rules,
+        pins: pins(keys, variables)?,
+        keeps_nothing,
         timeout: keys.time("timeoutSeconds", Duration::from_secs(1))?,
         openapi: openapi.transpose()?,
     })

@@ -11,10 +11,7 @@ use super::{
     place::Place,
     variables::{Forms, Variables},
 };
-use crate::{
-    ConfigError, ServerEntry,
-    plan::{Plan, Rules},
-};
+use crate::{ConfigError, ServerEntry, plan::Plan};
 
 const SECOND: Duration = Duration::from_secs(1);
 const MILLISECOND: Duration = Duration::from_millis(1);
@@ -38,6 +35,7 @@ pub(super) fn read(name: &str, value: &Value, forms: Forms, place: &Place) -> Se
         target,
         is_enabled: value["enabled"] != false && value["disabled"] != true,
         is_gateway: plan.as_ref().is_ok_and(is_gateway),
+        is_from_file: true,
         plan: plan.map_err(|error| error.about(name)),
     }
 }
@@ -56,20 +54,21 @@ fn plan(entry: Keys<'_>, forms: Forms, place: &Place) -> Result<Plan, ConfigErro
     let mut variables = Variables::new(place, forms);
     let ours = ours::read(entry, &mut variables)?;
     let endpoint = endpoint::read(entry, ours.openapi, place, &mut variables)?;
-    let mut rules = ours.rules;
-    add_filters(entry, &mut rules)?;
-
     let general = general_timeout(entry)?;
     let connect = entry.time("startup_timeout_sec", SECOND)?;
     let connect = connect.or(entry.time("startup_timeout_ms", MILLISECOND)?);
     let call = entry.time("tool_timeout_sec", SECOND)?;
-    Ok(Plan {
-        endpoint,
+    let mut plan = Plan {
         connect_timeout: ours.timeout.or(connect).or(general),
         call_timeout: ours.timeout.or(call).or(general),
-        rules,
+        allowed: ours.keeps_nothing.then(Vec::new),
+        rules: ours.rules,
+        pins: ours.pins,
         variables: variables.taken,
-    })
+        ..Plan::new(endpoint)
+    };
+    add_filters(entry, &mut plan)?;
+    Ok(plan)
 }
 
 /// `timeout` is in milliseconds, except in Cline. Its entries have keys of their own, and nobody
@@ -84,9 +83,9 @@ fn general_timeout(entry: Keys<'_>) -> Result<Option<Duration>, ConfigError> {
     }
 }
 
-fn add_filters(entry: Keys<'_>, rules: &mut Rules) -> Result<(), ConfigError> {
+fn add_filters(entry: Keys<'_>, plan: &mut Plan) -> Result<(), ConfigError> {
     for key in ["disabled_tools", "disabledTools", "excludeTools"] {
-        rules.denied.extend(entry.texts(key)?.unwrap_or_default());
+        plan.denied.extend(entry.texts(key)?.unwrap_or_default());
     }
     // Copilot CLI's `tools` is a list, or one string. Codex's is a table of other settings.
     let copilot = match entry.get("tools") {
@@ -105,9 +104,9 @@ fn add_filters(entry: Keys<'_>, rules: &mut Rules) -> Result<(), ConfigError> {
         if names.iter().any(|name| name == "*") {
             continue;
         }
-        match &mut rules.allowed {
+        match &mut plan.allowed {
             Some(allowed) => allowed.retain(|name| names.contains(name)),
-            None => rules.allowed = Some(names),
+            None => plan.allowed = Some(names),
         }
     }
     Ok(())

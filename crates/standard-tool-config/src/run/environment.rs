@@ -24,7 +24,11 @@ const BASIC: [&str; 6] = [
 ];
 
 #[derive(Clone)]
-pub(super) struct Environment(Vec<(OsString, OsString)>);
+pub(super) enum Environment {
+    /// For a command that was named on the command line.
+    Inherited,
+    Basic(Vec<(OsString, OsString)>),
+}
 
 impl Environment {
     /// The environment for the servers of `file`, unless this process is itself one of them.
@@ -45,11 +49,15 @@ impl Environment {
         let within: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
         let mut variables: Vec<_> = env::vars_os().filter(|(name, _)| is_basic(name)).collect();
         variables.push((WITHIN.into(), within.join("\n").into()));
-        Ok(Self(variables))
+        Ok(Self::Basic(variables))
     }
 
     pub(super) fn give_to<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        command.env_clear().envs(self.0.iter().cloned())
+        match self {
+            // That token is for the callers of `serve`, and no business of the server behind it.
+            Self::Inherited => command.env_remove("STANDARD_TOOL_TOKEN"),
+            Self::Basic(variables) => command.env_clear().envs(variables.iter().cloned()),
+        }
     }
 }
 

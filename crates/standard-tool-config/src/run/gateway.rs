@@ -1,199 +1,255 @@
 //! Every server's tools as one set.
 
-use std::{collections::HashMap, fmt, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    fmt,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
 
-use standard_tool::{BoxFuture, Skipped, Tool, ToolSet};
-use standard_tool_mcp::RawList;
+use futures_util::future::join_all;
+use standard_tool::{Skipped, ToolSet};
+use standard_tool_mcp::{
+    __private::{self as mcp, Front, Role, Settings, Snapshot},
+    Client, Proxy,
+};
 use tokio::sync::watch;
 
 use super::{
+    cache,
     environment::Environment,
-    member::{Member, Mode, Status},
+    member::{Member, ServerState},
 };
-use crate::{ConfigError, ServerEntry};
+use crate::{Config, ConfigError, ServerEntry, plan::Plan};
 
-/// How long `follow` waits for slow servers. Codex gives up on us after 10 seconds.
-const PATIENCE: Duration = Duration::from_secs(8);
+/// The calls that an MCP server of ours runs at once, which its servers share out.
+const CALL_SLOTS: usize = 1024;
 
-/// The servers of a [`Config`](crate::Config), connected.
+/// The servers of a [`Config`].
 ///
 /// Clones share the connections, and so do the tools. A server ends on
 /// [`shutdown`](Self::shutdown), or when the last clone and the last of its tools are dropped.
 #[derive(Clone)]
 pub struct Gateway {
-    servers: watch::Receiver<Vec<Server>>,
-    /// Each member holds a receiver until it has ended.
-    stop: Arc<watch::Sender<bool>>,
+    role: Role,
+    front: Front,
+    members: Arc<Mutex<Vec<Member>>>,
+    /// Whether nothing more can change.
+    is_final: watch::Sender<bool>,
+    seen: watch::Receiver<()>,
 }
 
-struct Server {
-    name: String,
-    prefix: String,
-    /// None until the first attempt has ended.
-    status: Option<Status>,
-}
-
-/// Boxed, so that it is compiled here and not again in each program that awaits it.
-pub(crate) fn start(
-    entries: Vec<ServerEntry>,
-    file: Option<PathBuf>,
-    mode: Mode,
-) -> BoxFuture<'static, Gateway> {
-    Box::pin(start_members(entries, file, mode))
-}
-
-async fn start_members(
-    mut entries: Vec<ServerEntry>,
-    file: Option<PathBuf>,
-    mode: Mode,
-) -> Gateway {
-    entries.retain(|entry| entry.is_enabled && !entry.is_gateway);
-    let servers = entries.iter().map(|entry| Server {
-        name: entry.name.clone(),
-        prefix: entry.prefix.clone(),
-        status: None,
-    });
-    let (reports, mut servers) = watch::channel(Vec::from_iter(servers));
-    let stop = watch::Sender::new(false);
-    let environment = Environment::for_servers_of(file.as_deref());
-    for (index, entry) in entries.into_iter().enumerate() {
-        let reports = reports.clone();
-        let report = move |mut status: Status| {
-            status.failure = status.failure.map(|failure| failure.about(&entry.name));
-            reports.send_modify(|servers| servers[index].status = Some(status));
-        };
-        match entry.plan.and_then(|plan| Ok((plan, environment.clone()?))) {
-            Ok((plan, environment)) => {
-                let member = Member::new(plan, entry.prefix, environment);
-                tokio::spawn(member.run(mode, report, stop.subscribe()));
-            }
-            Err(problem) => report(Status::failed(problem)),
-        }
-    }
-    drop(reports);
-
-    let tried = servers.wait_for(|servers| servers.iter().all(|server| server.status.is_some()));
-    let tried = async { drop(tried.await) };
-    match mode {
-        Mode::Once => tried.await,
-        Mode::Following => drop(tokio::time::timeout(PATIENCE, tried).await),
-    }
-    let stop = Arc::new(stop);
-    Gateway { servers, stop }
+/// All of a gateway's state at one moment. Not part of the public API.
+#[derive(Debug)]
+pub struct View {
+    /// The merged tools.
+    pub snapshot: Snapshot,
+    /// Each server's own.
+    pub servers: Vec<ServerState>,
+    /// Whether servers that have not answered yet are still waited for.
+    pub is_starting: bool,
 }
 
 impl Gateway {
+    pub(crate) fn new(config: Config, role: Role) -> Self {
+        let front = Front::new(role);
+        let mut gateway = Self {
+            role,
+            seen: front.changes(),
+            front,
+            members: Arc::default(),
+            is_final: watch::Sender::new(role == Role::Once),
+        };
+        gateway.reload(config);
+        gateway.seen.mark_unchanged();
+        gateway
+    }
+
+    /// Serves these entries from now on. A server whose entry is unchanged keeps running, and the others are stopped
+    /// or started. It needs a Tokio runtime.
+    pub fn reload(&self, config: Config) {
+        let environment = match config.servers.iter().all(|entry| entry.is_from_file) {
+            true => Environment::for_servers_of(config.file.as_deref()),
+            false => Ok(Environment::Inherited),
+        };
+        let mut entries = config.servers;
+        entries.retain(|entry| entry.is_enabled && !entry.is_gateway);
+        let (mut members, share) = (self.members(), CALL_SLOTS / entries.len().max(1));
+        let mut old = std::mem::take(&mut *members);
+        let identity = |entry: &ServerEntry| {
+            (
+                entry.name.clone(),
+                entry.prefix.clone(),
+                entry.plan.as_ref().map(Plan::digest).map_err(Clone::clone),
+            )
+        };
+        for mut entry in entries {
+            if let (true, Ok(plan)) = (entry.is_from_file, &mut entry.plan) {
+                plan.rules.is_closed.get_or_insert(true);
+            }
+            let wanted = identity(&entry);
+            if let Some(index) = old.iter().position(|member| {
+                member.entry.name == entry.name && identity(&member.entry) == wanted
+            }) {
+                members.push(old.swap_remove(index));
+                continue;
+            }
+            let is_merged = self.role == Role::Merged;
+            let settings = Settings {
+                name: entry.is_from_file.then(|| entry.name.clone()),
+                call_limit: is_merged.then_some(share),
+                cache: wanted
+                    .2
+                    .ok()
+                    .filter(|_| is_merged)
+                    .and_then(|digest| cache::open(&digest)),
+                is_lazy: config.is_lazy && is_merged,
+                ..Settings::default()
+            };
+            members.push(Member::new(
+                entry,
+                &self.front,
+                environment.as_ref(),
+                settings,
+            ));
+        }
+        for client in old.iter().filter_map(|member| member.client().cloned()) {
+            tokio::spawn(async move { client.retire().await });
+        }
+        let describe = |member: &Member| mcp::Member {
+            name: member.entry.name.clone(),
+            prefix: member.entry.prefix.clone(),
+            client: member.client().cloned(),
+            is_unusable: member.is_unusable(),
+        };
+        self.front
+            .set_members(members.iter().map(describe).collect());
+    }
+
+    /// Starts the servers unless a client's first message has, and waits for their lists as
+    /// [`follow`](Config::follow) does.
+    pub async fn start(&self) {
+        self.front.start().await;
+    }
+
+    /// For [`Server::proxy`](https://docs.rs/standard-tool-mcp), which then passes on all that is not about tools.
+    pub fn proxy(&self) -> Proxy {
+        self.front.proxy()
+    }
+
     /// The tools of every server, reshaped as its entry says, in the entries' order.
     ///
     /// A followed server that is down keeps its last tools, whose calls fail as unavailable.
     pub fn tools(&self) -> ToolSet {
-        let servers = self.servers.borrow();
-        let owners = owners(&servers);
-        let tools = servers.iter().flat_map(Server::tools);
-        let distinct = tools.filter(|tool| owners[tool.name()].len() == 1);
-        ToolSet::from_tools(distinct.cloned()).unwrap_or_default()
+        self.view().snapshot.tools
     }
 
     /// The tools that are left out: one that can't be read, one that has lost a pinned field, and
     /// both of two that would have the same name.
     pub fn skipped(&self) -> Vec<Skipped> {
-        let servers = self.servers.borrow();
-        let owners = owners(&servers);
-        let mut skipped = Vec::new();
-        for server in servers.iter() {
-            skipped.extend(
-                server
-                    .status
-                    .iter()
-                    .flat_map(|status| &status.list.skipped)
-                    .cloned(),
-            );
-            for tool in server.tools() {
-                if let [first, others @ ..] = &owners[tool.name()][..]
-                    && *first == server.name
-                    && !others.is_empty()
-                {
-                    let reason = format!(
-                        "the servers `{first}` and `{}` each have a tool of this name; give one another `prefix`",
-                        others.join("` and `")
-                    );
-                    skipped.push(Skipped::new(tool.name(), reason));
-                }
-            }
-        }
-        skipped
-    }
-
-    /// Each server's list as it wrote it. Not part of the public API.
-    #[doc(hidden)]
-    pub fn raw_lists(&self) -> Vec<RawList> {
-        let prefixed = |server: &Server| {
-            let mut list = server.status.as_ref()?.raw.clone();
-            list.add_prefix(&server.prefix);
-            Some(list)
-        };
-        self.servers.borrow().iter().filter_map(prefixed).collect()
+        self.view().snapshot.skipped
     }
 
     /// One error for each server that can't be used just now.
     pub fn failures(&self) -> Vec<ConfigError> {
-        let failure = |server: &Server| match &server.status {
-            Some(status) => status.failure.clone(),
-            None => Some(ConfigError::unavailable("it is still starting").about(&server.name)),
-        };
-        self.servers.borrow().iter().filter_map(failure).collect()
+        self.view()
+            .servers
+            .into_iter()
+            .filter_map(|server| server.failure)
+            .collect()
     }
 
     /// The servers' advice on using their tools, each under its server's name.
     pub fn instructions(&self) -> Option<String> {
-        let section = |server: &Server| {
-            let advice = server.status.as_ref()?.instructions.as_ref()?;
-            let Server { name, prefix, .. } = server;
-            Some(format!(
-                "# {name} (the tools `{prefix}*`)\n\n{}",
-                advice.trim()
-            ))
-        };
-        let sections: Vec<String> = self.servers.borrow().iter().filter_map(section).collect();
-        (!sections.is_empty()).then(|| sections.join("\n\n"))
+        self.front.instructions()
+    }
+
+    /// Not part of the public API.
+    #[doc(hidden)]
+    pub fn view(&self) -> View {
+        let is_starting = self.front.is_starting();
+        let servers: Vec<_> = self
+            .members()
+            .iter_mut()
+            .map(|member| member.state(is_starting))
+            .collect();
+        View {
+            snapshot: merge(&servers),
+            servers,
+            is_starting,
+        }
     }
 
     /// Waits until the tools, the skipped ones or the failures have changed since this handle last
     /// waited. It gives false once nothing more can change, and is safe to cancel.
     pub async fn changed(&mut self) -> bool {
-        self.servers.changed().await.is_ok()
+        let mut is_final = self.is_final.subscribe();
+        tokio::select! {
+            biased;
+            _ = is_final.wait_for(|is_final| *is_final) => false,
+            changed = self.seen.changed() => changed.is_ok(),
+        }
     }
 
     /// Ends every server, side by side. Later calls of an MCP server's tools fail as unavailable.
     pub async fn shutdown(&self) {
-        self.stop.send_replace(true);
-        self.stop.closed().await;
+        self.is_final.send_replace(true);
+        let clients: Vec<Client> = self
+            .members()
+            .iter()
+            .filter_map(Member::client)
+            .cloned()
+            .collect();
+        join_all(clients.iter().map(Client::shutdown)).await;
+    }
+
+    pub(crate) async fn started(mut self) -> Self {
+        // Boxed, so that it is compiled here and not again in each program that awaits it.
+        let starting: standard_tool::BoxFuture<'_, ()> = Box::pin(self.start());
+        starting.await;
+        self.seen.mark_unchanged();
+        // The first list is the one that the rules are checked against.
+        self.view();
+        self
+    }
+
+    fn members(&self) -> MutexGuard<'_, Vec<Member>> {
+        self.members.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Server {
-    fn tools(&self) -> impl Iterator<Item = &Tool> {
-        self.status.iter().flat_map(|status| &status.list.tools)
-    }
-}
-
-/// The servers that have a tool of each name.
-fn owners(servers: &[Server]) -> HashMap<&str, Vec<&str>> {
+fn merge(servers: &[ServerState]) -> Snapshot {
     let mut owners: HashMap<&str, Vec<&str>> = HashMap::new();
     for server in servers {
-        for tool in server.tools() {
+        for tool in &server.snapshot.tools {
             owners.entry(tool.name()).or_default().push(&server.name);
         }
     }
-    owners
+    let (mut merged, mut distinct) = (Snapshot::default(), Vec::new());
+    for ServerState { name, snapshot, .. } in servers {
+        merged.skipped.extend_from_slice(&snapshot.skipped);
+        merged.raw.extend_from_slice(&snapshot.raw);
+        for tool in &snapshot.tools {
+            match &owners[tool.name()][..] {
+                [_] => distinct.push(tool.clone()),
+                all if all[0] == name => {
+                    let reason = format!(
+                        "the servers `{}` each have a tool of this name; give one another `prefix`",
+                        all.join("` and `")
+                    );
+                    merged.skipped.push(Skipped::new(tool.name(), reason));
+                }
+                _ => {}
+            }
+        }
+    }
+    Snapshot {
+        tools: ToolSet::from_tools(distinct).unwrap_or_default(),
+        ..merged
+    }
 }
 
 impl fmt::Debug for Gateway {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let servers = self.servers.borrow();
-        f.write_str("Gateway ")?;
-        f.debug_list()
-            .entries(servers.iter().map(|server| &server.name))
-            .finish()
+        write!(f, "Gateway {:?}", self.front)
     }
 }

@@ -1,19 +1,18 @@
-//! One server of a gateway, from its start to its end.
+//! One server of a gateway: how it is reached, and its tools after its entry's rules.
 
-use std::path::Path;
+use std::{collections::HashSet, sync::Arc};
 
-use standard_tool_mcp::{Client, ClientBuilder, ClientError, ClientErrorKind, RawList};
+use standard_tool::__private::{Redactor, Rules};
+use standard_tool_mcp::{
+    __private::{Front, Settings, Snapshot},
+    Client, ClientError, ClientErrorKind,
+};
 use standard_tool_openapi::{ImportError, OpenApi};
 use standard_tool_schema::words::phrases::cut_at;
-use tokio::sync::watch;
 
-use super::{
-    environment::Environment,
-    secrets::Secrets,
-    shape::{List, Shaper},
-};
+use super::{environment::Environment, secrets::Secrets};
 use crate::{
-    ConfigError,
+    ConfigError, ServerEntry,
     plan::{Endpoint, Plan},
 };
 
@@ -21,201 +20,305 @@ use crate::{
 const LAST_LINES: usize = 20;
 const LONGEST_LINE: usize = 400;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Mode {
-    Once,
-    Following,
-}
-
-/// What a server offers just now.
-#[derive(Clone, Default)]
-pub(super) struct Status {
-    pub(super) list: List,
-    /// An MCP server's list before any of our rules.
-    pub(super) raw: RawList,
-    pub(super) instructions: Option<String>,
-    pub(super) failure: Option<ConfigError>,
-}
-
-impl Status {
-    pub(super) fn failed(failure: ConfigError) -> Self {
-        Self {
-            failure: Some(failure),
-            ..Self::default()
-        }
-    }
+/// What a server offers just now. Not part of the public API.
+#[derive(Clone, Debug, Default)]
+pub struct ServerState {
+    /// Its entry's name.
+    pub name: String,
+    /// What stands before its tools' names.
+    pub prefix: String,
+    /// Its tools.
+    pub snapshot: Snapshot,
+    /// Why it can't be used.
+    pub failure: Option<ConfigError>,
+    /// Whether the tools are known to be the server's, and not only the cache's.
+    pub is_listed: bool,
 }
 
 pub(super) struct Member {
-    plan: Plan,
-    environment: Environment,
-    shaper: Shaper,
+    pub(super) entry: ServerEntry,
+    backend: Result<Backend, ConfigError>,
+    rules: Rules,
+    /// Whether a list has shown that the rules are spelt right. Until then a fault fails the entry,
+    /// and afterwards it costs only the tool that has changed.
+    is_proven: bool,
+    /// The last list, before and after the rules.
+    shaped: Option<(Arc<Snapshot>, Result<Snapshot, ConfigError>)>,
+}
+
+enum Backend {
+    Mcp(Client),
+    OpenApi(Arc<Snapshot>),
 }
 
 impl Member {
-    pub(super) fn new(plan: Plan, prefix: String, environment: Environment) -> Self {
-        let shaper = Shaper::new(plan.rules.clone(), prefix);
+    pub(super) fn new(
+        entry: ServerEntry,
+        front: &Front,
+        environment: Result<&Environment, &ConfigError>,
+        settings: Settings,
+    ) -> Self {
+        let plan = entry.plan.as_ref();
+        let backend = plan
+            .and_then(|plan| Ok((plan, environment?)))
+            .map_err(Clone::clone);
+        let backend = backend
+            .and_then(|(plan, environment)| Backend::new(plan, front, environment, settings));
+        let rules = Rules {
+            prefix: entry.prefix.clone(),
+            ..plan.map(Plan::rules).unwrap_or_default()
+        };
         Self {
-            plan,
-            environment,
-            shaper,
+            entry,
+            backend,
+            rules,
+            is_proven: false,
+            shaped: None,
         }
     }
 
-    /// Reports the server's status, and each change of it. Once `stop` is true the server is shut
-    /// down. If its sender is only dropped, the server stays for as long as any of its tools does.
-    pub(super) async fn run(
-        mut self,
-        mode: Mode,
-        report: impl Fn(Status),
-        mut stop: watch::Receiver<bool>,
-    ) {
-        let builder = match &self.plan.endpoint {
+    pub(super) fn client(&self) -> Option<&Client> {
+        match &self.backend {
+            Ok(Backend::Mcp(client)) => Some(client),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_unusable(&self) -> bool {
+        self.backend.is_err()
+    }
+
+    pub(super) fn state(&mut self, is_starting: bool) -> ServerState {
+        // Read first: if there is no failure, the tools that are read next are a real list.
+        let (failure, is_listed, list) = match &self.backend {
+            Ok(Backend::Mcp(client)) => (
+                client.failure().map(|error| self.explain(&error)),
+                client.is_listed(),
+                client.snapshot(),
+            ),
+            Ok(Backend::OpenApi(list)) => (None, true, Some(list.clone())),
+            Err(problem) => (Some(problem.clone()), false, None),
+        };
+        let (snapshot, failure) = match list.map(|list| self.shape(list, is_listed)) {
+            Some(Ok(snapshot)) => (snapshot, failure),
+            Some(Err(mistake)) if is_listed => (Snapshot::default(), Some(mistake)),
+            _ => (
+                Snapshot::default(),
+                failure.or_else(|| {
+                    (!is_starting).then(|| ConfigError::unavailable("it is still starting"))
+                }),
+            ),
+        };
+        let (name, prefix) = (self.entry.name.clone(), self.entry.prefix.clone());
+        let failure = failure.map(|failure| {
+            if self.entry.is_from_file {
+                failure.about(&name)
+            } else {
+                failure
+            }
+        });
+        ServerState {
+            name,
+            prefix,
+            snapshot,
+            failure,
+            is_listed,
+        }
+    }
+
+    fn shape(&mut self, list: Arc<Snapshot>, is_listed: bool) -> Result<Snapshot, ConfigError> {
+        let shaped = match self
+            .shaped
+            .take()
+            .filter(|(last, _)| Arc::ptr_eq(last, &list))
+        {
+            Some((_, shaped)) => shaped,
+            None => self.apply_rules(Snapshot::clone(&list)),
+        };
+        if shaped.is_err()
+            && !is_listed
+            && let Some(client) = self.client().cloned()
+        {
+            // The cache may be out of date, and a lazy server without tools would never start.
+            tokio::spawn(async move { client.refresh().await });
+        }
+        self.is_proven |= shaped.is_ok() && is_listed;
+        self.shaped.insert((list, shaped)).1.clone()
+    }
+
+    fn apply_rules(&mut self, mut list: Snapshot) -> Result<Snapshot, ConfigError> {
+        if !self.is_proven {
+            self.check(&list)?;
+        }
+        // The client's own lists are not checked: it accepts names that are out of date, so we do.
+        let plan = self.entry.plan.as_ref().map_err(Clone::clone)?;
+        let allowed: Option<HashSet<&str>> = plan
+            .allowed
+            .as_ref()
+            .map(|names| names.iter().map(String::as_str).collect());
+        let denied: HashSet<&str> = plan.denied.iter().map(String::as_str).collect();
+        let keeps = |name: &str| {
+            allowed.as_ref().is_none_or(|names| names.contains(name)) && !denied.contains(name)
+        };
+        list.tools = list.tools.filter(|tool| keeps(tool.name()));
+        list.skipped.retain(|tool| keeps(tool.name()));
+        match list.apply(&mut self.rules).first() {
+            Some(reason) if !self.is_proven => Err(ConfigError::invalid(format!(
+                "{reason}. Mend the `pin`, or `exclude` the tool"
+            ))),
+            _ => Ok(list),
+        }
+    }
+
+    fn check(&self, Snapshot { tools, skipped, .. }: &Snapshot) -> Result<(), ConfigError> {
+        for pin in &self.rules.pins {
+            pin.check_is_used(tools).map_err(ConfigError::invalid)?;
+        }
+        match self
+            .rules
+            .globs()
+            .find(|(_, glob)| !glob.is_used(tools, skipped))
+        {
+            Some((key, idle)) => Err(ConfigError::invalid(format!(
+                "`{key}` has '{}', which matches no tool; write the server's own names, without the prefix",
+                idle.text
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn explain(&self, error: &ClientError) -> ConfigError {
+        let Ok(plan) = &self.entry.plan else {
+            return failure(error, error.to_string());
+        };
+        let mut message = if self.entry.is_from_file {
+            error.reason()
+        } else {
+            error.to_string()
+        };
+        message += hint(plan, error).unwrap_or_default();
+        let mut secrets = Secrets::of(plan).0;
+        plan.pins.iter().for_each(|pin| secrets.add(&pin.value));
+        // Redacted before it is cut, so that no part of a secret is left.
+        let output = secrets.text(error.stderr().unwrap_or_default());
+        let lines: Vec<&str> = output
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .collect();
+        for line in &lines[lines.len().saturating_sub(LAST_LINES)..] {
+            message += &format!("\n  | {}", cut_at(line, LONGEST_LINE));
+        }
+        failure(error, message)
+    }
+}
+
+impl Backend {
+    fn new(
+        plan: &Plan,
+        front: &Front,
+        environment: &Environment,
+        mut settings: Settings,
+    ) -> Result<Self, ConfigError> {
+        let mut secrets = Secrets::of(plan);
+        let mut builder = match &plan.endpoint {
             Endpoint::OpenApi {
                 document,
                 base_url,
                 headers,
             } => {
-                let list = self.import(document, base_url.as_deref(), headers);
-                let list = list.map_err(|error| {
-                    ConfigError::invalid(Secrets::of(&self.plan).blank(&error.to_string()))
-                });
-                return report(self.shaped(list, None));
+                let list = OpenApi::from_file(document)
+                    .and_then(|api| import(api, plan, base_url.as_deref(), headers));
+                let mut list =
+                    list.map_err(|error| ConfigError::invalid(secrets.0.text(&error.to_string())))?;
+                hide_in_errors(&mut list, secrets.0);
+                return Ok(Self::OpenApi(Arc::new(list)));
             }
-            Endpoint::Url { url, headers } => {
-                let mut builder = Client::url(url);
-                for (name, value) in headers {
-                    builder = builder.header(name, value);
-                }
-                builder
-            }
+            Endpoint::Url { url, headers } => headers
+                .iter()
+                .fold(Client::url(url), |builder, (name, value)| {
+                    builder.header(name, value)
+                }),
             Endpoint::Command { program, folder } => {
-                let mut command = program.command(|command| self.environment.give_to(command));
+                let mut command = program.command(|command| environment.give_to(command));
                 if let Some(folder) = folder {
                     command.current_dir(folder);
                 }
-                Client::command(command).capture_stderr()
+                if let Environment::Inherited = environment {
+                    secrets.add_inherited();
+                    Client::command(command)
+                } else {
+                    Client::command(command).capture_stderr()
+                }
             }
         };
-        let connected = tokio::select! {
-            connected = self.connect(builder, mode) => connected,
-            _ = stop.changed() => return,
-        };
-        let mut client = match connected {
-            Ok(client) => client,
-            Err(error) => return report(Status::failed(self.explain(&error))),
-        };
-        report(self.status(&client));
-        loop {
-            tokio::select! {
-                true = client.changed(), if mode == Mode::Following => report(self.status(&client)),
-                _ = stop.changed() => break,
-            }
-        }
-        if *stop.borrow() {
-            client.shutdown().await;
-        }
-    }
-
-    async fn connect(&self, mut builder: ClientBuilder, mode: Mode) -> Result<Client, ClientError> {
-        if let Some(timeout) = self.plan.connect_timeout {
+        if let Some(timeout) = plan.connect_timeout {
             builder = builder.connect_timeout(timeout);
         }
-        if let Some(timeout) = self.plan.call_timeout {
+        if let Some(timeout) = plan.call_timeout {
             builder = builder.timeout(timeout);
         }
-        match mode {
-            Mode::Once => builder.connect().await,
-            Mode::Following => builder.follow().await,
-        }
+        settings.secrets = secrets.0;
+        front
+            .client(builder, settings)
+            .map(Self::Mcp)
+            .map_err(|error| failure(&error, error.to_string()))
     }
+}
 
-    fn import(
-        &self,
-        document: &Path,
-        base_url: Option<&str>,
-        headers: &[(String, String)],
-    ) -> Result<List, ImportError> {
-        let mut api = OpenApi::from_file(document)?;
-        if let Some(url) = base_url {
-            api = api.base_url(url);
-        }
-        for (name, value) in headers {
-            api = api.header(name, value);
-        }
-        for pin in &self.plan.rules.pins {
-            api = api.expect_pin(&pin.name);
-        }
-        if let Some(timeout) = self.plan.call_timeout {
-            api = api.timeout(timeout);
-        }
-        let import = api.import()?;
-        Ok(List {
-            skipped: import.skipped().to_vec(),
-            tools: import.into_tools(),
-        })
+fn import(
+    mut api: OpenApi,
+    plan: &Plan,
+    base_url: Option<&str>,
+    headers: &[(String, String)],
+) -> Result<Snapshot, ImportError> {
+    api = base_url.into_iter().fold(api, OpenApi::base_url);
+    api = headers
+        .iter()
+        .fold(api, |api, (name, value)| api.header(name, value));
+    api = plan
+        .pins
+        .iter()
+        .fold(api, |api, pin| api.expect_pin(&pin.name));
+    let import = plan
+        .call_timeout
+        .into_iter()
+        .fold(api, OpenApi::timeout)
+        .import()?;
+    Ok(Snapshot {
+        skipped: import.skipped().to_vec(),
+        tools: import.into_tools(),
+        raw: Vec::new(),
+    })
+}
+
+fn hide_in_errors(list: &mut Snapshot, secrets: Redactor) {
+    if !secrets.is_empty() {
+        list.tools = list.tools.around(move |call, next| async move {
+            next.run(call).await.map_err(|error| secrets.error(error))
+        });
     }
+}
 
-    fn status(&mut self, client: &Client) -> Status {
-        // Read first: if there is no failure, the tools that are read next are a real list.
-        let failure = client.failure().map(|error| self.explain(&error));
-        let tools = client.tools();
-        if tools.is_empty()
-            && let Some(failure) = failure
-        {
-            return Status::failed(failure);
-        }
-        let list = List {
-            tools,
-            skipped: client.skipped(),
-        };
-        let mut status = self.shaped(Ok(list), client.instructions());
-        status.failure = status.failure.or(failure);
-        status.raw = client.raw_list();
-        status
+fn failure(error: &ClientError, message: String) -> ConfigError {
+    match error.kind() {
+        ClientErrorKind::InvalidConfig => ConfigError::invalid(message),
+        _ => ConfigError::unavailable(message),
     }
+}
 
-    fn shaped(&mut self, list: Result<List, ConfigError>, instructions: Option<String>) -> Status {
-        match list.and_then(|list| self.shaper.apply(list)) {
-            Ok(list) => Status {
-                list,
-                instructions,
-                ..Status::default()
-            },
-            Err(failure) => Status::failed(failure),
+fn hint(plan: &Plan, error: &ClientError) -> Option<&'static str> {
+    match &plan.endpoint {
+        Endpoint::Url { .. } if error.kind() == ClientErrorKind::Denied => {
+            Some("; give it a token in `headers`, since a client's own sign-in is not shared")
         }
-    }
-
-    fn explain(&self, error: &ClientError) -> ConfigError {
-        let secrets = Secrets::of(&self.plan);
-        let mut message = secrets.blank(&error.to_string());
-        message += self.hint(error).unwrap_or_default();
-        // Blanked before it is cut, so that no part of a secret is left.
-        let output = secrets.blank(error.stderr().unwrap_or_default());
-        let lines: Vec<&str> = output.lines().filter(|l| !l.trim().is_empty()).collect();
-        for line in &lines[lines.len().saturating_sub(LAST_LINES)..] {
-            message += &format!("\n  | {}", cut_at(line, LONGEST_LINE));
-        }
-        match error.kind() {
-            ClientErrorKind::InvalidConfig => ConfigError::invalid(message),
-            _ => ConfigError::unavailable(message),
-        }
-    }
-
-    fn hint(&self, error: &ClientError) -> Option<&'static str> {
-        match &self.plan.endpoint {
-            Endpoint::Url { .. } if error.kind() == ClientErrorKind::Denied => {
-                Some("; give it a token in `headers`, since a client's own sign-in is not shared")
-            }
-            // Gemini CLI's `url` means that transport, and other clients fall back to it.
-            Endpoint::Url { url, .. } if url.split(['/', '?']).any(|part| part == "sse") => Some(
-                "; the old `sse` transport is not supported, so use the server's Streamable HTTP URL",
-            ),
-            Endpoint::Command {
-                folder: Some(folder),
-                ..
-            } if !folder.is_dir() => Some("; its `cwd` is not a folder"),
-            _ => None,
-        }
+        // Gemini CLI's `url` means that transport, and other clients fall back to it.
+        Endpoint::Url { url, .. } if url.split(['/', '?']).any(|part| part == "sse") => Some(
+            "; the old `sse` transport is not supported, so use the server's Streamable HTTP URL",
+        ),
+        Endpoint::Command {
+            folder: Some(folder),
+            ..
+        } if !folder.is_dir() => Some("; its `cwd` is not a folder"),
+        _ => None,
     }
 }

@@ -1,11 +1,10 @@
 //! From entries to one set of tools.
 
+mod cache;
 mod environment;
 mod gateway;
 mod member;
 mod secrets;
-mod shape;
 
-pub use gateway::Gateway;
-pub(crate) use gateway::start;
-pub(crate) use member::Mode;
+pub use gateway::{Gateway, View};
+pub use member::ServerState;

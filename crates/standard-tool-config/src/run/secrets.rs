@@ -1,6 +1,6 @@
 //! Blanks an entry's secrets in what its server says of a failure.
 //!
-//! Every variable, header and pin may be one. Of the arguments only those that look it are, since
+//! Every variable and header may be one. Of the arguments only those that look it are, since
 //! "cannot find module" is of no use without the module.
 
 use standard_tool::__private::Redactor;
@@ -20,16 +20,15 @@ const SECRET_WORDS: [&str; 7] = [
     "token",
 ];
 
-pub(super) struct Secrets(Redactor);
+const INHERITED_WORDS: &str = "token secret password passwd credential credentials key";
+
+pub(super) struct Secrets(pub(super) Redactor);
 
 impl Secrets {
     pub(super) fn of(plan: &Plan) -> Self {
         let mut secrets = Self(Redactor::default());
         for value in &plan.variables {
             secrets.add(value);
-        }
-        for pin in &plan.rules.pins {
-            secrets.0.add(&pin.value);
         }
         let (url, settings) = match &plan.endpoint {
             Endpoint::Command { program, .. } => {
@@ -52,8 +51,22 @@ impl Secrets {
         secrets
     }
 
-    pub(super) fn blank(&self, text: &str) -> String {
-        self.0.text(text)
+    /// A command from the command line inherits every variable, and few of those are secrets.
+    pub(super) fn add_inherited(&mut self) {
+        for (name, value) in std::env::vars_os() {
+            let (name, value) = (
+                name.to_string_lossy().to_lowercase(),
+                value.to_string_lossy(),
+            );
+            let last_word = name.rsplit('_').next().unwrap_or_default();
+            if value.len() >= SHORTEST
+                && INHERITED_WORDS
+                    .split(' ')
+                    .any(|word| last_word.ends_with(word))
+            {
+                self.add_credential(&value);
+            }
+        }
     }
 
     fn add(&mut self, secret: &str) {

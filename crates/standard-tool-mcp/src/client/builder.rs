@@ -9,8 +9,8 @@ use standard_tool::{Context, Error};
 #[must_use = "nothing happens until it connects"]
 pub struct ClientBuilder {
     pub(super) endpoint: Endpoint,
-    pub(super) connect_timeout: Duration,
-    pub(super) timeout: Duration,
+    pub(super) connect_timeout: Option<Duration>,
+    pub(super) timeout: Option<Duration>,
     pub(super) captures_stderr: bool,
     #[cfg(feature = "http-client")]
     pub(super) headers: super::headers::Headers,
@@ -26,8 +26,8 @@ impl ClientBuilder {
     pub(super) fn new(endpoint: Endpoint) -> Self {
         Self {
             endpoint,
-            connect_timeout: Duration::from_secs(30),
-            timeout: Duration::from_secs(60),
+            connect_timeout: None,
+            timeout: None,
             captures_stderr: false,
             #[cfg(feature = "http-client")]
             headers: super::headers::Headers::default(),
@@ -36,7 +36,7 @@ impl ClientBuilder {
 
     /// Sets the time for connecting and listing every tool, and for each refresh: 30 seconds by default.
     pub fn connect_timeout(mut self, timeout: Duration) -> Self {
-        self.connect_timeout = timeout;
+        self.connect_timeout = Some(timeout);
         self
     }
 
@@ -44,7 +44,7 @@ impl ClientBuilder {
     ///
     /// For a limit on the whole call, use [`ToolSet::timeout`](standard_tool::ToolSet::timeout).
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = timeout;
+        self.timeout = Some(timeout);
         self
     }
 

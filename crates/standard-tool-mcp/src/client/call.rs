@@ -2,80 +2,134 @@
 
 use std::sync::Arc;
 
-use rmcp::model::{CallToolRequest, CallToolRequestParams, ClientRequest};
 use serde_json::value::RawValue;
-use standard_tool::{Context, Definition, Error, ErrorKind, Issue, Json, Output, Tool};
+use standard_tool::{
+    __private::Redactor, Context, Definition, Error, ErrorKind, Issue, Json, Output, Tool,
+};
 use standard_tool_schema::digits;
+use tokio_util::context::TokioContext;
 
 use super::{
-    ClientError,
-    exchange::{Call, Exchange, Reply},
-    limits::MAX_MESSAGE_BYTES,
+    forward::Answer,
+    replies::{self, Ending},
     source::Source,
 };
-use crate::wire::{self, text::is_plain};
+use crate::{
+    __private::UNFINISHED,
+    rpc::{
+        Object, Raw, Reply, lock,
+        relay::{Caller, Verbatim},
+    },
+    wire::{self, text::is_plain},
+};
 
-struct Imported {
-    source: Arc<Source>,
-    name: String,
-    has_output_schema: bool,
-    /// rmcp repeats some arguments in headers, and reads them from its own copy.
-    has_header_arguments: bool,
-}
-
-pub(super) fn tool(
-    source: &Arc<Source>,
-    definition: Definition,
-    has_header_arguments: bool,
-) -> Tool {
-    let imported = Arc::new(Imported {
-        source: source.clone(),
-        name: definition.name().to_owned(),
-        has_output_schema: definition.output_schema().is_some(),
-        has_header_arguments,
-    });
-    Tool::from_definition(definition, move |input, context| {
-        imported.clone().call(input, context)
-    })
+pub(super) struct Imported {
+    pub(super) source: Arc<Source>,
+    pub(super) name: String,
+    pub(super) has_output_schema: bool,
+    /// Its entry, if that came from the cache.
+    pub(super) cached: Option<Raw>,
+    #[cfg(feature = "http-client")]
+    pub(super) mirrored: Vec<crate::rpc::headers::Mirrored>,
 }
 
 impl Imported {
-    async fn call(self: Arc<Self>, input: Json, context: Context) -> Result<Output, Error> {
-        let arguments = arguments(input)?;
-        let request = self.request(&arguments, &context)?;
-        let exchange = Exchange::for_call(Call { arguments, context });
-        let failed = |error: ClientError| error.about(&self.source.label).into_call_error();
-        match self.source.call(request, exchange).await.map_err(failed)? {
-            Reply::Result(text) => wire::read::outcome(&text, self.has_output_schema),
-            Reply::Error(error) => Err(wire::read::protocol_error(&error)),
-            Reply::Unreadable(reason) => Err(wire::read::malformed(&reason)),
-            Reply::TooLarge => Err(failed(ClientError::too_large(MAX_MESSAGE_BYTES))),
-        }
+    pub(super) fn into_tool(self, definition: Definition) -> Tool {
+        let imported = Arc::new(self);
+        // The call uses the connection's runtime, wherever it is awaited.
+        Tool::from_definition(definition, move |input, context| {
+            TokioContext::new(
+                imported.clone().call(input, context),
+                imported.source.runtime.clone(),
+            )
+        })
     }
 
-    #[allow(
-        unused_mut,
-        unused_variables,
-        reason = "without HTTP and tracing, nothing is added"
-    )]
-    fn request(&self, arguments: &RawValue, context: &Context) -> Result<ClientRequest, Error> {
-        let mut params = CallToolRequestParams::new(self.name.clone());
-        if self.has_header_arguments {
-            params.arguments = serde_json::from_str(arguments.get()).ok();
+    async fn call(self: Arc<Self>, input: Json, context: Context) -> Result<Output, Error> {
+        let caller = Caller::of(&context);
+        let mut params = Object::default().with("name", &self.name);
+        params.set_raw("arguments", arguments(input)?);
+        if let Some(caller) = caller {
+            params.extend(&caller.extras);
         }
-        let mut call = CallToolRequest::new(params);
+        if let Some(entry) = &self.cached {
+            Box::pin(self.confirm(entry)).await?;
+        }
+        let options = self.source.options(&context)?;
         #[cfg(feature = "http-client")]
-        call.extensions
-            .insert(self.source.headers.computed(context)?);
-        let mut request = ClientRequest::CallToolRequest(call);
-        #[cfg(feature = "tracing")]
-        crate::trace::pass_on(context, &mut request);
-        Ok(request)
+        let options = super::link::Options {
+            mirrored: &self.mirrored,
+            ..options
+        };
+        let answer = self.source.send("tools/call", params, options).await;
+        let Answer {
+            mut reply,
+            ending,
+            version,
+        } = answer.map_err(|error| error.into_call_error())?;
+
+        let unfinished = |what: &str, message: &str| {
+            Err(Error::new(ErrorKind::Failed, message).with_metadata(UNFINISHED, what))
+        };
+        let outcome = match (&reply, ending) {
+            (_, Ending::InputRequired) => unfinished("input_required", "the server asks for input"),
+            (_, Ending::Task) => unfinished(
+                "task",
+                "the server began a task, which only a gateway in front of that one server can carry",
+            ),
+            (Reply::Result(text), _) => wire::read::outcome(text.get(), self.has_output_schema),
+            (Reply::Error(error), _) => Err(wire::read::protocol_error(
+                &digits::read(error.get()).unwrap_or_default(),
+            )),
+        };
+        if let Some(caller) = caller {
+            // The Hide stage sees the outcome, which lacks the fields that we don't know.
+            let (Reply::Result(body) | Reply::Error(body)) = &mut reply;
+            if let Some(clean) = replies::cleaned(&Redactor::of(&context), body) {
+                *body = clean;
+            }
+            let is_finished = matches!(ending, Ending::Done | Ending::Failed);
+            let is_malformed = ending == Ending::Done && outcome.is_err();
+            let verbatim = Verbatim {
+                reply,
+                version,
+                outcome: is_finished.then(|| outcome.clone()),
+            };
+            caller.replace_verbatim((!is_malformed).then_some(verbatim));
+        }
+        outcome
+    }
+
+    /// The call was checked against the cached entry, and the rules chose the tool by its hints.
+    async fn confirm(&self, entry: &RawValue) -> Result<(), Error> {
+        let source = &self.source;
+        if !lock(&source.state).is_confirmed {
+            source.link_for_request().await.map_err(|error| {
+                error
+                    .redacted(&source.hub.secrets)
+                    .harmless()
+                    .about(&source.label)
+                    .into_call_error()
+            })?;
+            source
+                .update()
+                .await
+                .map_err(|error| error.harmless().into_call_error())?;
+        }
+        let listing = lock(&source.state).listing.clone();
+        if listing.is_some_and(|it| it.tools.iter().any(|tool| tool.get() == entry.get())) {
+            return Ok(());
+        }
+        let message = format!(
+            "MCP server {} has changed this tool since it was listed; the call did not run, so list the tools again",
+            source.label
+        );
+        Err(Error::new(ErrorKind::Unavailable, message))
     }
 }
 
 /// Text goes as it came, unless the server might read it otherwise than our validator did.
-fn arguments(input: Json) -> Result<Box<RawValue>, Error> {
+fn arguments(input: Json) -> Result<Raw, Error> {
     let raw = match input.as_text().is_some_and(is_plain) {
         true => RawValue::from_string(input.into_text()),
         false => RawValue::from_string(digits::write(&digits::read_input(input)?)),

@@ -1,7 +1,4 @@
 //! A server's process, and the end of everything that it starts.
-//!
-//! rmcp's child process kills from a spawned task, which never runs once `main` has returned, and nothing of it acts
-//! if this program is killed.
 
 use std::{
     process::{ExitStatus, Stdio},
@@ -9,17 +6,19 @@ use std::{
     time::Duration,
 };
 
-use tokio::{process::Command, sync::watch, time::timeout};
-
-use super::{
-    ClientError, ClientErrorKind, group::Group, pipes::Pipes, stderr::Tail, watched::News,
+use tokio::{
+    process::{ChildStdin, ChildStdout, Command},
+    sync::watch,
+    time::timeout,
 };
+
+use super::{ClientError, ClientErrorKind, group::Group, stderr::Tail};
 
 /// How long a server has to leave after its input closes, and again after `SIGTERM`.
 const GRACE: Duration = Duration::from_secs(2);
 
 /// How long the error output of a process that has ended may take to arrive.
-const LAST_WORDS: Duration = Duration::from_millis(200);
+const STDERR_DELAY: Duration = Duration::from_millis(200);
 
 pub(super) struct Child {
     group: Arc<Group>,
@@ -30,8 +29,7 @@ impl Child {
     pub(super) fn spawn(
         command: &mut Command,
         tail: Option<&Tail>,
-        news: Arc<News>,
-    ) -> Result<(Self, Pipes), ClientError> {
+    ) -> Result<(Self, ChildStdin, ChildStdout), ClientError> {
         let failed = |cause: String| {
             ClientError::new(
                 ClientErrorKind::Unavailable,
@@ -64,11 +62,11 @@ impl Child {
                 group.kill();
             }
             if let Some(capture) = capture {
-                let _ = timeout(LAST_WORDS, capture).await;
+                let _ = timeout(STDERR_DELAY, capture).await;
             }
             exited.send_replace(status.ok());
         });
-        Ok((Self { group, exit }, Pipes::new(input, output, news)))
+        Ok((Self { group, exit }, input, output))
     }
 
     pub(super) fn has_exited(&self) -> bool {
@@ -87,12 +85,13 @@ impl Child {
         if error.kind() == ClientErrorKind::Unavailable
             && let Some(status) = self.exit_within(Duration::from_millis(500)).await
         {
-            return ClientError::new(
-                ClientErrorKind::Unavailable,
-                format!("its process ended ({status})"),
-            );
+            return error.with_message(format!("its process ended ({status})"));
         }
         error
+    }
+
+    pub(super) fn kill(&self) {
+        self.group.kill();
     }
 
     /// Ends a process whose input is closing, as gently as it allows.

@@ -1,14 +1,16 @@
 use std::fmt;
 
-use standard_tool::{Error, ErrorKind};
+use standard_tool::{__private::Redactor, Error, ErrorKind};
 
 /// Why a server's tools could not be listed. It names the program or the host, and no argument, path or header.
-#[derive(Clone, thiserror::Error)]
-#[error("{message}")]
+#[derive(Clone)]
 pub struct ClientError {
     kind: ClientErrorKind,
     message: String,
+    server: Option<String>,
     stderr: Option<String>,
+    /// The server answered, with something that can't be read.
+    is_unreadable: bool,
     /// The server is known not to have acted on the request.
     is_harmless: bool,
 }
@@ -34,13 +36,59 @@ impl ClientError {
         Self {
             kind,
             message: message.into(),
+            server: None,
             stderr: None,
+            is_unreadable: false,
             is_harmless: false,
         }
     }
 
     pub(super) fn closed() -> Self {
         Self::new(ClientErrorKind::Unavailable, "the connection closed")
+    }
+
+    pub(super) fn shut_down() -> Self {
+        Self::new(ClientErrorKind::Unavailable, "the client has shut down")
+    }
+
+    pub(super) fn protocol(message: impl Into<String>) -> Self {
+        Self::new(ClientErrorKind::Protocol, message)
+    }
+
+    pub(super) fn unreadable(reason: impl Into<String>) -> Self {
+        Self {
+            is_unreadable: true,
+            ..Self::protocol(reason)
+        }
+    }
+
+    pub(super) fn empty_reply() -> Self {
+        Self::unreadable("it has neither `result` nor `error`")
+    }
+
+    pub(super) fn with_message(self, message: String) -> Self {
+        Self { message, ..self }
+    }
+
+    pub(super) fn with_kind(self, kind: ClientErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub(super) fn redacted(self, secrets: &Redactor) -> Self {
+        Self {
+            message: secrets.text(&self.message),
+            ..self
+        }
+    }
+
+    /// The message, without the server's name.
+    pub fn reason(&self) -> String {
+        let start = if self.is_unreadable {
+            "its answer can't be read: "
+        } else {
+            ""
+        };
+        format!("{start}{}", self.message)
     }
 
     /// The class of the error.
@@ -68,12 +116,15 @@ impl ClientError {
 
     pub(super) fn about(self, server: &str) -> Self {
         Self {
-            message: format!("MCP server {server}: {}", self.message),
+            server: Some(server.to_owned()),
             ..self
         }
     }
 
     pub(super) fn into_call_error(self) -> Error {
+        if self.is_unreadable && !self.is_harmless {
+            return crate::wire::read::malformed(&self.message);
+        }
         let kind = match self.kind {
             ClientErrorKind::InvalidConfig => ErrorKind::Internal,
             ClientErrorKind::Unavailable => ErrorKind::Unavailable,
@@ -85,7 +136,7 @@ impl ClientError {
             true => "the call did not run",
             false => "the call may have taken effect",
         };
-        Error::new(kind, format!("{}; {effect}", self.message))
+        Error::new(kind, format!("{self}; {effect}"))
     }
 
     pub(super) fn too_large(limit: usize) -> Self {
@@ -96,12 +147,23 @@ impl ClientError {
     }
 }
 
+impl fmt::Display for ClientError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(server) = &self.server {
+            write!(f, "MCP server {server}: ")?;
+        }
+        f.write_str(&self.reason())
+    }
+}
+
+impl std::error::Error for ClientError {}
+
 /// Leaves out the error output.
 impl fmt::Debug for ClientError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ClientError")
             .field("kind", &self.kind)
-            .field("message", &self.message)
+            .field("message", &self.to_string())
             .finish_non_exhaustive()
     }
 }

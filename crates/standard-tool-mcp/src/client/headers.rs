@@ -1,18 +1,18 @@
 //! The headers that go to a server at a URL. Each value is treated as a secret.
 
-use std::collections::HashMap;
-
-use http::{HeaderName, HeaderValue, header::COOKIE};
-use standard_tool::{Context, Error, ErrorKind};
+use http::{
+    HeaderMap, HeaderName, HeaderValue,
+    header::{AUTHORIZATION, COOKIE},
+};
+use standard_tool::{__private::Redactor, Context, Error, ErrorKind};
 
 use super::{ClientError, ClientErrorKind};
 
-pub(super) type HeaderTable = HashMap<HeaderName, HeaderValue>;
 type Compute = Box<dyn Fn(&Context) -> Result<String, Error> + Send + Sync>;
 
 #[derive(Default)]
 pub(super) struct Headers {
-    fixed: HeaderTable,
+    fixed: HeaderMap,
     computed: Vec<(HeaderName, Compute)>,
     /// The first mistake, kept for `connect` so that the setters can be chained.
     mistake: Option<String>,
@@ -35,15 +35,25 @@ impl Headers {
         }
     }
 
-    pub(super) fn fixed(&self) -> Result<HeaderTable, ClientError> {
+    pub(super) fn fixed(&self) -> Result<HeaderMap, ClientError> {
         match &self.mistake {
             Some(mistake) => Err(ClientError::new(ClientErrorKind::InvalidConfig, mistake)),
             None => Ok(self.fixed.clone()),
         }
     }
 
-    pub(super) fn computed(&self, context: &Context) -> Result<HeaderTable, Error> {
-        let mut table = HeaderTable::new();
+    pub(super) fn differ_by_caller(&self) -> bool {
+        !self.computed.is_empty()
+    }
+
+    pub(super) fn add_credentials_to(&self, secrets: &mut Redactor) {
+        if let Some(Ok(value)) = self.fixed.get(AUTHORIZATION).map(HeaderValue::to_str) {
+            secrets.add(&value.rsplit(' ').next().into());
+        }
+    }
+
+    pub(super) fn computed(&self, context: &Context) -> Result<HeaderMap, Error> {
+        let mut table = HeaderMap::new();
         for (name, value) in &self.computed {
             append(&mut table, name.clone(), &value(context)?)
                 .map_err(|why| Error::new(ErrorKind::Internal, why))?;
@@ -65,8 +75,8 @@ fn parse_name(name: &str) -> Result<HeaderName, String> {
     }
 }
 
-/// rmcp takes one value for a name, so several are joined.
-fn append(table: &mut HeaderTable, name: HeaderName, value: &str) -> Result<(), String> {
+/// Many servers read only one line of a name, so several values are joined.
+fn append(table: &mut HeaderMap, name: HeaderName, value: &str) -> Result<(), String> {
     let separator: &[u8] = if name == COOKIE { b"; " } else { b", " };
     let values: Vec<_> = table
         .get(&name)

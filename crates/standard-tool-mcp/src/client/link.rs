@@ -1,177 +1,325 @@
-//! One connection to a server.
+//! One connection to a server, and one request on it.
 
 use std::{
-    sync::{Arc, atomic::Ordering},
+    pin::pin,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+    },
     time::Duration,
 };
 
-use rmcp::{
-    Peer, RoleClient, ServiceError,
-    model::{
-        CancelledNotificationParam, ClientConfig, ClientRequest, GetExtensions, RequestId,
-        ServerResult, SubscriptionFilter,
-    },
-    service::{PeerRequestOptions, RunningService},
+use futures_util::FutureExt;
+use standard_tool::{__private::Redactor, Context, Progress};
+use tokio::{
+    runtime::Handle,
+    sync::mpsc,
+    time::{sleep, timeout},
 };
-use tokio::{runtime::Handle, sync::Mutex, time::timeout};
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::sync::CancellationToken;
 
 use super::{
-    ClientError,
+    ClientError, ClientErrorKind,
     child::Child,
-    exchange::{Exchange, Reply},
-    failure,
-    watched::{News, StaleOnDrop},
+    hub::Hub,
+    pipes::Input,
+    replies::{self, Ending},
+    router::{Event, Pending, Routes},
+    subscription::Subscription,
+};
+use crate::rpc::{
+    self, Object, Reply, lock,
+    protocol::{CAPABILITIES, CLIENT_INFO, Hello, Introduction, VERSION, Version},
+    relay::Caller,
 };
 
-/// How long a listing waits to be sure that it will hear of the next change.
-const ACKNOWLEDGEMENT: Duration = Duration::from_secs(2);
+pub(super) enum Transport {
+    Pipes(Input, Child),
+    #[cfg(feature = "http-client")]
+    Http(super::http::Session),
+}
 
 pub(super) struct Link {
-    peer: Peer<RoleClient>,
-    service: Mutex<RunningService<RoleClient, ClientConfig>>,
-    child: Option<Child>,
-    news: Arc<News>,
-    subscription: Mutex<Option<AbortOnDropHandle<()>>>,
-}
-
-impl Link {
-    pub(super) fn new(
-        service: RunningService<RoleClient, ClientConfig>,
-        child: Option<Child>,
-        news: Arc<News>,
-    ) -> Self {
-        Self {
-            peer: service.peer().clone(),
-            service: Mutex::new(service),
-            child,
-            news,
-            subscription: Mutex::default(),
-        }
-    }
-
-    pub(super) fn is_remote(&self) -> bool {
-        self.child.is_none()
-    }
-
-    pub(super) fn is_expired(&self) -> bool {
-        self.news.is_expired.load(Ordering::Relaxed)
-    }
-
-    pub(super) fn is_lost(&self) -> bool {
-        self.is_expired()
-            || self.news.is_closed.load(Ordering::Relaxed)
-            || self.peer.is_transport_closed()
-            || self.child.as_ref().is_some_and(Child::has_exited)
-    }
-
-    pub(super) fn instructions(&self) -> Option<String> {
-        self.peer.peer_info()?.instructions.clone()
-    }
-
-    pub(super) fn is_before_2026(&self) -> bool {
-        let server = self.peer.peer_info();
-        server.is_none_or(|server| server.protocol_version.has_initialize())
-    }
-
-    /// Sends a request once, and gives its reply with what rmcp made of it. Dropping the future tells the server to
-    /// stop.
-    pub(super) async fn request(
-        &self,
-        mut request: ClientRequest,
-        exchange: Exchange,
-        timeout: Option<Duration>,
-    ) -> Result<(Reply, ServerResult), ClientError> {
-        let exchange = Arc::new(exchange);
-        request.extensions_mut().insert(Arc::downgrade(&exchange));
-        match self.send(request, timeout).await {
-            Ok(result) => Ok((
-                exchange.take_reply().ok_or_else(ClientError::closed)?,
-                result,
-            )),
-            Err(error) => Err(self.explain(failure::of_request(&error)).await),
-        }
-    }
-
-    async fn send(
-        &self,
-        request: ClientRequest,
-        timeout: Option<Duration>,
-    ) -> Result<ServerResult, ServiceError> {
-        let mut options = PeerRequestOptions::no_options();
-        // rmcp adds this to the present, which a `Duration::MAX` would overflow.
-        options.timeout = timeout.map(|timeout| timeout.min(Duration::from_secs(u32::MAX.into())));
-        options.reset_timeout_on_progress = true;
-        let handle = self.peer.send_request_with_option(request, options).await?;
-        let mut pending = Pending {
-            peer: &self.peer,
-            id: Some(handle.id.clone()),
-            runtime: Handle::current(),
-        };
-        let result = handle.await_response().await;
-        pending.id = None;
-        result
-    }
-
-    /// Asks to hear of changes to the list, unless that is done. An older server tells of them unasked.
-    pub(super) async fn subscribe(&self) {
-        let server = self.peer.peer_info();
-        let tools = server
-            .as_ref()
-            .and_then(|server| server.capabilities.tools.as_ref());
-        let is_offered = tools.is_some_and(|tools| tools.list_changed == Some(true));
-        let mut current = self.subscription.lock().await;
-        let is_subscribed = current.as_ref().is_some_and(|task| !task.is_finished());
-        if self.is_before_2026() || !is_offered || is_subscribed {
-            return;
-        }
-        // If the server doesn't agree, its list is read again from time to time.
-        let stale = StaleOnDrop(self.news.stale.clone());
-        let filter = SubscriptionFilter::builder().tools_list_changed().build();
-        if let Ok(Ok(mut subscription)) = timeout(ACKNOWLEDGEMENT, self.peer.listen(filter)).await {
-            *current = Some(AbortOnDropHandle::new(tokio::spawn(async move {
-                let _stale = stale;
-                // The transport has seen each notification already.
-                while let Ok(Some(_)) = subscription.next().await {}
-            })));
-        }
-    }
-
-    /// Adds how the server's process ended, if that is the cause.
-    pub(super) async fn explain(&self, error: ClientError) -> ClientError {
-        match &self.child {
-            Some(child) => child.explain(error).await,
-            None => error,
-        }
-    }
-
-    pub(super) async fn close(&self) {
-        self.subscription.lock().await.take();
-        let mut service = self.service.lock().await;
-        // Closing ends an HTTP session, or closes the child's input. A server that has stopped reading can hold it up.
-        let closing = service.close_with_timeout(Duration::from_secs(5));
-        match &self.child {
-            Some(child) => drop(tokio::join!(closing, child.stop())),
-            None => drop(closing.await),
-        }
-    }
-}
-
-/// A request that the server is still working on.
-struct Pending<'a> {
-    peer: &'a Peer<RoleClient>,
-    id: Option<RequestId>,
+    pub(super) transport: Transport,
+    pub(super) hub: Arc<Hub>,
+    /// What we say of ourselves.
+    pub(super) hello: Hello,
+    /// Set by the handshake.
+    pub(super) introduction: OnceLock<Introduction>,
+    pub(super) routes: Routes,
+    pub(super) subscription: Subscription,
+    /// An HTTP server has forgotten our session.
+    pub(super) is_expired: AtomicBool,
+    /// Ends the connection's own tasks.
+    pub(super) ended: CancellationToken,
+    next_id: AtomicU64,
     runtime: Handle,
 }
 
-impl Drop for Pending<'_> {
+/// What a request has beside its method and params.
+#[derive(Default)]
+pub(super) struct Options<'a> {
+    pub(super) context: Option<&'a Context>,
+    pub(super) meta: Object,
+    /// How long it may go without a reply or progress, while no person is being asked.
+    pub(super) timeout: Option<Duration>,
+    #[cfg(feature = "http-client")]
+    pub(super) headers: http::HeaderMap,
+    #[cfg(feature = "http-client")]
+    pub(super) mirrored: &'a [rpc::headers::Mirrored],
+}
+
+impl Link {
+    pub(super) fn new(transport: Transport, hub: Arc<Hub>, hello: Hello) -> Arc<Self> {
+        Arc::new(Self {
+            transport,
+            hub,
+            hello,
+            introduction: OnceLock::new(),
+            routes: Routes::new(),
+            subscription: Subscription::default(),
+            is_expired: AtomicBool::new(false),
+            ended: CancellationToken::new(),
+            next_id: AtomicU64::new(0),
+            runtime: Handle::current(),
+        })
+    }
+
+    pub(super) fn child(&self) -> Option<&Child> {
+        match &self.transport {
+            Transport::Pipes(_, child) => Some(child),
+            #[cfg(feature = "http-client")]
+            Transport::Http(_) => None,
+        }
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        self.is_expired.load(Ordering::Relaxed)
+            || lock(&self.routes.pending).is_none()
+            || self.child().is_some_and(Child::has_exited)
+    }
+
+    /// Until the handshake has ended, only `server/discover` names a version.
+    pub(super) fn version(&self) -> Version {
+        self.introduction
+            .get()
+            .map_or(Version::NEW, |it| it.version)
+    }
+
+    pub(super) fn has(&self, capability: &str) -> bool {
+        self.introduction
+            .get()
+            .is_some_and(|it| it.capability(capability).is_some())
+    }
+
+    pub(super) fn spawn(
+        &self,
+        work: impl Future<Output = ()> + Send + 'static,
+    ) -> tokio::task::JoinHandle<Option<()>> {
+        self.runtime
+            .spawn(self.ended.clone().run_until_cancelled_owned(work))
+    }
+
+    /// Sends a request once. Dropping the future tells the server to stop.
+    pub(super) async fn request(
+        self: &Arc<Self>,
+        method: &str,
+        params: &mut Object,
+        options: &Options<'_>,
+    ) -> Result<Reply, ClientError> {
+        let exchanged = self.exchange(method, params, options).await;
+        match (exchanged, self.child()) {
+            (Err(error), Some(child)) => Err(child.explain(error).await),
+            (exchanged, _) => exchanged,
+        }
+    }
+
+    /// The result of a request of our own.
+    pub(super) async fn result(
+        self: &Arc<Self>,
+        method: &str,
+        mut params: Object,
+    ) -> Result<Object, ClientError> {
+        match self
+            .request(method, &mut params, &Options::default())
+            .await?
+        {
+            Reply::Result(result) => Object::parse(&result).ok_or_else(|| {
+                ClientError::protocol(format!("its answer to `{method}` is not MCP"))
+            }),
+            Reply::Error(error) => Err(ClientError::protocol(format!(
+                "it answered: {}",
+                replies::message(&error)
+            ))),
+        }
+    }
+
+    async fn exchange(
+        self: &Arc<Self>,
+        method: &str,
+        params: &mut Object,
+        options: &Options<'_>,
+    ) -> Result<Reply, ClientError> {
+        let caller = options.context.and_then(Caller::of);
+        let pins = options.context.map(Redactor::of).unwrap_or_default();
+        let (sender, mut events) = mpsc::unbounded_channel();
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        let pending = Pending {
+            events: sender,
+            has_caller: caller.is_some(),
+            pins: pins.clone(),
+        };
+        lock(&self.routes.pending)
+            .as_mut()
+            .ok_or_else(|| ClientError::closed().harmless())?
+            .insert(id, pending);
+        let _running = Running {
+            link: self,
+            id,
+            method,
+        };
+
+        // Progress also shows that the server is at work, which matters only under a timeout.
+        let wants_progress = options.context.is_some()
+            && (options.timeout.is_some() || caller.is_some_and(Caller::wants_progress));
+        let meta = self.meta(method, options.meta.clone(), wants_progress.then_some(id));
+        params.edit("_meta", |old| *old = meta);
+        let mut sending = pin!(self.send(Some(id), method, params, options).fuse());
+        let patience = options.timeout.unwrap_or(Duration::MAX);
+        let (mut deadline, mut refusal) = (pin!(sleep(patience)), None);
+        let reply = loop {
+            tokio::select! {
+                biased;
+                event = events.recv() => match event.ok_or_else(ClientError::closed)? {
+                    Event::Reply(reply) => break reply?,
+                    Event::Progress(params) => self.report(&params, options.context),
+                    Event::Asked(why) => refusal = why.or(refusal),
+                    Event::Log(params) => {
+                        if let Some(caller) = caller {
+                            caller.log(&replies::without_secrets(&pins, params));
+                        }
+                        continue;
+                    }
+                },
+                sent = &mut sending => {
+                    sent?;
+                    continue;
+                }
+                () = &mut deadline, if options.timeout.is_some() => if !self.routes.has_question() {
+                    return Err(ClientError::new(ClientErrorKind::TimedOut, format!("no answer or progress within {patience:?}")));
+                },
+            }
+            deadline.set(sleep(patience));
+        };
+        Ok(match refusal {
+            Some(why) if Ending::of(&reply) == Ending::Failed => replies::explain(reply, &why),
+            _ => reply,
+        })
+    }
+
+    fn meta(&self, method: &str, mut meta: Object, progress_token: Option<u64>) -> Object {
+        if !self.version().is_older() && method != "initialize" {
+            meta.set(VERSION, Version::NEW.0);
+            if !meta.has(CAPABILITIES) {
+                meta.set(CAPABILITIES, &self.hello.capabilities);
+            }
+            if !meta.has(CLIENT_INFO) {
+                meta.set_raw(CLIENT_INFO, self.hello.info());
+            }
+        }
+        if let Some(token) = progress_token {
+            meta.set("progressToken", &token);
+        }
+        meta
+    }
+
+    fn report(&self, params: &Object, context: Option<&Context>) {
+        let Some((context, done)) = context.zip(params.read("progress")) else {
+            return;
+        };
+        let mut report = Progress::new(done);
+        if let Some(total) = params.read("total") {
+            report = report.with_total(total);
+        }
+        if let Some(message) = params.text("message") {
+            report = report.with_message(self.hub.secrets.text(&message));
+        }
+        context.report_progress(report);
+    }
+
+    /// A request or, without an id, a notification. Over HTTP it also reads the response.
+    #[cfg_attr(not(feature = "http-client"), expect(unused_variables))]
+    pub(super) async fn send(
+        self: &Arc<Self>,
+        id: Option<u64>,
+        method: &str,
+        params: &Object,
+        options: &Options<'_>,
+    ) -> Result<(), ClientError> {
+        let text = rpc::request(id, method, params);
+        match &self.transport {
+            Transport::Pipes(input, _) => input.send(id, text).await,
+            #[cfg(feature = "http-client")]
+            Transport::Http(session) => {
+                let headers = session.headers(self, Some((method, params)), options);
+                Box::pin(session.post(self, id, text, headers)).await
+            }
+        }
+    }
+
+    /// Sends a notification or a reply, which nobody waits for.
+    pub(super) fn send_later(self: &Arc<Self>, text: String) {
+        let link = self.clone();
+        self.spawn(async move {
+            _ = match &link.transport {
+                Transport::Pipes(input, _) => input.send(None, text).await,
+                #[cfg(feature = "http-client")]
+                Transport::Http(session) => {
+                    session
+                        .post(
+                            &link,
+                            None,
+                            text,
+                            session.headers(&link, None, &Options::default()),
+                        )
+                        .await
+                }
+            };
+        });
+    }
+
+    /// Closes a child's input, or ends an HTTP session.
+    pub(super) async fn close(&self) {
+        self.ended.cancel();
+        self.routes.close();
+        let closing = async {
+            match &self.transport {
+                Transport::Pipes(_, child) => child.stop().await,
+                #[cfg(feature = "http-client")]
+                Transport::Http(session) => session.end(self).await,
+            }
+        };
+        _ = timeout(Duration::from_secs(6), closing).await;
+    }
+}
+
+/// A request that is cancelled if it is dropped without a reply.
+struct Running<'a> {
+    link: &'a Arc<Link>,
+    id: u64,
+    method: &'a str,
+}
+
+impl Drop for Running<'_> {
     fn drop(&mut self) {
-        if let Some(id) = self.id.take() {
-            let peer = self.peer.clone();
-            self.runtime.spawn(async move {
-                peer.notify_cancelled(CancelledNotificationParam::new(Some(id), None))
-                    .await
-            });
+        let Self { link, id, method } = *self;
+        // Over HTTP, since 2026-07-28, closing the response is what cancels.
+        let is_told = link.child().is_some() || link.version().is_older();
+        if link.routes.remove(id).is_some()
+            && is_told
+            && !matches!(method, "initialize" | "server/discover")
+        {
+            link.send_later(rpc::cancellation(id));
         }
     }
 }

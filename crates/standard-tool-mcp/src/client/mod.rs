@@ -1,38 +1,48 @@
 //! Importing a server's tools.
 
 mod builder;
+mod cache;
 mod call;
 mod child;
 mod dial;
 mod error;
-mod exchange;
-mod failure;
-mod follow;
+mod forward;
+mod front;
 mod group;
 #[cfg(feature = "http-client")]
 mod headers;
 #[cfg(feature = "http-client")]
 mod http;
-mod incoming;
+mod hub;
 mod limits;
 mod link;
+mod listing;
 mod mend;
 mod pages;
 mod pipes;
-mod snapshot;
+mod replies;
+mod router;
 mod source;
 mod stderr;
-mod watched;
+mod subscription;
+mod tools;
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    sync::{Arc, Mutex},
+};
 
 pub use builder::ClientBuilder;
+pub use cache::Cache;
 pub use error::{ClientError, ClientErrorKind};
-use standard_tool::ToolSet;
+pub use front::{Front, Member};
+pub use hub::Role;
+pub use source::Settings;
+use standard_tool::{Skipped, ToolSet};
 use tokio::sync::watch;
 
-use self::{builder::Endpoint, snapshot::Snapshot, source::Source};
-use standard_tool::Skipped;
+use self::{builder::Endpoint, hub::Audience, listing::Listing, source::Source};
+use crate::{Snapshot, rpc::lock};
 
 /// A connection to an MCP server, whose tools it gives as standard tools.
 ///
@@ -59,10 +69,13 @@ use standard_tool::Skipped;
 #[derive(Clone)]
 pub struct Client {
     source: Arc<Source>,
-    snapshot: Arc<watch::Sender<Snapshot>>,
-    /// Marks the snapshot that this handle knows of.
-    seen: watch::Receiver<Snapshot>,
+    /// The tools hold the source, so they are kept here, with the listing that they were made from.
+    made: Arc<Mutex<Option<Made>>>,
+    /// Marks the change that this handle knows of.
+    seen: watch::Receiver<()>,
 }
+
+type Made = (Arc<Listing>, Arc<Snapshot>);
 
 impl Client {
     /// A server that this command starts, on its standard input and output.
@@ -82,23 +95,46 @@ impl Client {
     /// The server's tools, as of connecting or the last [`refresh`](Self::refresh), or its latest if the client
     /// [follows](ClientBuilder::follow) it.
     pub fn tools(&self) -> ToolSet {
-        self.snapshot.borrow().tools.clone()
+        self.snapshot().unwrap_or_default().tools.clone()
     }
 
     /// The entries of that list that did not become tools.
     pub fn skipped(&self) -> Vec<Skipped> {
-        self.snapshot.borrow().skipped.clone()
+        self.snapshot().unwrap_or_default().skipped.clone()
     }
 
-    /// That list as the server wrote it. Not part of the public API.
+    /// The tools, unless they were never listed. It is the same `Arc` until they change. Not part of the public API.
     #[doc(hidden)]
-    pub fn raw_list(&self) -> crate::RawList {
-        self.snapshot.borrow().raw.clone()
+    pub fn snapshot(&self) -> Option<Arc<Snapshot>> {
+        let mut made = lock(&self.made);
+        let (listing, is_confirmed) = {
+            let state = lock(&self.source.state);
+            (state.listing.clone()?, state.is_confirmed)
+        };
+        made.take_if(|(from, _)| !Arc::ptr_eq(from, &listing));
+        let make = || {
+            (
+                listing.clone(),
+                Arc::new(tools::snapshot(&self.source, &listing, !is_confirmed)),
+            )
+        };
+        Some(made.get_or_insert_with(make).1.clone())
+    }
+
+    /// Whether the server itself has given its list, and not only a cache. Not part of the public API.
+    #[doc(hidden)]
+    pub fn is_listed(&self) -> bool {
+        lock(&self.source.state).is_confirmed
     }
 
     /// The server's advice on using its tools.
     pub fn instructions(&self) -> Option<String> {
-        self.snapshot.borrow().instructions.clone()
+        lock(&self.source.state)
+            .listing
+            .as_ref()?
+            .introduction
+            .fields
+            .text("instructions")
     }
 
     /// Lists the tools again, and gives them. If that fails, the old list stays.
@@ -106,7 +142,8 @@ impl Client {
     /// A connection that was lost is opened again first, which starts a command anew. Tools from earlier lists use
     /// the new connection too.
     pub async fn refresh(&self) -> Result<ToolSet, ClientError> {
-        snapshot::refresh(&self.source, &self.snapshot).await?;
+        self.source.hub.mark_stale();
+        self.source.update().await?;
         Ok(self.tools())
     }
 
@@ -131,11 +168,24 @@ impl Client {
         self.source.shutdown().await;
     }
 
-    fn new(source: Source) -> Self {
-        let (snapshot, seen) = watch::channel(Snapshot::default());
+    /// Shuts down once the running calls have ended, or have had a minute. Not part of the public API.
+    #[doc(hidden)]
+    pub async fn retire(&self) {
+        if let Some(all) = self.source.call_limit {
+            _ = tokio::time::timeout(
+                std::time::Duration::from_secs(60),
+                self.source.slots.acquire_many(all),
+            )
+            .await;
+        }
+        self.shutdown().await;
+    }
+
+    fn new(source: Arc<Source>) -> Self {
+        let seen = source.hub.audience.changes.subscribe();
         Self {
-            source: Arc::new(source),
-            snapshot: Arc::new(snapshot),
+            source,
+            made: Arc::default(),
             seen,
         }
     }
@@ -145,7 +195,11 @@ impl ClientBuilder {
     /// Connects with the newest protocol that the server speaks, and lists its tools. It needs a Tokio runtime, on
     /// which the calls will run too, wherever they are awaited.
     pub async fn connect(self) -> Result<Client, ClientError> {
-        let mut client = Client::new(Source::new(self, false)?);
+        let mut client = Client::new(Source::new(
+            self,
+            Settings::default(),
+            Audience::new(Role::Once),
+        )?);
         _ = client.refresh().await?;
         client.seen.mark_unchanged();
         Ok(client)
@@ -169,11 +223,15 @@ impl ClientBuilder {
     /// # }
     /// ```
     pub async fn follow(self) -> Result<Client, ClientError> {
-        let mut client = Client::new(Source::new(self, true)?);
+        let mut client = Client::new(Source::new(
+            self,
+            Settings::default(),
+            Audience::new(Role::Following),
+        )?);
         // It is kept as the client's failure.
         let _ = client.refresh().await;
         client.seen.mark_unchanged();
-        follow::start(&client.source, &client.snapshot);
+        client.source.follow();
         Ok(client)
     }
 }

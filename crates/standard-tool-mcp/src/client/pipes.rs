@@ -1,109 +1,89 @@
 //! Messages to and from a child process, one on each line.
 
-use std::{io, sync::Arc};
+use std::sync::Arc;
 
-use rmcp::{
-    RoleClient,
-    model::{ClientJsonRpcMessage, ServerJsonRpcMessage},
-    transport::Transport,
-};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     process::{ChildStdin, ChildStdout},
-    sync::Mutex,
+    sync::mpsc,
 };
 
-use super::{exchange, incoming, limits::MAX_MESSAGE_BYTES, mend::Skeleton, watched::News};
+use super::{ClientError, limits::MAX_MESSAGE_BYTES, link::Link, mend::Skeleton};
 use crate::wire::text::into_line;
 
 /// What a pipe holds on Linux.
 const BUFFER_BYTES: usize = 64 << 10;
 
-pub(super) struct Pipes {
-    input: Arc<Mutex<Option<ChildStdin>>>,
-    output: BufReader<ChildStdout>,
-    /// Kept here, because rmcp drops the reading future whenever it has something else to do.
-    line: Vec<u8>,
-    /// What is kept of a line that has passed the limit.
-    oversized: Option<Skeleton>,
-    has_warned: bool,
-    news: Arc<News>,
+/// A line, and the id of the request that it is.
+type Line = (Option<u64>, Vec<u8>);
+
+/// One task writes, so that a caller who leaves can't cut a line short.
+pub(super) struct Input(mpsc::Sender<Line>);
+
+impl Input {
+    pub(super) fn new() -> (Self, mpsc::Receiver<Line>) {
+        let (sender, lines) = mpsc::channel(16);
+        (Self(sender), lines)
+    }
+
+    pub(super) async fn send(&self, id: Option<u64>, text: String) -> Result<(), ClientError> {
+        self.0
+            .send((id, into_line(text)))
+            .await
+            .map_err(|_| ClientError::closed().harmless())
+    }
 }
 
-impl Pipes {
-    pub(super) fn new(input: ChildStdin, output: ChildStdout, news: Arc<News>) -> Self {
-        Self {
-            input: Arc::new(Mutex::new(Some(input))),
-            output: BufReader::with_capacity(BUFFER_BYTES, output),
-            line: Vec::new(),
-            oversized: None,
-            has_warned: false,
-            news,
-        }
-    }
-
-    /// The next line, unless the output has ended. Of an oversized line, only its end.
-    async fn next_line(&mut self) -> Option<Vec<u8>> {
-        loop {
-            let room = MAX_MESSAGE_BYTES + 1 - self.line.len();
-            let mut output = (&mut self.output).take(room as u64);
-            output.read_until(b'\n', &mut self.line).await.ok()?;
-            let line = std::mem::take(&mut self.line);
-            if line.len() <= MAX_MESSAGE_BYTES || line.ends_with(b"\n") {
-                return Some(line).filter(|line| !line.is_empty());
+pub(super) async fn write(link: Arc<Link>, mut lines: mpsc::Receiver<Line>, mut input: ChildStdin) {
+    while let Some((id, line)) = lines.recv().await {
+        let is_wanted = id.is_none_or(|id| link.routes.is_pending(id));
+        if is_wanted
+            && input
+                .write_all(&line)
+                .await
+                .and(input.flush().await)
+                .is_err()
+        {
+            // The replies to earlier requests may still be in the other pipe.
+            if let Some(id) = id {
+                link.routes.reply(id, Err(ClientError::closed()));
             }
-            self.oversized.get_or_insert_default().feed(&line);
         }
     }
+}
 
-    /// The text is not logged, since a banner may show the server's secrets.
-    fn skip(&mut self, line: &[u8]) {
-        if !self.has_warned && !line.trim_ascii().is_empty() {
+/// It reads to the end, also while the connection closes, so that the server can write its last lines.
+pub(super) async fn read(link: std::sync::Weak<Link>, output: ChildStdout) {
+    let mut output = BufReader::with_capacity(BUFFER_BYTES, output);
+    let (mut oversized, mut has_warned) = (None::<Skeleton>, false);
+    loop {
+        let mut line = Vec::new();
+        let read = (&mut output)
+            .take(MAX_MESSAGE_BYTES as u64 + 1)
+            .read_until(b'\n', &mut line)
+            .await;
+        let Some(link) = link.upgrade() else {
+            return;
+        };
+        if !matches!(read, Ok(1..)) {
+            link.routes.close();
+            if link.introduction.get().is_some() && !link.ended.is_cancelled() {
+                link.hub.mark_stale();
+            }
+            return;
+        }
+        if line.len() > MAX_MESSAGE_BYTES && !line.ends_with(b"\n") {
+            oversized.get_or_insert_default().feed(&line);
+        } else if let Some(mut skeleton) = oversized.take() {
+            skeleton.feed(&line);
+            link.routes
+                .fail(&skeleton, ClientError::too_large(MAX_MESSAGE_BYTES));
+        } else if !link.receive(&line, None) && !has_warned && !line.trim_ascii().is_empty() {
+            // The text is not logged, since a banner may show the server's secrets.
             tracing::warn!(
                 "an MCP server prints lines that are not MCP on its standard output; they are skipped"
             );
-            self.has_warned = true;
+            has_warned = true;
         }
-    }
-}
-
-impl Transport<RoleClient> for Pipes {
-    type Error = io::Error;
-
-    fn send(
-        &mut self,
-        message: ClientJsonRpcMessage,
-    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let line = exchange::write(&message).map(into_line);
-        let input = self.input.clone();
-        async move {
-            let line = line.ok_or(io::ErrorKind::Interrupted)?;
-            let mut input = input.lock().await;
-            let input = input.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-            input.write_all(&line).await?;
-            input.flush().await
-        }
-    }
-
-    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        loop {
-            let line = self.next_line().await?;
-            let message = match self.oversized.take() {
-                Some(mut skeleton) => {
-                    skeleton.feed(&line);
-                    incoming::too_large(&skeleton, &self.news.waiting)
-                }
-                None => incoming::read(&line, None, &self.news.waiting),
-            };
-            match message {
-                Some(message) => return Some(message),
-                None => self.skip(&line),
-            }
-        }
-    }
-
-    async fn close(&mut self) -> io::Result<()> {
-        self.input.lock().await.take();
-        Ok(())
     }
 }

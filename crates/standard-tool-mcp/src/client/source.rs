@@ -1,228 +1,299 @@
 //! A server over time: its current connection, and what is done when that is lost.
 
-use std::sync::Arc;
-
-use rmcp::model::ClientRequest;
-use tokio::{
-    runtime::Handle,
-    sync::{Mutex, Notify},
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex},
     time::Duration,
 };
-use tokio_util::sync::CancellationToken;
+
+use standard_tool::__private::Redactor;
+use tokio::{
+    runtime::Handle,
+    sync::{Semaphore, watch},
+    time::Instant,
+};
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{
     ClientBuilder, ClientError, ClientErrorKind,
     builder::Endpoint,
-    dial::Dial,
-    exchange::{Exchange, Reply, lock},
+    cache::Cache,
+    dial::{Connection, Dial},
+    hub::{Audience, Hub, Role},
     link::Link,
-    pages::{self, Listing},
+    listing::Listing,
+    pages::Kind,
     stderr::Tail,
 };
+use crate::rpc::{Raw, lock};
+
+/// What a gateway sets for one of its servers.
+#[derive(Debug, Default)]
+pub struct Settings {
+    /// What messages call the server, in place of its program or origin.
+    pub name: Option<String>,
+    /// They are taken out of errors, failed results and logs.
+    pub secrets: Redactor,
+    /// How many requests may run at once.
+    pub call_limit: Option<usize>,
+    /// Its lists from the last run.
+    pub cache: Option<Cache>,
+    /// Whether it starts at its first use if its list is cached, and stops when it is idle.
+    pub is_lazy: bool,
+}
 
 pub(super) struct Source {
-    /// The program's name or the URL's origin: enough to tell servers apart, and no place for a secret.
+    /// Enough to tell servers apart, and no place for a secret.
     pub(super) label: String,
-    connect_timeout: Duration,
-    timeout: Duration,
-    runtime: Handle,
-    state: Mutex<State>,
-    /// Whether a lost connection is opened again unasked.
-    follows: bool,
-    /// Why the last listing failed.
-    failure: std::sync::Mutex<Option<ClientError>>,
-    stderr: Option<Tail>,
-    /// Told whenever the list may be out of date.
-    pub(super) stale: Arc<Notify>,
+    pub(super) hub: Arc<Hub>,
+    pub(super) dial: Arc<Dial>,
+    opening: Mutex<Option<Opening>>,
+    pub(super) state: Mutex<State>,
+    /// Held while the tools are listed.
+    pub(super) listing: tokio::sync::Mutex<()>,
+    pub(super) connect_timeout: Duration,
+    pub(super) timeout: Option<Duration>,
+    pub(super) slots: Semaphore,
+    pub(super) call_limit: Option<u32>,
+    pub(super) cache: Option<Cache>,
+    pub(super) is_lazy: bool,
+    pub(super) stderr: Option<Tail>,
+    pub(super) runtime: Handle,
     pub(super) closed: CancellationToken,
     #[cfg(feature = "http-client")]
     pub(super) headers: super::headers::Headers,
 }
 
-struct State {
-    dial: Dial,
-    link: Option<Arc<Link>>,
+#[derive(Default)]
+pub(super) struct State {
+    pub(super) listing: Option<Arc<Listing>>,
+    /// Whether the listing is the running server's, and not only the cache's.
+    pub(super) is_confirmed: bool,
+    pub(super) expiry: Option<(Instant, Duration)>,
+    /// Why the last listing failed.
+    pub(super) failure: Option<ClientError>,
+    /// The lists other than tools, as a merging gateway last read them.
+    pub(super) others: BTreeMap<Kind, Arc<[Raw]>>,
+    /// Whether a client was given those while the server was not running.
+    pub(super) owes_others: bool,
+    /// How many listeners have subscribed to each resource. A new connection subscribes again.
+    pub(super) subscribed: BTreeMap<String, usize>,
+    /// The latest URIs in its results, by which a merging gateway routes those that no list holds.
+    pub(super) links: std::collections::VecDeque<String>,
+    /// What an older client has set.
+    pub(super) log_level: Option<String>,
+    pub(super) last_use: Option<Instant>,
+    pub(super) last_doubt: Option<Instant>,
+}
+
+/// A task opens the connection, so that a slow server is not killed when someone stops waiting for it.
+struct Opening {
+    result: watch::Receiver<Option<Result<Connection, ClientError>>>,
+    _task: AbortOnDropHandle<()>,
 }
 
 impl Source {
-    pub(super) fn new(builder: ClientBuilder, follows: bool) -> Result<Self, ClientError> {
-        let runtime = Handle::try_current().map_err(|_| {
+    pub(super) fn new(
+        builder: ClientBuilder,
+        settings: Settings,
+        audience: Arc<Audience>,
+    ) -> Result<Arc<Self>, ClientError> {
+        let no_runtime = |_| {
             ClientError::new(
                 ClientErrorKind::InvalidConfig,
                 "an MCP client needs a Tokio runtime",
             )
-        })?;
+        };
+        let runtime = Handle::try_current().map_err(no_runtime)?;
         let stderr = builder.captures_stderr.then(Tail::default);
+        #[cfg_attr(not(feature = "http-client"), expect(unused_mut))]
+        let mut secrets = settings.secrets;
         let (label, dial) = match builder.endpoint {
             Endpoint::Command(command) => (
                 format!("`{}`", command.as_std().get_program().display()),
-                Dial::Command(command, stderr.clone()),
+                Dial::Command(Box::new(Mutex::new(*command)), stderr.clone()),
             ),
             #[cfg(feature = "http-client")]
             Endpoint::Url(url) => {
-                let remote = super::http::Remote::new(&url, builder.headers.fixed()?)?;
-                (remote.origin(), Dial::Url(Box::new(remote)))
+                builder.headers.add_credentials_to(&mut secrets);
+                let remote = super::http::Remote::new(&url, &builder.headers)?;
+                (remote.origin(), Dial::Url(Arc::new(remote)))
             }
         };
-        Ok(Self {
-            label,
-            connect_timeout: builder.connect_timeout,
-            timeout: builder.timeout,
-            runtime,
-            state: Mutex::new(State { dial, link: None }),
-            follows,
-            failure: std::sync::Mutex::default(),
+        // In front of one server, its client's timeouts are the ones that count.
+        let is_single = audience.role == Role::Single;
+        Ok(Arc::new(Self {
+            label: settings.name.map_or(label, |name| format!("`{name}`")),
+            hub: Arc::new(Hub {
+                audience,
+                secrets,
+                is_stale: watch::Sender::new(false),
+            }),
+            dial: Arc::new(dial),
+            opening: Mutex::default(),
+            state: Mutex::new(
+                settings
+                    .cache
+                    .as_ref()
+                    .and_then(Cache::restore)
+                    .unwrap_or_default(),
+            ),
+            listing: tokio::sync::Mutex::default(),
+            connect_timeout: builder
+                .connect_timeout
+                .unwrap_or(Duration::from_secs(if is_single { 3600 } else { 30 })),
+            timeout: builder
+                .timeout
+                .or((!is_single).then_some(Duration::from_secs(60))),
+            slots: Semaphore::new(settings.call_limit.unwrap_or(Semaphore::MAX_PERMITS)),
+            call_limit: settings.call_limit.and_then(|it| it.try_into().ok()),
+            cache: settings.cache,
+            is_lazy: settings.is_lazy,
             stderr,
-            stale: Arc::default(),
+            runtime,
             closed: CancellationToken::new(),
             #[cfg(feature = "http-client")]
             headers: builder.headers,
-        })
+        }))
+    }
+
+    pub(super) fn role(&self) -> Role {
+        self.hub.audience.role
     }
 
     pub(super) fn failure(&self) -> Option<ClientError> {
-        let failure = lock(&self.failure).clone();
-        failure.map(|failure| failure.about(&self.label))
+        lock(&self.state)
+            .failure
+            .clone()
+            .map(|failure| failure.about(&self.label))
     }
 
-    pub(super) async fn list(self: &Arc<Self>) -> Result<Listing, ClientError> {
-        let source = self.clone();
-        let listing = self.run(async move { source.in_time(source.list_anew()).await });
-        let with_stderr =
-            |error: ClientError| error.with_stderr(self.stderr.as_ref().and_then(Tail::text));
-        let listed = listing.await.flatten().map_err(with_stderr);
-        *lock(&self.failure) = listed.as_ref().err().cloned();
-        listed.map_err(|error| error.about(&self.label))
+    /// The last connection that was opened, which may be lost.
+    pub(super) fn current(&self) -> Option<Arc<Link>> {
+        let opening = lock(&self.opening);
+        let result = opening.as_ref()?.result.borrow();
+        Some(result.as_ref()?.as_ref().ok()?.0.clone())
     }
 
-    async fn list_anew(&self) -> Result<Listing, ClientError> {
-        // What answers at a URL after an outage may be another server, of another protocol.
-        let has_failed = lock(&self.failure).is_some();
-        let link = self
-            .link(|link| link.is_lost() || (has_failed && link.is_remote()))
-            .await?;
-        let listed = self.list_on(&link).await;
-        // Listing has no effect, so it may be repeated where it was the first to find the session
-        // gone. A child that died under it has not yet failed to start again either.
-        let has_just_died = self.follows && !has_failed && link.is_lost();
-        if listed.is_err() && (link.is_expired() || has_just_died) {
-            return self.list_on(&*self.link(Link::is_lost).await?).await;
-        }
-        listed
-    }
-
-    async fn list_on(&self, link: &Link) -> Result<Listing, ClientError> {
-        if self.follows {
-            link.subscribe().await;
-        }
-        pages::read(link).await
-    }
-
-    /// Sends a call once.
-    pub(super) async fn call(
+    /// The current connection, or a new one if there is none or `is_unusable` says so.
+    pub(super) async fn link(
         self: &Arc<Self>,
-        request: ClientRequest,
-        exchange: Exchange,
-    ) -> Result<Reply, ClientError> {
-        let source = self.clone();
-        let calling = self.run(Box::pin(async move {
-            let link = source
-                .in_time(source.link_for_call())
-                .await
-                .map_err(ClientError::harmless)?;
-            let replied = link.request(request, exchange, Some(source.timeout)).await;
-            if replied
-                .as_ref()
-                .is_err_and(|error| error.kind() == ClientErrorKind::Unavailable)
-            {
-                source.stale.notify_one();
+        is_unusable: impl Fn(&Link) -> bool,
+    ) -> Result<Arc<Link>, ClientError> {
+        let mut result = {
+            let mut opening = lock(&self.opening);
+            opening.take_if(|it| match &*it.result.borrow() {
+                Some(Ok(Connection(link))) if is_unusable(link) => {
+                    if self.role() != Role::Once && !self.dial.is_remote() {
+                        tracing::warn!("MCP server {} has ended, and is started again", self.label);
+                    }
+                    true
+                }
+                result => matches!(result, Some(Err(_))),
+            });
+            if self.closed.is_cancelled() {
+                return Err(ClientError::shut_down());
             }
-            Ok(replied?.0)
-        }));
-        calling.await.flatten()
+            opening.get_or_insert_with(|| self.open()).result.clone()
+        };
+        let opened = result.wait_for(Option::is_some).await;
+        match opened.as_deref() {
+            Ok(Some(Ok(Connection(link)))) => Ok(link.clone()),
+            Ok(Some(Err(error))) => Err(error.clone()),
+            _ => Err(ClientError::shut_down()),
+        }
     }
 
-    /// A new session is harmless to open. A command that has died stays dead unless the client follows it, and then a
-    /// call waits for the first restart. Once one has failed, the next is left to its time.
-    async fn link_for_call(&self) -> Result<Arc<Link>, ClientError> {
-        let failure = lock(&self.failure).clone().filter(|_| self.follows);
-        if let Some(failure) = failure {
-            let link = self
-                .state
-                .try_lock()
-                .ok()
-                .and_then(|state| state.link.clone());
-            let down = ClientError::new(ClientErrorKind::Unavailable, failure.to_string());
-            return link.filter(|link| !link.is_lost()).ok_or(down);
+    fn open(self: &Arc<Self>) -> Opening {
+        let (opened, result) = watch::channel(None);
+        let (dial, hub, hello, source) = (
+            self.dial.clone(),
+            self.hub.clone(),
+            self.hello(),
+            Arc::downgrade(self),
+        );
+        // A request to a URL may hang for good, and is harmless to give up.
+        let patience = if dial.is_remote() {
+            self.connect_timeout
+        } else {
+            Duration::MAX
+        };
+        let task = self.runtime.spawn(async move {
+            let connection = within(patience, dial.open(&hub, &hello)).await;
+            if let Ok(Connection(link)) = &connection {
+                let setup = source
+                    .upgrade()
+                    .map(|source| source.restore_settings(link.clone()));
+                if let Some(setup) = setup {
+                    setup.await;
+                }
+                hub.mark_stale();
+            }
+            opened.send_replace(Some(connection));
+        });
+        Opening {
+            result,
+            _task: AbortOnDropHandle::new(task),
         }
-        let link = self
-            .link(|link| link.is_expired() || (self.follows && link.is_lost()))
-            .await?;
-        if link.is_lost() {
-            return Err(link.explain(ClientError::closed()).await);
+    }
+
+    /// A command that has died stays dead unless the client follows it, and then a request waits for the first
+    /// restart. Once one has failed, the next is left to its time.
+    pub(super) async fn link_for_request(self: &Arc<Self>) -> Result<Arc<Link>, ClientError> {
+        let current = self.current();
+        if let Some(link) = current.as_ref().filter(|link| !link.is_lost()) {
+            return Ok(link.clone());
         }
-        Ok(link)
+        if self.closed.is_cancelled() {
+            return Err(ClientError::shut_down());
+        }
+        let failure = lock(&self.state).failure.clone();
+        if self.role() == Role::Once {
+            if let Some(child) = current.as_ref().and_then(|link| link.child()) {
+                return Err(child.explain(ClientError::closed()).await);
+            } else if let Some(failure) = failure.filter(|_| !self.dial.is_remote()) {
+                return Err(failure);
+            }
+        } else if let Some(failure) = failure.filter(|it| {
+            !matches!(
+                it.kind(),
+                ClientErrorKind::TimedOut | ClientErrorKind::Denied
+            )
+        }) {
+            return Err(failure.with_kind(ClientErrorKind::Unavailable));
+        }
+        within(self.connect_timeout, self.link(Link::is_lost)).await
+    }
+
+    /// Closes the connection. The next request opens another, unless the client is shut down.
+    pub(super) async fn disconnect(&self) {
+        let (link, _opening) = (self.current(), lock(&self.opening).take());
+        if let Some(link) = link {
+            link.close().await;
+        }
     }
 
     pub(super) async fn shutdown(self: &Arc<Self>) {
         self.closed.cancel();
         let source = self.clone();
-        let closing = self.runtime.spawn(async move {
-            let mut state = source.state.lock().await;
-            if let Some(link) = state.link.take() {
-                link.close().await;
-            }
-        });
-        let _ = closing.await;
+        _ = self
+            .runtime
+            .spawn(async move { source.disconnect().await })
+            .await;
     }
+}
 
-    /// The current connection, or a new one if there is none or `is_unusable` says so.
-    async fn link(&self, is_unusable: impl Fn(&Link) -> bool) -> Result<Arc<Link>, ClientError> {
-        let mut state = self.state.lock().await;
-        if let Some(link) = state.link.as_ref().filter(|link| !is_unusable(link)) {
-            return Ok(link.clone());
-        }
-        if self.follows && state.link.as_ref().is_some_and(|link| !link.is_remote()) {
-            tracing::warn!("MCP server {} has ended, and is started again", self.label);
-            state.link = None;
-        }
-        // Unboxed, this large future would be a part of each call's, and be copied with it.
-        let link = Arc::new(Box::pin(state.dial.open(&self.stale)).await?);
-        Ok(state.link.insert(link).clone())
-    }
-
-    async fn in_time<T>(
-        &self,
-        work: impl Future<Output = Result<T, ClientError>>,
-    ) -> Result<T, ClientError> {
-        let timeout = self.connect_timeout;
-        let late = |_| {
-            ClientError::new(
-                ClientErrorKind::TimedOut,
-                format!("not ready within {timeout:?}"),
-            )
-        };
-        tokio::time::timeout(timeout, work).await.map_err(late)?
-    }
-
-    /// Does the work on the connection's runtime, for as long as someone waits for it and the client is open.
-    async fn run<T: Send + 'static>(
-        &self,
-        work: impl Future<Output = T> + Send + 'static,
-    ) -> Result<T, ClientError> {
-        let shut = || ClientError::new(ClientErrorKind::Unavailable, "the client has shut down");
-        if self.closed.is_cancelled() {
-            return Err(shut().harmless());
-        }
-        let wanted = self.closed.child_token();
-        let _waiting = wanted.clone().drop_guard();
-        self.runtime
-            .spawn(wanted.run_until_cancelled_owned(work))
-            .await
-            .ok()
-            .flatten()
-            .ok_or_else(shut)
-    }
+pub(super) async fn within<T>(
+    time: Duration,
+    work: impl Future<Output = Result<T, ClientError>>,
+) -> Result<T, ClientError> {
+    let late = |_| {
+        ClientError::new(
+            ClientErrorKind::TimedOut,
+            format!("not ready within {time:?}"),
+        )
+    };
+    tokio::time::timeout(time, work).await.map_err(late)?
 }
 
 impl Drop for Source {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use tokio::{io::AsyncReadExt, process::ChildStderr};
 
-use super::exchange::lock;
+use crate::rpc::lock;
 
 const KEPT_BYTES: usize = 4096;
 

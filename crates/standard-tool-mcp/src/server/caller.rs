@@ -1,11 +1,18 @@
 //! Who is calling: from a request to its context and its tools.
 
-use std::{fmt, panic::AssertUnwindSafe};
+use std::{
+    fmt,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
 
 use futures_util::FutureExt;
 use http::{Extensions, HeaderMap, StatusCode, header::AUTHORIZATION};
 use serde_json::{Map, Value};
 use standard_tool::{BoxFuture, Context, ToolSet};
+
+use super::catalog::Catalog;
+use crate::rpc::{INTERNAL_ERROR, INVALID_REQUEST, Object, Reply, raw};
 
 type ContextHook = dyn Fn(Request) -> BoxFuture<'static, Result<Context, Refusal>> + Send + Sync;
 type ToolsHook = dyn Fn(&ToolSet, &Context) -> ToolSet + Send + Sync;
@@ -27,40 +34,46 @@ impl Default for ContextSource {
     }
 }
 
-#[derive(Clone)]
-pub(super) struct Caller {
-    pub(super) context: Context,
+/// The tools that one caller may see and call.
+pub(super) struct Access {
+    pub(super) catalog: Arc<Catalog>,
     pub(super) tools: ToolSet,
 }
 
 impl Hooks {
     /// The request is only put together if there is a hook to read it.
-    pub(super) async fn identify(
+    pub(super) async fn context(
         &self,
-        all: &ToolSet,
         request: impl FnOnce() -> Request,
-    ) -> Result<Caller, Refusal> {
-        let identify = async {
-            let context = match &self.context {
-                ContextSource::Hook(hook) => hook(request()).await?,
-                ContextSource::Fixed(context) => context.clone(),
-            };
-            let tools = self
-                .tools
-                .as_ref()
-                .map_or_else(|| all.clone(), |hook| hook(all, &context));
-            Ok(Caller { context, tools })
-        };
-        AssertUnwindSafe(identify)
-            .catch_unwind()
-            .await
-            .unwrap_or_else(|_| {
-                Err(Refusal::new(
-                    StatusCode::INTERNAL_SERVER_ERROR,
-                    "the server failed while identifying the caller",
-                ))
-            })
+    ) -> Result<Context, Refusal> {
+        match &self.context {
+            ContextSource::Fixed(context) => Ok(context.clone()),
+            ContextSource::Hook(hook) => {
+                let identify = AssertUnwindSafe(async { hook(request()).await });
+                identify.catch_unwind().await.map_err(|_| hook_failed())?
+            }
+        }
     }
+
+    pub(super) fn access(
+        &self,
+        catalog: Arc<Catalog>,
+        context: &Context,
+    ) -> Result<Access, Refusal> {
+        let tools = match &self.tools {
+            Some(hook) => catch_unwind(AssertUnwindSafe(|| hook(&catalog.tools, context)))
+                .map_err(|_| hook_failed())?,
+            None => catalog.tools.clone(),
+        };
+        Ok(Access { catalog, tools })
+    }
+}
+
+fn hook_failed() -> Refusal {
+    Refusal::new(
+        StatusCode::INTERNAL_SERVER_ERROR,
+        "the server failed while identifying the caller",
+    )
 }
 
 /// What the function given to [`Server::context_with`](crate::Server::context_with) knows of a request.
@@ -72,6 +85,13 @@ pub struct Request {
 }
 
 impl Request {
+    pub(super) fn with_meta(meta: &Object) -> Self {
+        Self {
+            meta: serde_json::from_str(raw(meta).get()).unwrap_or_default(),
+            ..Self::default()
+        }
+    }
+
     /// The HTTP headers. There are none on standard input.
     pub fn headers(&self) -> &HeaderMap {
         &self.headers
@@ -155,11 +175,12 @@ impl Refusal {
         self.status
     }
 
-    pub(super) fn to_error(&self) -> rmcp::ErrorData {
-        if self.status.is_server_error() {
-            rmcp::ErrorData::internal_error(self.message.clone(), None)
+    pub(super) fn to_reply(&self) -> Reply {
+        let code = if self.status.is_server_error() {
+            INTERNAL_ERROR
         } else {
-            rmcp::ErrorData::invalid_request(self.message.clone(), None)
-        }
+            INVALID_REQUEST
+        };
+        Reply::error(code, &self.message)
     }
 }

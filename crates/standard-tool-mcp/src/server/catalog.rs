@@ -1,16 +1,15 @@
 //! How each tool is shown to clients, worked out once.
 
-use std::{borrow::Cow, collections::HashMap, sync::Arc};
+use std::{borrow::Cow, collections::HashMap};
 
-use rmcp::model::{self, JsonObject, ProtocolVersion};
-use serde::Deserialize;
 use serde_json::{Value, json};
 use standard_tool::{StandardTool, Tool, ToolSet};
 use standard_tool_schema::{hints, ops::object_root::ObjectRoot, walk::subschemas_mut};
 
 use super::{ServerError, ServerErrorKind};
 use crate::{
-    entry::{self, marks_a_header, take},
+    entry::{self, AS_WRITTEN, are_icons, take, take_object},
+    rpc::{Raw, protocol::Version, raw},
     wire::write::{Promise, RESULT},
 };
 
@@ -43,17 +42,10 @@ impl Catalog {
         self.entries().eq(other.entries())
     }
 
-    fn entries(&self) -> impl Iterator<Item = Option<&model::Tool>> {
+    fn entries(&self) -> impl Iterator<Item = Option<&str>> {
         self.tools
             .iter()
-            .map(|tool| Some(&self.listings.get(tool.name())?.entry))
-    }
-
-    /// Whether the tool is sure to be the only reader of its arguments.
-    #[cfg(feature = "http-server")]
-    pub(super) fn takes_text(&self, tool: &Tool) -> bool {
-        self.known(tool)
-            .is_some_and(|listing| !listing.has_header_arguments)
+            .map(|tool| Some(self.listings.get(tool.name())?.entry.get()))
     }
 
     /// A caller may have a tool of its own under the name of one of the server's.
@@ -66,12 +58,13 @@ impl Catalog {
 #[derive(Clone)]
 pub(super) struct Listing {
     /// The entry for protocol 2026-07-28, which lets a result be any JSON value.
-    entry: model::Tool,
-    /// The output schema for earlier protocols, which let it be only an object.
-    object_output: Option<(Arc<JsonObject>, Promise)>,
+    entry: Raw,
+    /// The entry for earlier protocols, which let it be only an object, if that makes a difference.
+    older_entry: Option<Raw>,
+    older_promise: Promise,
     pub(super) input_is_wrapped: bool,
-    /// Some arguments are repeated in `Mcp-Param-*` headers, which rmcp compares with them.
-    pub(super) has_header_arguments: bool,
+    #[cfg(feature = "http-server")]
+    pub(super) mirrored: Vec<crate::rpc::headers::Mirrored>,
 }
 
 impl Listing {
@@ -83,15 +76,17 @@ impl Listing {
             )
         };
         let mut entry = entry::write(tool).map_err(|error| invalid(&error))?;
-        let input = ObjectRoot::for_input(take(&mut entry, "inputSchema").unwrap_or_default());
+        let mut written = take_object(&mut entry, AS_WRITTEN);
+        let input = ObjectRoot::for_input(entry["inputSchema"].take());
         // Clients take a null `structuredContent` for a missing one, so a tool that gives nothing promises nothing.
         let mut output = take(&mut entry, "outputSchema").filter(|schema| schema["type"] != "null");
         if let Some(schema) = &mut output {
             // Clients enforce formats on a result, and everyday URLs and durations break these two.
             hints::remove_formats(schema, &|format| matches!(format, "uri" | "duration"));
         }
-        // Icons come from a tool's free-form metadata, and are not worth the tool.
-        let icons = take(&mut entry, "icons").and_then(|icons| serde_json::from_value(icons).ok());
+        if !entry.get("icons").is_none_or(are_icons) {
+            take(&mut entry, "icons");
+        }
         if let Some(Value::Object(annotations)) = entry.get_mut("annotations") {
             annotations.retain(|key, value| {
                 if key == "title" {
@@ -101,56 +96,70 @@ impl Listing {
                 }
             });
         }
-        entry.insert("inputSchema".into(), json!({}));
-        let mut entry =
-            model::Tool::deserialize(Value::Object(entry)).map_err(|error| invalid(&error))?;
-        entry.icons = icons;
-        let has_header_arguments = marks_a_header(&input.schema);
-        entry.input_schema = portable(input.schema);
-        entry.output_schema = output.clone().map(portable);
-
-        let object_output = output.map(|schema| {
-            let mut root = ObjectRoot::for_output(schema, RESULT);
+        // It says that a fitted tool is strict, and is noise where it is not.
+        if let Some(Value::Object(meta)) = entry.get_mut("_meta")
+            && meta.get("strict") == Some(&Value::Bool(false))
+        {
+            take(meta, "strict");
+            if meta.is_empty() {
+                take(&mut entry, "_meta");
+            }
+        }
+        #[cfg(feature = "http-server")]
+        let mirrored = crate::rpc::headers::mirrored(&input.schema).unwrap_or_default();
+        entry["inputSchema"] = portable(input.schema);
+        let mut older_output = output
+            .clone()
+            .map(|schema| ObjectRoot::for_output(schema, RESULT));
+        let older_promise = match &older_output {
+            None => Promise::Nothing,
+            Some(root) if root.is_wrapped => Promise::WrappedValue,
+            Some(_) => Promise::Value,
+        };
+        if let Some(schema) = output {
+            let as_written = take(&mut written, "outputSchema");
+            older_output.take_if(|_| as_written.as_ref().is_some_and(|it| it["type"] == "object"));
+            entry.insert(
+                "outputSchema".into(),
+                as_written.unwrap_or_else(|| portable(schema)),
+            );
+        }
+        // What reading filled in is left out again, unless it has been changed since.
+        entry.retain(|key, value| written.get(key) != Some(value));
+        let new_entry = raw(&entry);
+        let older_entry = older_output.map(|mut root| {
             loosen_tuples(&mut root.schema);
-            (
-                portable(root.schema),
-                if root.is_wrapped {
-                    Promise::WrappedValue
-                } else {
-                    Promise::Value
-                },
-            )
+            entry["outputSchema"] = portable(root.schema);
+            raw(&entry)
         });
         Ok(Self {
-            entry,
-            object_output,
+            older_entry: older_entry.filter(|older| older.get() != new_entry.get()),
+            entry: new_entry,
+            older_promise,
             input_is_wrapped: input.is_wrapped,
-            has_header_arguments,
+            #[cfg(feature = "http-server")]
+            mirrored,
         })
     }
 
-    pub(super) fn entry(&self, version: &ProtocolVersion) -> model::Tool {
-        let mut entry = self.entry.clone();
-        if version.has_initialize() {
-            entry.output_schema = self
-                .object_output
-                .as_ref()
-                .map(|(schema, _)| schema.clone());
-        }
-        entry
+    pub(super) fn entry(&self, version: Version) -> Raw {
+        self.older_entry
+            .as_ref()
+            .filter(|_| version.is_older())
+            .unwrap_or(&self.entry)
+            .clone()
     }
 
-    pub(super) fn promise(&self, version: &ProtocolVersion) -> Promise {
-        match &self.object_output {
-            None => Promise::Nothing,
-            Some((_, promise)) if version.has_initialize() => *promise,
-            Some(_) => Promise::Value,
+    pub(super) fn promise(&self, version: Version) -> Promise {
+        match self.older_promise {
+            Promise::WrappedValue if !version.is_older() => Promise::Value,
+            promise => promise,
         }
     }
 }
 
 /// The schema with `true` and `false` spelt as objects at the root and for properties, where clients insist on one.
-fn portable(mut schema: Value) -> Arc<JsonObject> {
+fn portable(mut schema: Value) -> Value {
     fn spell(schema: &mut Value) {
         if let Value::Bool(accepts) = schema {
             *schema = if *accepts {
@@ -168,10 +177,7 @@ fn portable(mut schema: Value) -> Arc<JsonObject> {
     }
     spell(&mut schema);
     visit(&mut schema);
-    match schema {
-        Value::Object(schema) => Arc::new(schema),
-        _ => Arc::default(),
-    }
+    schema
 }
 
 /// Older clients check results as draft 7, where `items` also governs the elements that `prefixItems` describes.

@@ -1,14 +1,14 @@
 //! Serving a tool set.
 
-mod bypass;
+mod call;
 mod caller;
 mod catalog;
 mod error;
 mod handler;
 #[cfg(feature = "http-server")]
 pub(crate) mod http;
-mod peek;
-mod progress;
+mod listen;
+mod paused;
 mod shared;
 mod stdio;
 pub(crate) mod stop;
@@ -18,7 +18,6 @@ use std::{fmt, sync::Arc, time::Duration};
 
 pub use caller::{Refusal, Request};
 pub use error::{ServerError, ServerErrorKind};
-use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use standard_tool::{Context, ToolSet};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
@@ -26,10 +25,12 @@ pub use updater::Updater;
 
 use self::{
     caller::{ContextSource, Hooks},
-    shared::Shared,
+    shared::{Info, Refresh, Shared},
     stop::Stop,
     updater::Current,
 };
+
+use crate::rpc::relay::Upstream;
 
 /// An MCP server for a [`ToolSet`]. It speaks protocol 2026-07-28 and every earlier one.
 ///
@@ -42,7 +43,9 @@ use self::{
 pub struct Server {
     tools: ToolSet,
     current: Arc<Current>,
-    info: ServerConfig,
+    info: Info,
+    upstream: Option<Arc<dyn Upstream>>,
+    refresh: Option<Box<Refresh>>,
     hooks: Hooks,
     call_limit: u32,
     request_limit: usize,
@@ -54,15 +57,17 @@ pub struct Server {
 impl Server {
     /// A server for these tools.
     pub fn new(tools: ToolSet) -> Self {
-        let info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(
-                "standard-tool",
-                env!("CARGO_PKG_VERSION"),
-            ));
+        let info = Info {
+            name: "standard-tool".into(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            instructions: None,
+        };
         Self {
             tools,
             current: Arc::default(),
             info,
+            upstream: None,
+            refresh: None,
             hooks: Hooks::default(),
             call_limit: 1024,
             // Room for the largest input that a tool takes, and the message around it.
@@ -75,13 +80,13 @@ impl Server {
 
     /// Sets the name that clients show. It is `standard-tool` by default.
     pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.info.server_info.name = name.into();
+        self.info.name = name.into();
         self
     }
 
     /// Sets the version that clients show. It is this crate's by default.
     pub fn version(mut self, version: impl Into<String>) -> Self {
-        self.info.server_info.version = version.into();
+        self.info.version = version.into();
         self
     }
 
@@ -145,6 +150,23 @@ impl Server {
         Updater::new(&self.current)
     }
 
+    /// Passes all that is not about tools on to the servers behind this one: prompts, resources, questions to the
+    /// user, and a request's `_meta`. The tools that are served are still this server's own.
+    pub fn proxy(mut self, proxy: crate::Proxy) -> Self {
+        self.upstream = Some(proxy.0);
+        self
+    }
+
+    /// Sets work to await before the tools are listed, and before a name counts as unknown. It may
+    /// [replace](Updater::replace) them.
+    pub fn before_listing<Fut>(mut self, refresh: impl Fn() -> Fut + Send + Sync + 'static) -> Self
+    where
+        Fut: Future<Output = ()> + Send + 'static,
+    {
+        self.refresh = Some(Box::new(move || Box::pin(refresh())));
+        self
+    }
+
     /// Sets how many calls may run at once: 1,024 by default. One more fails at once, without running.
     pub fn call_limit(mut self, calls: usize) -> Self {
         // The most that a semaphore holds on every platform.
@@ -180,13 +202,17 @@ impl Server {
     }
 
     fn prepare(self) -> Result<(Arc<Shared>, Stop), ServerError> {
-        self.current.start_with(self.tools)?;
+        self.current
+            .start_with(self.tools, self.upstream.is_some())?;
         let shared = Shared {
             current: self.current,
             info: self.info,
             hooks: self.hooks,
             call_limit: self.call_limit,
-            calls: Semaphore::new(self.call_limit as usize),
+            upstream: self.upstream,
+            refresh: self.refresh,
+            paused: paused::Paused::default(),
+            calls: Arc::new(Semaphore::new(self.call_limit as usize)),
             request_limit: self.request_limit,
             stopping: CancellationToken::new(),
         };
@@ -197,7 +223,7 @@ impl Server {
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server")
-            .field("name", &self.info.server_info.name)
+            .field("name", &self.info.name)
             .field("tools", &self.tools.len())
             .finish_non_exhaustive()
     }

@@ -40,10 +40,13 @@ struct State {
     /// None until the server starts, or its tools are replaced.
     catalog: Option<Arc<Catalog>>,
     changes: Weak<watch::Sender<()>>,
+    /// A gateway starts without tools, and a client that has not listed them has nothing to be told.
+    is_unlisted: bool,
 }
 
 impl Current {
-    pub(super) fn start_with(&self, tools: ToolSet) -> Result<(), ServerError> {
+    pub(super) fn start_with(&self, tools: ToolSet, is_gateway: bool) -> Result<(), ServerError> {
+        self.state().is_unlisted = is_gateway && tools.is_empty();
         let catalog = Arc::new(Catalog::new(tools)?);
         self.state().catalog.get_or_insert(catalog);
         Ok(())
@@ -51,6 +54,10 @@ impl Current {
 
     pub(super) fn catalog(&self) -> Arc<Catalog> {
         self.state().catalog.clone().unwrap_or_default()
+    }
+
+    pub(super) fn mark_listed(&self) {
+        self.state().is_unlisted = false;
     }
 
     /// None if the tools can't change.
@@ -79,8 +86,10 @@ impl Updater {
     /// Running calls finish with the tool that they began with. If a tool can't be described, the old set stays.
     pub fn replace(&self, tools: ToolSet) -> Result<(), ServerError> {
         let new = Arc::new(Catalog::new(tools)?);
-        let old = self.current.state().catalog.replace(new.clone());
-        if old.is_none_or(|old| !old.looks_like(&new)) {
+        let mut state = self.current.state();
+        let (old, is_unlisted) = (state.catalog.replace(new.clone()), state.is_unlisted);
+        state.is_unlisted &= new.tools.is_empty();
+        if !is_unlisted && old.is_none_or(|old| !old.looks_like(&new)) {
             self.changes.send_replace(());
         }
         Ok(())

@@ -5,20 +5,20 @@ mod opentelemetry_0_33;
 mod parent;
 
 use parent::Parent;
-#[cfg(feature = "client")]
-use rmcp::model::{ClientRequest, GetMeta};
-#[cfg(feature = "server")]
-use rmcp::{RoleServer, service::RequestContext};
 use standard_tool::Context;
+
+use crate::rpc::Object;
 
 /// Runs a call as part of its request's trace.
 #[cfg(feature = "server")]
 pub(crate) fn follow<Fut: Future>(
-    request: &RequestContext<RoleServer>,
+    meta: &Object,
     mut context: Context,
     run: impl FnOnce(Context) -> Fut,
 ) -> impl Future<Output = Fut::Output> {
-    let parent = parent_of(request);
+    let parent = meta
+        .text("traceparent")
+        .and_then(|parent| Parent::parse(&parent, meta.text("tracestate").as_deref()));
     if let Some(parent) = &parent {
         context.insert(parent.clone());
     }
@@ -29,29 +29,32 @@ pub(crate) fn follow<Fut: Future>(
 }
 
 /// The header is second, since it may be about a proxy's request and not the client's call.
-#[cfg(feature = "server")]
-fn parent_of(request: &RequestContext<RoleServer>) -> Option<Parent> {
-    if let Some(traceparent) = request.meta.get_traceparent() {
-        return Parent::parse(traceparent, request.meta.get_tracestate());
+#[cfg(feature = "http-server")]
+pub(crate) fn with_headers(mut meta: Object, headers: &http::HeaderMap) -> Object {
+    if !meta.has("traceparent") {
+        for name in ["traceparent", "tracestate"] {
+            if let Some(Ok(value)) = headers.get(name).map(|value| value.to_str()) {
+                meta.set(name, value);
+            }
+        }
     }
-    let headers = &request.extensions.get::<http::request::Parts>()?.headers;
-    let header = |name| headers.get(name)?.to_str().ok();
-    Parent::parse(header("traceparent")?, header("tracestate"))
+    meta
 }
 
 /// Names the current span as the request's parent. With no exporter there is no such span, and
 /// the caller's own parent is passed on, so that a gateway doesn't cut a trace in two.
 #[cfg(feature = "client")]
-pub(crate) fn pass_on(context: &Context, request: &mut ClientRequest) {
+pub(crate) fn pass_on(context: &Context, meta: &mut Object) {
+    // What the caller sent is passed on only once it has been read, and `baggage` never.
+    meta.retain(|key| !["traceparent", "tracestate", "baggage"].contains(&key));
     let parent = context.get::<Parent>().cloned();
     #[cfg(feature = "opentelemetry-0_33")]
     let parent = opentelemetry_0_33::current().or(parent);
     let Some(parent) = parent else {
         return;
     };
-    let meta = request.get_meta_mut();
-    meta.set_traceparent(parent.traceparent());
+    meta.set("traceparent", &parent.traceparent());
     if let Some(state) = parent.state {
-        meta.set_tracestate(state);
+        meta.set("tracestate", &state);
     }
 }

@@ -36,7 +36,7 @@ pub(super) fn list(content: Value) -> Vec<Value> {
             json!({"type": "text", "text": digits::of(&text.as_str().into()).unwrap_or(&text)})
         }
         mut block => {
-            // rmcp's types read these as plain numbers.
+            // Clients read these as plain numbers.
             for key in ["annotations", "size", "text"] {
                 block.get_mut(key).map(digits::round);
             }

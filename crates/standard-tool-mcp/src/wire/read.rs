@@ -1,6 +1,5 @@
 //! What a client receives.
 
-use rmcp::model::ErrorCode;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use serde_json::{Map, Value, json, value::RawValue};
 use standard_tool::{Error, ErrorKind, Issue, Json, Output, PathSegment};
@@ -30,8 +29,6 @@ type Object = Map<String, Value>;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct CallResult<'a> {
-    #[serde(default)]
-    result_type: Value,
     #[serde(default, deserialize_with = "exactly")]
     content: Value,
     #[serde(borrow, default, deserialize_with = "even_null")]
@@ -55,14 +52,6 @@ pub(crate) fn outcome(text: &str, has_output_schema: bool) -> Result<Output, Err
     }
     let unreadable = |error: serde_json::Error| malformed(&error.to_string());
     let result: CallResult<'_> = serde_json::from_str(text).map_err(unreadable)?;
-    if result
-        .result_type
-        .as_str()
-        .is_some_and(|kind| kind != "complete")
-    {
-        let message = "the server asked for further input or began a task, and an imported tool supports neither";
-        return Err(Error::new(ErrorKind::Failed, message));
-    }
     // Some servers write null for "none".
     let structured = result.structured_content.map(RawValue::get);
     let structured = structured.filter(|text| has_output_schema || *text != "null");
@@ -72,7 +61,7 @@ pub(crate) fn outcome(text: &str, has_output_schema: bool) -> Result<Output, Err
         _ => Object::new(),
     };
     let list = blocks::list(result.content);
-    if result.is_error == true || result.is_error == "true" || result.is_error == 1 {
+    if is_true(&result.is_error) {
         let data = structured.as_ref().map(digits::read_output);
         return Err(failure(list, data, meta));
     }
@@ -94,6 +83,10 @@ pub(crate) fn outcome(text: &str, has_output_schema: bool) -> Result<Output, Err
         output = output.with_metadata_json(blocks::released(metadata));
     }
     Ok(media.into_iter().fold(output, Output::with_media))
+}
+
+pub(crate) fn is_true(flag: &Value) -> bool {
+    *flag == true || flag == "true" || *flag == 1
 }
 
 /// Text keeps its digits, and costs no tree.
@@ -185,7 +178,7 @@ fn with_kind_and_issues(text: String, mut detail: Object) -> Error {
 
 /// The `error` of a reply to a call.
 pub(crate) fn protocol_error(error: &Value) -> Error {
-    let kind = match error["code"] == ErrorCode::INVALID_PARAMS.0 {
+    let kind = match error["code"] == crate::rpc::INVALID_PARAMS {
         true => ErrorKind::InvalidInput,
         false => ErrorKind::Failed,
     };

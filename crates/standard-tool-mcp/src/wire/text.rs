@@ -1,5 +1,10 @@
 //! JSON that is passed on as text.
 
+#![cfg_attr(
+    not(feature = "client"),
+    allow(dead_code, reason = "only a client checks what it passes on")
+)]
+
 use std::{borrow::Cow, fmt};
 
 use serde::{
@@ -8,11 +13,11 @@ use serde::{
 };
 
 /// A message as one line. In JSON, a line break can only be white space.
-pub(crate) fn into_line(mut json: Vec<u8>) -> Vec<u8> {
-    for byte in &mut json {
-        if matches!(byte, b'\n' | b'\r') {
-            *byte = b' ';
-        }
+pub(crate) fn into_line(json: String) -> Vec<u8> {
+    let mut json = json.into_bytes();
+    if memchr::memchr2(b'\n', b'\r', &json).is_some() {
+        let breaks = json.iter_mut().filter(|byte| matches!(byte, b'\n' | b'\r'));
+        breaks.for_each(|byte| *byte = b' ');
     }
     json.push(b'\n');
     json
@@ -24,7 +29,6 @@ pub(crate) fn is_plain(text: &str) -> bool {
 }
 
 /// For a field in which null differs from absence.
-#[cfg(feature = "client")]
 pub(crate) fn even_null<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     field: D,
 ) -> Result<Option<T>, D::Error> {

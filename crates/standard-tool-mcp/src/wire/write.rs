@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use rmcp::model::{CallToolResult, ContentBlock, MetaObject, ProtocolVersion};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{
     Map, Value, json,
     value::{RawValue, to_raw_value},
@@ -14,7 +13,10 @@ use standard_tool::{Attachment, AttachmentKind, Error, Json, Output};
 use standard_tool_schema::digits;
 
 use super::{ERROR, NAME, TEXT_BLOCKS, joined};
-use crate::entry::{put_object, take, take_object};
+use crate::{
+    entry::{put_object, take, take_object},
+    rpc::{Reply, protocol::Version, raw},
+};
 
 /// The property that holds a result that is not an object, for clients that accept only objects.
 pub(crate) const RESULT: &str = "result";
@@ -27,42 +29,40 @@ pub(crate) enum Promise {
     WrappedValue,
 }
 
-/// A `tools/call` result, whose value is still text. The rest may have [stand-ins](digits).
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct CallResult {
-    #[serde(flatten)]
-    rest: CallToolResult,
+struct CallResult {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result_type: Option<&'static str>,
+    content: Box<RawValue>,
     #[serde(skip_serializing_if = "Option::is_none")]
     structured_content: Option<Box<RawValue>>,
+    is_error: bool,
+    #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
+    meta: Option<Box<RawValue>>,
 }
 
 impl CallResult {
-    fn new(mut rest: CallToolResult, meta: Map<String, Value>, version: &ProtocolVersion) -> Self {
-        rest.meta = (!meta.is_empty()).then_some(MetaObject(meta));
-        if version.has_initialize() {
-            rest.result_type = None;
-        }
+    fn new(content: Vec<Value>, meta: Map<String, Value>, version: Version) -> Self {
         Self {
-            rest,
+            result_type: (!version.is_older()).then_some("complete"),
+            content: exactly(&content.into()),
             structured_content: None,
+            is_error: false,
+            meta: (!meta.is_empty()).then(|| exactly(&meta.into())),
         }
-    }
-
-    /// The same for rmcp to write. The transport [restores](digits::restore) its numbers.
-    pub(crate) fn into_tree(mut self) -> CallToolResult {
-        if let Some(value) = self.structured_content {
-            self.rest.structured_content = digits::read(value.get()).ok();
-        }
-        self.rest
     }
 }
 
-pub(crate) fn success(
-    mut output: Output,
-    promise: Promise,
-    version: &ProtocolVersion,
-) -> CallResult {
+/// A tree that may have [stand-ins](digits), as text.
+fn exactly(tree: &Value) -> Box<RawValue> {
+    match digits::is_in(tree) {
+        true => RawValue::from_string(digits::write(tree)).unwrap_or_default(),
+        false => raw(tree),
+    }
+}
+
+pub(crate) fn success(mut output: Output, promise: Promise, version: Version) -> Reply {
     let value = as_text(output.take_json());
     let string = value
         .get()
@@ -78,15 +78,15 @@ pub(crate) fn success(
     let mut meta = owned(output.metadata_json());
     let content = content(text, output.media(), &mut meta, version);
 
-    let mut result = CallResult::new(CallToolResult::success(content), meta, version);
+    let mut result = CallResult::new(content, meta, version);
     result.structured_content = match promise {
         Promise::WrappedValue => to_raw_value(&BTreeMap::from([(RESULT, value)])).ok(),
         Promise::Value => Some(value),
         Promise::Nothing if value.get().starts_with('{') => Some(value),
         Promise::Nothing if is_null || (is_string && output.text().is_none()) => None,
-        Promise::Nothing => (!version.has_initialize()).then_some(value),
+        Promise::Nothing => (!version.is_older()).then_some(value),
     };
-    result
+    Reply::result(&result)
 }
 
 /// If the tool gave text that is not JSON, that text is a string.
@@ -97,10 +97,10 @@ fn as_text(json: Json) -> Box<RawValue> {
     to_raw_value(&Output::new(json).into_value()).unwrap_or_default()
 }
 
-pub(crate) fn failure(error: &Error, promise: Promise, version: &ProtocolVersion) -> CallResult {
+pub(crate) fn failure(error: &Error, promise: Promise, version: Version) -> Reply {
     let mut meta = owned(error.metadata_json());
     let content = content(Some(error.to_string()), error.media(), &mut meta, version);
-    let mut result = CallToolResult::error(content);
+    let mut structured_content = None;
     let mut detail = json!({"kind": error.kind().as_str()});
     if !error.issues().is_empty() {
         detail["issues"] = json!(error.issues());
@@ -109,13 +109,17 @@ pub(crate) fn failure(error: &Error, promise: Promise, version: &ProtocolVersion
         Some(data) if repeats_media(&data, error.media()) => {}
         // Some clients hold even a failure's structured content to the output schema.
         Some(data) if data.is_object() && promise == Promise::Nothing => {
-            result.structured_content = Some(data)
+            structured_content = Some(exactly(&data))
         }
         Some(data) => detail["data"] = data,
         None => {}
     }
     meta.insert(ERROR.to_owned(), detail);
-    CallResult::new(result, meta, version)
+    Reply::result(&CallResult {
+        structured_content,
+        is_error: true,
+        ..CallResult::new(content, meta, version)
+    })
 }
 
 /// An imported error that has no other data has its media's blocks there too.
@@ -136,8 +140,8 @@ fn content(
     text: Option<String>,
     media: &[Attachment],
     meta: &mut Map<String, Value>,
-    version: &ProtocolVersion,
-) -> Vec<ContentBlock> {
+    version: Version,
+) -> Vec<Value> {
     let mut content: Vec<_> = media
         .iter()
         .filter_map(|media| block(media, version))
@@ -147,37 +151,36 @@ fn content(
         (Some(text), Some(Value::Array(blocks))) if joined(&blocks) == text => {
             restore(&blocks, &mut content)
         }
-        (Some(text), _) => content.insert(0, ContentBlock::text(text)),
+        (Some(text), _) => content.insert(
+            0,
+            Value::from_iter([("type", "text".to_owned()), ("text", text)]),
+        ),
         (None, _) => {}
     }
     content
 }
 
-fn restore(blocks: &[Value], content: &mut Vec<ContentBlock>) {
-    for block in blocks {
-        let index = usize::deserialize(&block["index"])
-            .unwrap_or(0)
-            .min(content.len());
-        let plain = |_| ContentBlock::text(block["text"].as_str().unwrap_or_default());
-        content.insert(
-            index,
-            ContentBlock::deserialize(block).unwrap_or_else(plain),
-        );
+fn restore(blocks: &[Value], content: &mut Vec<Value>) {
+    for mut block in blocks.iter().filter_map(Value::as_object).cloned() {
+        let index = take(&mut block, "index")
+            .and_then(|index| index.as_u64())
+            .unwrap_or(0);
+        content.insert(content.len().min(index as usize), block.into());
     }
 }
 
 /// An attachment as a content block, of a type that the client's protocol has.
-fn block(media: &Attachment, version: &ProtocolVersion) -> Option<ContentBlock> {
+fn block(media: &Attachment, version: Version) -> Option<Value> {
     let (uri, mime_type) = (media.uri().unwrap_or("attachment:"), media.mime_type());
     let data = || BASE64_STANDARD.encode(media.bytes());
     let mut block = match (media.kind(), media.text()) {
         (AttachmentKind::Image, _) => {
             json!({"type": "image", "data": data(), "mimeType": mime_type})
         }
-        (AttachmentKind::Audio, _) if *version >= ProtocolVersion::V_2025_03_26 => {
+        (AttachmentKind::Audio, _) if version >= Version::WITH_AUDIO => {
             json!({"type": "audio", "data": data(), "mimeType": mime_type})
         }
-        (AttachmentKind::Link, _) if *version >= ProtocolVersion::V_2025_06_18 => {
+        (AttachmentKind::Link, _) if version >= Version::WITH_LINKS => {
             json!({"type": "resource_link", "uri": uri, "name": media.name().unwrap_or(uri), "mimeType": mime_type})
         }
         (AttachmentKind::Link, _) => json!({"type": "text", "text": uri}),
@@ -207,16 +210,18 @@ fn block(media: &Attachment, version: &ProtocolVersion) -> Option<ContentBlock> 
     );
     for (key, value) in metadata {
         let is_field = match key.as_str() {
-            "annotations" => rmcp::model::Annotations::deserialize(&value).is_ok(),
+            "annotations" => value.is_object(),
             "title" | "description" => is_link && value.is_string(),
             "size" => is_link && value.is_u64(),
-            "icons" => is_link && Vec::<rmcp::model::Icon>::deserialize(&value).is_ok(),
+            "icons" => is_link && crate::entry::are_icons(&value),
             _ => false,
         };
         if is_field { &mut *fields } else { &mut extras }.insert(key, value);
     }
     put_object(fields, "_meta", extras);
-    serde_json::from_value(block)
-        .inspect_err(|error| tracing::error!(%error, "an attachment was not sent"))
-        .ok()
+    fields.retain(|_, value| !value.is_null());
+    if let Some(Value::Object(resource)) = fields.get_mut("resource") {
+        resource.retain(|_, value| !value.is_null());
+    }
+    Some(block)
 }

@@ -27,6 +27,11 @@ pub(super) fn check(schema: &Value, bytes: usize) -> Result<(), String> {
              levels deep, which takes exponential time to check; move the inner levels to `$defs`"
         ));
     }
+    if super::loops::may_exist(schema)
+        && super::loops::pay(&Document::new(schema), &Budget::for_bytes(bytes)).is_err()
+    {
+        return Err("its references loop back without stepping into the value, by so many paths that a check takes exponential time; remove the loop".to_owned());
+    }
     let is_costly = |keyword: &str, _: &Value| {
         keyword.starts_with("pattern") || keyword.starts_with("unevaluated")
     };

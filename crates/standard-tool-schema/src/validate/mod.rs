@@ -7,6 +7,7 @@ mod deferral;
 mod explain;
 mod flaws;
 mod fuse;
+mod loops;
 mod serde_rules;
 
 pub use checker::Checker;

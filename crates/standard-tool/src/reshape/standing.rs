@@ -12,6 +12,73 @@ use crate::{
     call::pin::{Secrecy, Supply},
 };
 
+/// How a source's tools are reshaped. An entry of a configuration has such rules, and so has the command line.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// Which tools to keep.
+    pub selection: Selection,
+    /// The fields to fix and hide.
+    pub pins: Vec<StandingPin>,
+    /// Whether every undeclared field is refused, or none.
+    pub is_closed: Option<bool>,
+    /// The tools whose calls need approval.
+    pub confirm: Vec<Glob>,
+    /// Whether destructive tools need it too.
+    pub confirms_destructive: bool,
+    /// What is put before each name, after the globs have been matched.
+    pub prefix: String,
+    /// The bytes to which results and errors are cut.
+    pub output_limit: Option<usize>,
+}
+
+impl Rules {
+    /// Each glob, after the name of its setting.
+    pub fn globs(&self) -> impl Iterator<Item = (&'static str, &Glob)> {
+        let all = [
+            ("only", &self.selection.only),
+            ("exclude", &self.selection.exclude),
+            ("confirm", &self.confirm),
+        ];
+        all.into_iter()
+            .flat_map(|(key, globs)| globs.iter().map(move |glob| (key, glob)))
+    }
+
+    /// Reshapes one list. A tool that can't be pinned is skipped, and the reasons for that are returned.
+    pub fn apply(&mut self, tools: &mut ToolSet, skipped: &mut Vec<Skipped>) -> Vec<String> {
+        // Selecting first, so that a tool that is left out can't fail a pin.
+        *tools = self.selection.apply(tools);
+        skipped.retain(|tool| self.selection.keeps(tool.name()));
+        let mut refusals = Vec::new();
+        for pin in &mut self.pins {
+            let (pinned, withdrawn) = pin.apply(tools);
+            *tools = pinned;
+            refusals.extend(withdrawn.iter().map(|tool| tool.reason().to_owned()));
+            skipped.extend(withdrawn);
+        }
+        match self.is_closed {
+            Some(true) => *tools = tools.closed(),
+            Some(false) => *tools = tools.open(),
+            None => {}
+        }
+        if self.confirms_destructive || !self.confirm.is_empty() {
+            *tools = tools.needs_approval_if(|tool| {
+                self.confirm.iter().any(|glob| glob.matches(tool.name()))
+                    || (self.confirms_destructive && tool.meta().destructive() == Some(true))
+            });
+        }
+        if !self.prefix.is_empty() {
+            *tools = tools.prefixed(&self.prefix);
+            skipped
+                .iter_mut()
+                .for_each(|tool| *tool = tool.prefixed(&self.prefix));
+        }
+        if let Some(bytes) = self.output_limit {
+            *tools = tools.output_limit(bytes);
+        }
+        refusals
+    }
+}
+
 /// Which tools to keep.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {

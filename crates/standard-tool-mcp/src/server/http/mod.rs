@@ -1,5 +1,7 @@
 //! Serving over Streamable HTTP.
 
+mod body;
+mod checks;
 pub(crate) mod guard;
 mod listener;
 mod service;
@@ -7,7 +9,7 @@ mod service;
 use std::net::ToSocketAddrs;
 
 pub use listener::HttpServer;
-pub use service::{HttpBody, HttpService};
+pub use {body::HttpBody, service::HttpService};
 
 use super::{Server, ServerError, stop::Stop};
 
@@ -67,6 +69,9 @@ impl Server {
     fn prepare_http(mut self) -> Result<(HttpService, Stop), ServerError> {
         let guard = std::mem::take(&mut self.guard);
         let (shared, stop) = self.prepare()?;
+        if let Some(upstream) = &shared.upstream {
+            upstream.open(None);
+        }
         Ok((HttpService::new(shared, guard), stop))
     }
 }

@@ -1,9 +1,9 @@
-//! One HTTP request: the guard, the body and the caller, and then rmcp.
+//! One HTTP request: the guard, the body and the caller, and then the handler.
 
 use std::{
     convert::Infallible,
     fmt,
-    pin::Pin,
+    future::ready,
     sync::Arc,
     task::{self, Poll},
     time::Duration,
@@ -12,20 +12,30 @@ use std::{
 use bytes::{Buf, BufMut, Bytes};
 use http::{
     HeaderValue, Response, StatusCode,
-    header::{CONTENT_TYPE, WWW_AUTHENTICATE},
+    header::{ALLOW, AUTHORIZATION, CACHE_CONTROL, CONTENT_TYPE, COOKIE, WWW_AUTHENTICATE},
+    request::Parts,
 };
-use http_body::{Body, Frame, SizeHint};
-use http_body_util::{BodyExt, Full, combinators::BoxBody};
-use rmcp::transport::streamable_http_server::{
-    StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
-};
-use serde_json::{Value, json};
-use standard_tool::BoxFuture;
+use http_body::{Body, Frame};
+use http_body_util::BodyExt;
+use serde_json::{json, value::RawValue};
+use standard_tool::{BoxFuture, Context};
 use tokio_util::sync::CancellationToken;
 
-use super::guard::Guard;
-use crate::server::{
-    Refusal, Request, bypass::Bypass, handler::Handler, peek::Peek, shared::Shared,
+use super::{
+    body::{Events, HttpBody},
+    checks,
+    guard::Guard,
+};
+use crate::{
+    rpc::{
+        HEADER_MISMATCH, METHOD_NOT_FOUND, MISSING_CAPABILITY, Message, Object, PARSE_ERROR, Reply,
+        UNSUPPORTED_VERSION, headers, protocol::Hello, relay::Caller,
+    },
+    server::{
+        Refusal, Request,
+        handler::{self, Incoming},
+        shared::Shared,
+    },
 };
 
 /// How long a client has to send a request's head, and again its body. It also ends idle connections, and is longer
@@ -52,24 +62,11 @@ pub struct HttpService(Arc<Inner>);
 struct Inner {
     shared: Arc<Shared>,
     guard: Guard,
-    config: StreamableHttpServerConfig,
-    sessions: Arc<NeverSessionManager>,
 }
 
 impl HttpService {
     pub(super) fn new(shared: Arc<Shared>, guard: Guard) -> Self {
-        // The guard checks hosts and origins before the body is read, so rmcp need not.
-        let config = StreamableHttpServerConfig::default()
-            .disable_allowed_hosts()
-            .with_legacy_session_mode(false)
-            .with_json_response(true)
-            .with_max_request_body_bytes(shared.request_limit);
-        Self(Arc::new(Inner {
-            shared,
-            guard,
-            config,
-            sessions: Arc::default(),
-        }))
+        Self(Arc::new(Inner { shared, guard }))
     }
 
     pub(super) fn stopping(&self) -> &CancellationToken {
@@ -89,12 +86,7 @@ impl HttpService {
         &self,
         request: http::Request<B>,
     ) -> Result<Response<HttpBody>, Refusal> {
-        let Inner {
-            shared,
-            guard,
-            config,
-            sessions,
-        } = &*self.0;
+        let Inner { shared, guard } = &*self.0;
         let (head, body) = request.into_parts();
         guard.check_site(&head.uri, &head.headers)?;
         guard.check_token(&head.headers)?;
@@ -107,57 +99,137 @@ impl HttpService {
                 )
             })??;
 
-        let peek = Peek::new(&body);
-        let request = || Request {
+        let mut message = serde_json::from_slice::<Message>(&body);
+        drop(body);
+        let params = message
+            .as_mut()
+            .ok()
+            .and_then(|message| message.params.take());
+        let mut params = params.unwrap_or_default();
+        let meta = params
+            .take("_meta")
+            .and_then(|meta| Object::parse(&meta))
+            .unwrap_or_default();
+        let describe = || Request {
             headers: head.headers.clone(),
             extensions: head.extensions.clone(),
-            meta: peek.meta(),
+            ..Request::with_meta(&meta)
         };
-        let catalog = shared.current.catalog();
-        let caller = shared.hooks.identify(&catalog.tools, request).await?;
-        let tool = peek.tool().and_then(|name| caller.tools.get(name));
-        let (arguments, body) = match tool.zip(peek.split(&body)) {
-            Some((tool, (arguments, rest))) if catalog.takes_text(tool) => {
-                (Some(arguments), rest.into())
+        let context = shared.hooks.context(describe).await?;
+        checks::method_and_types(&head)?;
+        let (id, method) = match message {
+            Ok(Message {
+                id: Some(id),
+                method: Some(method),
+                ..
+            }) => (id, method),
+            // Without a session, a notification or a reply has nothing to concern.
+            Ok(_) => {
+                return Ok(respond_with(
+                    StatusCode::ACCEPTED,
+                    HttpBody::whole(String::new()),
+                    None,
+                ));
             }
-            // rmcp has to read them too.
-            Some((_, (arguments, _))) => (Some(arguments), body),
-            None => (None, body),
+            Err(error) => {
+                let refusal = Reply::error(
+                    PARSE_ERROR,
+                    format!(
+                        "this is not one JSON-RPC 2.0 message ({:?})",
+                        error.classify()
+                    ),
+                );
+                return Ok(json_response(
+                    StatusCode::BAD_REQUEST,
+                    refusal.to(RawValue::NULL),
+                ));
+            }
         };
-        let bypass = Arc::new(Bypass::new(arguments, false));
-        let handler = Handler {
-            shared: shared.clone(),
-            caller: Some(caller),
-            bypass: Some(bypass.clone()),
-            changes: shared.current.changes(),
+        let hello = match self.check(&head, &method, &params, &meta, &context) {
+            Ok(hello) => hello,
+            Err(refusal) => return Ok(json_response(StatusCode::BAD_REQUEST, refusal.to(&id))),
         };
-        // rmcp's service is three shared pointers and its settings, which it would clone for each request anyway.
-        let service = StreamableHttpService::new(
-            move || Ok(handler.clone()),
-            sessions.clone(),
-            config.clone(),
-        );
-        let (head, body) = service
-            .handle(http::Request::from_parts(head, Full::new(body)))
-            .await
-            .into_parts();
-        let body = match bypass.take_reply() {
-            Some(reply) => Full::from(reply).boxed(),
-            None if body.size_hint().exact().is_some() => body,
-            None => body
-                .map_frame(|frame| frame.map_data(restore_numbers))
-                .boxed(),
+        let (events, notifications) = Events::new();
+        #[cfg(feature = "tracing")]
+        let meta = crate::trace::with_headers(meta, &head.headers);
+        let caller = Caller::new(hello, meta, Arc::new(events));
+        let credentials = [AUTHORIZATION, COOKIE]
+            .iter()
+            .filter_map(|name| head.headers.get(name))
+            .flat_map(HeaderValue::as_bytes)
+            .copied()
+            .collect();
+        let request = Incoming {
+            id,
+            method,
+            params,
+            caller,
+            context: Some(context),
+            credentials,
         };
-        Ok(Response::from_parts(head, HttpBody(body)))
+        Ok(answer(shared.clone(), request, notifications).await)
+    }
+
+    fn check(
+        &self,
+        head: &Parts,
+        method: &str,
+        params: &Object,
+        meta: &Object,
+        context: &Context,
+    ) -> Result<Hello, Reply> {
+        let hello = checks::hello(&head.headers, method, params, meta)?;
+        if hello.version.is_older() {
+            return Ok(hello);
+        }
+        let mut mirrored = Vec::new();
+        if let Some(name) = params.text("name").filter(|_| method == "tools/call") {
+            let access = handler::access(&self.0.shared, context)?;
+            let listing = access
+                .tools
+                .get(&name)
+                .and_then(|tool| access.catalog.listing(tool).ok());
+            mirrored.extend(listing.iter().flat_map(|listing| listing.mirrored.clone()));
+        }
+        checks::routing(&head.headers, headers::expected(method, params, &mirrored))?;
+        Ok(hello)
     }
 }
 
-/// Each frame of rmcp's stream is one whole event, which may be a result with stand-ins.
-fn restore_numbers(event: Bytes) -> Bytes {
-    match str::from_utf8(&event) {
-        Ok(text) => standard_tool_schema::digits::restore(text.to_owned()).into(),
-        Err(_) => event,
-    }
+/// The reply as JSON, unless a notification comes before it.
+async fn answer(
+    shared: Arc<Shared>,
+    request: Incoming,
+    mut events: tokio::sync::mpsc::Receiver<Bytes>,
+) -> Response<HttpBody> {
+    let (id, version) = (request.id.clone(), request.caller.hello.version);
+    let mut reply: BoxFuture<'static, Reply> =
+        Box::pin(async move { handler::handle(&shared, request).await });
+    let first = tokio::select! {
+        biased;
+        ended = &mut reply => {
+            let Ok(first) = events.try_recv() else {
+                let status = match ended.code().filter(|_| !version.is_older()) {
+                    Some(UNSUPPORTED_VERSION | MISSING_CAPABILITY | HEADER_MISMATCH) => StatusCode::BAD_REQUEST,
+                    Some(METHOD_NOT_FOUND) => StatusCode::NOT_FOUND,
+                    _ => StatusCode::OK,
+                };
+                return json_response(status, ended.to(&id));
+            };
+            reply = Box::pin(ready(ended));
+            first
+        }
+        Some(first) = events.recv() => first,
+    };
+    let body = HttpBody::stream(first, events, Box::pin(async move { reply.await.to(&id) }));
+    let mut response = respond_with(StatusCode::OK, body, Some("text/event-stream"));
+    response
+        .headers_mut()
+        .insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
+    response
+        .headers_mut()
+        .insert("x-accel-buffering", HeaderValue::from_static("no"));
+    response
 }
 
 async fn read<B: Body + Send + 'static>(body: B, limit: usize) -> Result<Bytes, Refusal> {
@@ -190,25 +262,37 @@ pub(super) fn health(is_stopping: bool) -> Response<HttpBody> {
     match is_stopping {
         true => json_response(
             StatusCode::SERVICE_UNAVAILABLE,
-            &json!({"status": "stopping"}),
+            json!({"status": "stopping"}).to_string(),
         ),
-        false => json_response(StatusCode::OK, &json!({"status": "ok"})),
+        false => json_response(StatusCode::OK, json!({"status": "ok"}).to_string()),
     }
 }
 
-fn json_response(status: StatusCode, body: &Value) -> Response<HttpBody> {
-    let mut response = Response::new(HttpBody(Full::from(body.to_string()).boxed()));
+pub(super) fn json_response(status: StatusCode, body: String) -> Response<HttpBody> {
+    respond_with(status, HttpBody::whole(body), Some("application/json"))
+}
+
+fn respond_with(
+    status: StatusCode,
+    body: HttpBody,
+    media_type: Option<&'static str>,
+) -> Response<HttpBody> {
+    let mut response = Response::new(body);
     *response.status_mut() = status;
     response
         .headers_mut()
-        .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        .extend(media_type.map(|it| (CONTENT_TYPE, HeaderValue::from_static(it))));
     response
 }
 
 pub(super) fn refuse(refusal: &Refusal) -> Response<HttpBody> {
     tracing::info!(status = refusal.status.as_u16(), "refused a request");
-    let body = json!({"jsonrpc": "2.0", "error": refusal.to_error()});
-    let mut response = json_response(refusal.status, &body);
+    let mut response = json_response(refusal.status, refusal.to_reply().to(RawValue::NULL));
+    if refusal.status == StatusCode::METHOD_NOT_ALLOWED {
+        response
+            .headers_mut()
+            .insert(ALLOW, HeaderValue::from_static("POST"));
+    }
     if let Some(challenge) = &refusal.challenge {
         let challenge =
             HeaderValue::from_str(challenge).unwrap_or(HeaderValue::from_static("Bearer"));
@@ -235,31 +319,7 @@ impl<B: Body + Send + 'static> tower_service::Service<http::Request<B>> for Http
 impl fmt::Debug for HttpService {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("HttpService")
-            .field("name", &self.0.shared.info.server_info.name)
+            .field("name", &self.0.shared.info.name)
             .finish_non_exhaustive()
-    }
-}
-
-/// The body of an [`HttpService`]'s response. Dropping it cancels the call that it reports on.
-#[derive(Debug)]
-pub struct HttpBody(BoxBody<Bytes, Infallible>);
-
-impl Body for HttpBody {
-    type Data = Bytes;
-    type Error = Infallible;
-
-    fn poll_frame(
-        mut self: Pin<&mut Self>,
-        context: &mut task::Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        Pin::new(&mut self.0).poll_frame(context)
-    }
-
-    fn is_end_stream(&self) -> bool {
-        self.0.is_end_stream()
-    }
-
-    fn size_hint(&self) -> SizeHint {
-        self.0.size_hint()
     }
 }

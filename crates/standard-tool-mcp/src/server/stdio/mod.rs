@@ -1,27 +1,21 @@
 //! Serving on standard input and output.
 
 mod input;
-mod ledger;
 mod output;
+mod session;
 
-use std::{io, pin::pin, sync::Arc, time::Duration};
+use std::{io, sync::Arc, time::Duration};
 
-use futures_util::FutureExt;
-use rmcp::{
-    Peer, RoleServer,
-    model::{ClientJsonRpcMessage, ServerJsonRpcMessage},
-    service::ServerInitializeError,
-    transport::Transport,
-};
 use standard_tool::BoxFuture;
-use tokio::sync::{mpsc, watch};
-use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+use tokio::{runtime::Handle, sync::oneshot, time::timeout};
 
-use self::{input::Line, ledger::Ledger, output::Output};
-use super::{ServerError, handler::Handler, shared::Shared, stop::Armed};
+use self::{output::Output, session::Session};
+use super::{ServerError, shared::Shared, stop::Armed};
 
+/// How long running calls may take once the input has ended.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long the last replies wait for a client that doesn't read.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Boxed, so that it is compiled here and not again in each program that awaits it.
 pub(super) fn serve(
@@ -32,124 +26,60 @@ pub(super) fn serve(
 }
 
 async fn run(shared: Arc<Shared>, mut stop: Armed) -> Result<(), ServerError> {
-    let transport =
-        Stdio::new(&shared).map_err(|error| ServerError::io("read the input", error))?;
-    let changes = shared.current.changes();
-    let starting = rmcp::serve_server(
-        Handler {
-            shared: shared.clone(),
-            caller: None,
-            bypass: None,
-            changes: changes.clone(),
-        },
-        transport,
-    );
-    let service = tokio::select! {
-        () = &mut stop.signal => return Ok(()),
-        started = starting => match started {
-            Ok(service) => service,
-            Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
-            Err(error) => return Err(ServerError::io("start the session", error)),
-        },
+    let output = Output::start().map_err(|error| ServerError::io("write the output", error))?;
+    let session = Session::new(shared.clone(), output.clone());
+    let input_ended = read_input(&session, &output, shared.request_limit);
+    let input_ended = input_ended.map_err(|error| ServerError::io("read the input", error))?;
+    let is_signalled = tokio::select! {
+        _ = input_ended => false,
+        () = &mut stop.signal => true,
     };
-    let _telling = changes.map(|changes| {
-        AbortOnDropHandle::new(tokio::spawn(tell_older_client(
-            service.peer().clone(),
-            changes,
-        )))
-    });
-    let cancellation = service.cancellation_token();
-    let mut ended = pin!(service.waiting());
-    let ended = tokio::select! {
-        ended = &mut ended => ended,
-        () = &mut stop.signal => {
-            shared.stopping.cancel();
-            // Each slot is taken as it comes free, so no further call starts. Cancellations are still read.
-            let idle = async { shared.calls.acquire_many(shared.call_limit).await.map(|slots| slots.forget()) };
-            stop.drain(idle).await;
-            cancellation.cancel();
-            ended.await
-        }
-    };
-    ended
-        .map(drop)
-        .map_err(|error| ServerError::io("serve", error))
+    shared.stopping.cancel();
+    shared.paused.clear();
+    if is_signalled {
+        // Each slot is taken as it comes free, so no further call starts. Cancellations are still read.
+        let slots = shared.calls.acquire_many(shared.call_limit);
+        stop.drain(async { slots.await.map(|slots| slots.forget()) })
+            .await;
+    } else {
+        session.end_questions();
+    }
+    _ = timeout(
+        if is_signalled {
+            FLUSH_TIMEOUT
+        } else {
+            CLOSE_TIMEOUT
+        },
+        session.idle(),
+    )
+    .await;
+    session.abandon();
+    _ = tokio::task::spawn_blocking(move || output.flush_within(FLUSH_TIMEOUT)).await;
+    Ok(())
 }
 
-/// A client that began with `initialize` hears of changes unasked. A newer one subscribes.
-async fn tell_older_client(client: Peer<RoleServer>, mut changes: watch::Receiver<()>) {
-    while changes.changed().await.is_ok() {
-        if client
-            .peer_info()
-            .is_some_and(|info| info.protocol_version.has_initialize())
-        {
-            let _ = client.notify_tool_list_changed().await;
-        }
-    }
-}
-
-struct Stdio {
-    lines: mpsc::Receiver<Line>,
-    output: Output,
-    ledger: Ledger,
-    stopping: CancellationToken,
-}
-
-impl Stdio {
-    fn new(shared: &Shared) -> io::Result<Self> {
-        Ok(Self {
-            lines: input::start(shared.request_limit)?,
-            output: Output::start()?,
-            ledger: Ledger::default(),
-            stopping: shared.stopping.clone(),
-        })
-    }
-
-    fn write(
-        &mut self,
-        message: &ServerJsonRpcMessage,
-    ) -> impl Future<Output = io::Result<()>> + use<> {
-        self.output
-            .send(serde_json::to_vec(message).unwrap_or_default())
-    }
-}
-
-impl Transport<RoleServer> for Stdio {
-    type Error = io::Error;
-
-    fn send(
-        &mut self,
-        message: ServerJsonRpcMessage,
-    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        match self.ledger.sending(&message) {
-            Some(reply) => self.output.send(reply).left_future(),
-            None => self.write(&message).right_future(),
-        }
-    }
-
-    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        loop {
-            self.output.room().await;
-            match self.lines.recv().await {
-                Some(Ok(message)) => {
-                    self.ledger.received(&message);
-                    return Some(message);
+/// Hands each message to the session, for as long as that lives. The receiver hears of the input's end.
+fn read_input(
+    session: &Arc<Session>,
+    output: &Output,
+    limit: usize,
+) -> io::Result<oneshot::Receiver<()>> {
+    let (_reading, ended) = oneshot::channel();
+    let (session, output, runtime) = (Arc::downgrade(session), output.clone(), Handle::current());
+    std::thread::Builder::new()
+        .name("mcp-stdin".into())
+        .spawn(move || {
+            let _held = (_reading, runtime.enter());
+            let mut stdin = io::BufReader::with_capacity(64 << 10, io::stdin().lock());
+            while let Ok(Some(line)) = input::read(&mut stdin, limit)
+                && let Some(session) = session.upgrade()
+            {
+                match line {
+                    Ok(message) => session.receive(message),
+                    Err(refusal) => output.send(refusal),
                 }
-                Some(Err(refusal)) => drop(self.write(&refusal)),
-                None => {
-                    self.stopping.cancel();
-                    return None;
-                }
+                output.wait_for_room();
             }
-        }
-    }
-
-    async fn close(&mut self) -> io::Result<()> {
-        for reply in self.ledger.abandon() {
-            drop(self.write(&reply));
-        }
-        // A client that has gone, or doesn't read, can't be told.
-        let _ = tokio::time::timeout(LAST_WORDS, self.output.all_written()).await;
-        Ok(())
-    }
+        })?;
+    Ok(ended)
 }

@@ -2,69 +2,71 @@
 
 use std::{
     io::{self, Write},
-    sync::mpsc,
+    sync::{Arc, Condvar, Mutex, PoisonError, mpsc},
+    time::Duration,
 };
 
-use tokio::sync::{oneshot, watch};
-
-use crate::wire::text::into_line;
+use crate::{rpc::lock, wire::text::into_line};
 
 /// With this many messages waiting to be written, no further request is read.
 const MOST_UNWRITTEN: usize = 256;
 
+#[derive(Clone)]
 pub(super) struct Output {
     /// To the thread that waits for a slow client.
-    queue: mpsc::Sender<(Vec<u8>, oneshot::Sender<io::Result<()>>)>,
-    unwritten: watch::Sender<usize>,
+    queue: mpsc::Sender<Vec<u8>>,
+    unwritten: Arc<(Mutex<usize>, Condvar)>,
 }
 
 impl Output {
     pub(super) fn start() -> io::Result<Self> {
-        let (queue, queued) = mpsc::channel();
+        let (queue, queued) = mpsc::channel::<Vec<u8>>();
         let output = Self {
             queue,
-            unwritten: watch::Sender::default(),
+            unwritten: Arc::default(),
         };
         let unwritten = output.unwritten.clone();
         std::thread::Builder::new()
             .name("mcp-stdout".into())
             .spawn(move || {
-                for (line, done) in queued {
-                    let written = write(&line);
-                    unwritten.send_modify(|count| *count -= 1);
-                    let _ = done.send(written);
+                for line in queued {
+                    // A client that has gone can't be told, and its input ends too.
+                    _ = write(&line);
+                    *lock(&unwritten.0) -= 1;
+                    unwritten.1.notify_all();
                 }
             })?;
         Ok(output)
     }
 
-    /// Messages go out in the order of these calls, whether or not the futures are awaited.
-    pub(super) fn send(&mut self, json: Vec<u8>) -> impl Future<Output = io::Result<()>> + use<> {
+    /// Messages go out in the order of these calls.
+    pub(super) fn send(&self, json: String) {
         let line = into_line(json);
-        let (done, written) = oneshot::channel();
+        let mut unwritten = lock(&self.unwritten.0);
         // Waking the thread would be much of the time that a gateway adds to a call.
-        if *self.unwritten.borrow() == 0 && has_room_for(line.len()) {
-            let _ = done.send(write(&line));
+        if *unwritten == 0 && has_room_for(line.len()) {
+            _ = write(&line);
         } else {
-            self.unwritten.send_modify(|count| *count += 1);
-            let _ = self.queue.send((line, done));
+            *unwritten += 1;
+            _ = self.queue.send(line);
         }
-        async { written.await.map_err(io::Error::other)? }
     }
 
-    /// Waits while the client is not reading its replies.
-    pub(super) async fn room(&self) {
-        self.wait_for_fewer_than(MOST_UNWRITTEN).await;
+    /// Whether the client has fallen so far behind that notifications are dropped.
+    pub(super) fn is_far_behind(&self) -> bool {
+        *lock(&self.unwritten.0) >= 16 * MOST_UNWRITTEN
     }
 
-    pub(super) async fn all_written(&self) {
-        self.wait_for_fewer_than(1).await;
+    /// Blocks while the client is not reading its replies.
+    pub(super) fn wait_for_room(&self) {
+        let (count, changed) = &*self.unwritten;
+        let room = changed.wait_while(lock(count), |count| *count >= MOST_UNWRITTEN);
+        drop(room.unwrap_or_else(PoisonError::into_inner));
     }
 
-    async fn wait_for_fewer_than(&self, messages: usize) {
-        let mut unwritten = self.unwritten.subscribe();
-        // It fails only once the sender is gone, and that is ours.
-        let _ = unwritten.wait_for(|count| *count < messages).await;
+    pub(super) fn flush_within(&self, time: Duration) {
+        let (count, changed) = &*self.unwritten;
+        drop(changed.wait_timeout_while(lock(count), time, |count| *count > 0));
     }
 }
 

@@ -104,11 +104,25 @@ impl Redactor {
         parts::error(&self.for_errors(), error)
     }
 
+    /// Whether it knows no secret.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Redacts the JSON of a failure as [`text`](Self::text) does, and says whether that changed it.
+    pub fn failure(&self, value: &mut Value) -> bool {
+        parts::value(&self.for_errors(), value)
+    }
+
+    /// Takes whole secrets out of other JSON, and says whether it had any.
+    pub fn success(&self, value: &mut Value) -> bool {
+        self.for_results()
+            .is_some_and(|finder| parts::value(&finder, value))
+    }
+
     /// A value without whole secrets.
     pub(crate) fn value(&self, mut value: Value) -> Value {
-        if let Some(finder) = self.for_results() {
-            parts::value(&finder, &mut value);
-        }
+        self.success(&mut value);
         value
     }
 

@@ -3,14 +3,11 @@
 use std::path::Path;
 
 use serde_json::Value;
-use standard_tool_commands::{
-    __private::{read_file, read_from},
-    Failure, Flags, Source,
-};
-use standard_tool_mcp::RawList;
+use standard_tool_mcp::__private::{RawList, Snapshot};
 use standard_tool_openapi::{ImportError, OpenApi};
 
-use crate::{fetch, headers, openapi, stdin};
+use super::{fetch, headers, openapi, stdin};
+use crate::{Failure, Flags, Source, files::read_file};
 
 enum Content {
     Document(Box<Result<OpenApi, ImportError>>),
@@ -42,10 +39,13 @@ pub(crate) async fn load(from: &str, flags: &Flags) -> Result<Source, Failure> {
                     "--header is for a remote source, and a saved list is never called",
                 ));
             }
-            Ok(read_from(
-                saved_list(&name, json)?,
-                RawList::new(vec![text]),
-            ))
+            let list = standard_tool_mcp::list::from_json(json)
+                .map_err(|error| Failure::usage(format!("{name}: {error}")))?;
+            Ok(Source::of(Snapshot {
+                tools: list.tools().clone(),
+                skipped: list.skipped().to_vec(),
+                raw: vec![RawList::new(text)],
+            }))
         }
     }
 }
@@ -65,15 +65,4 @@ fn recognise(name: &str, text: &str) -> Result<Content, Failure> {
         return Ok(Content::Document(Box::new(OpenApi::from_value(json))));
     }
     Ok(Content::SavedList(json))
-}
-
-fn saved_list(path: &str, json: Value) -> Result<Source, Failure> {
-    let list = standard_tool_mcp::list::from_json(json)
-        .map_err(|error| Failure::usage(format!("{path}: {error}")))?;
-    Ok(list
-        .skipped()
-        .iter()
-        .fold(Source::new(list.tools().clone()), |source, tool| {
-            source.skipped(tool.name(), tool.reason())
-        }))
 }

@@ -2,8 +2,9 @@
 
 use std::{env, io};
 
-use standard_tool_commands::Failure;
 use standard_tool_openapi::__private::text_of;
+
+use crate::Failure;
 
 pub(crate) const NAME: &str = "standard input";
 

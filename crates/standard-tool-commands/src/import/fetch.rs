@@ -10,11 +10,11 @@ use reqwest::{
     Client, Response, Url,
     redirect::{Action, Attempt, Policy},
 };
-use standard_tool_commands::{__private::expand, Failure, Flags};
 use standard_tool_http::BodyError;
 use standard_tool_openapi::__private::{TEXT_BYTES, text_of};
 
-use crate::{headers, mcp};
+use super::headers;
+use crate::{Failure, Flags, variables::expand};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 const REDIRECTS: usize = 10;
@@ -45,7 +45,7 @@ pub(crate) async fn fetch(from: &str, flags: &Flags) -> Result<Fetched, Failure>
 
     let client = Client::builder()
         .user_agent(concat!("standard-tool/", env!("CARGO_PKG_VERSION")))
-        .timeout(mcp::timeout(flags)?.unwrap_or(DEFAULT_TIMEOUT))
+        .timeout(super::timeout(flags)?.unwrap_or(DEFAULT_TIMEOUT))
         .redirect(Policy::custom(within_origin))
         .referer(false)
         .build()

@@ -1,12 +1,10 @@
 //! `--from` with an OpenAPI document.
 
-use standard_tool_commands::{
-    __private::{expand, pinned},
-    Failure, Flags, Source,
-};
+use standard_tool_mcp::__private::Snapshot;
 use standard_tool_openapi::{ImportError, OpenApi};
 
-use crate::{headers, mcp};
+use super::headers;
+use crate::{Failure, Flags, Source, variables::expand};
 
 /// Another source would ignore these.
 pub(crate) fn refuse_flags(flags: &Flags) -> Result<(), Failure> {
@@ -38,17 +36,20 @@ pub(crate) fn load(
     if let Some(folder) = flags.get("reference-root") {
         api = api.reference_root(folder);
     }
-    for (name, value) in &headers::read(flags)? {
-        api = api.header(name, String::from_utf8_lossy(value.as_bytes()));
-    }
-    api = pinned(flags)
+    api = headers::as_text(flags)?
+        .iter()
+        .fold(api, |api, (name, value)| api.header(name, value));
+    api = flags
+        .pinned
         .iter()
         .fold(api, |api, name| api.expect_pin(name));
-    api = mcp::timeout(flags)?.into_iter().fold(api, OpenApi::timeout);
-
+    api = super::timeout(flags)?
+        .into_iter()
+        .fold(api, OpenApi::timeout);
     let import = api.import().map_err(refused)?;
-    let source = Source::new(import.tools().clone());
-    Ok(import.skipped().iter().fold(source, |source, operation| {
-        source.skipped(operation.name(), operation.reason())
+    Ok(Source::of(Snapshot {
+        skipped: import.skipped().to_vec(),
+        tools: import.into_tools(),
+        raw: Vec::new(),
     }))
 }

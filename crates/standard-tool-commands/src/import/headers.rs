@@ -1,13 +1,24 @@
 //! `--header 'Name: ${ENV_VAR}'`. A value may be a secret, so no message repeats one.
 
 use http::{HeaderMap, HeaderName, HeaderValue};
-use standard_tool_commands::{__private::expand, Failure, Flags};
+
+use crate::{Failure, Flags, variables::expand};
 
 pub(crate) fn read(flags: &Flags) -> Result<HeaderMap, Failure> {
     flags
         .get_all("header")
         .map(|header| parse(header).map_err(Failure::usage))
         .collect()
+}
+
+pub(super) fn as_text(flags: &Flags) -> Result<Vec<(String, String)>, Failure> {
+    let text = |(name, value): (&HeaderName, &HeaderValue)| {
+        (
+            name.to_string(),
+            String::from_utf8_lossy(value.as_bytes()).into_owned(),
+        )
+    };
+    Ok(read(flags)?.iter().map(text).collect())
 }
 
 fn parse(header: &str) -> Result<(HeaderName, HeaderValue), String> {
