@@ -1,32 +1,17 @@
 # What the conformance suite fails or warns of under protocol 2025-11-25, and why.
+# The suite speaks HTTP alone, where we keep no session, so that any replica can answer any request. On stdio these
+# features work, and proxy.test.mjs and differential.test.mjs test them.
 server:
-  # The server offers tools alone, and does not declare resources.
-  - resources-list
-  - resources-read-text
-  - resources-read-binary
-  - resources-templates-read
+  # Updates of a resource would need a stream that outlives the request.
   - resources-subscribe
   - resources-unsubscribe
 
-  # Nor does it declare prompts, or the completion of their arguments.
-  - prompts-list
-  - prompts-get-simple
-  - prompts-get-with-args
-  - prompts-get-embedded-resource
-  - prompts-get-with-image
-  - completion-complete
-
-  # Nor logging, which 2026-07-28 deprecates. Logs go to `tracing`.
-  - logging-set-level
-  - tools-call-with-logging
-
-  # Sampling and elicitation are requests to the client. A standard tool makes none, and under this protocol their
-  # answers would need a session.
+  # The client's answer to a question comes in another request, which nothing ties to the call.
   - tools-call-sampling
   - tools-call-elicitation
   - elicitation-sep1034-defaults
   - elicitation-sep1330-enums
 
-  # Warnings that the server gave no session id, which is optional. It keeps no session, so that it scales out.
+  # Warnings that the server gave no session id, which is optional.
   - server-sse-multiple-streams:server-sse-multiple-streams-session
   - server-sse-polling:server-sse-polling-session

@@ -80,7 +80,7 @@ test("the TypeScript client uses every server, with output, media and progress i
 
 test("a server's instructions reach the client, and cancelling reaches the server", async (t) => {
   const gateway = await connect(t, ["--config", saved(t, { a: { command: FIXTURE } }), ...STRICT]);
-  assert.equal(gateway.client.getInstructions(), "# a (the tools `a_*`)\n\nFor tests.");
+  assert.equal(gateway.client.getInstructions(), "The tools of these servers: a.\n\n# a (the tools `a_*`)\n\nFor tests.");
   const counts = async () => (await gateway.call("a_counts", {})).content[0].text;
   const controller = new AbortController();
   const call = gateway.call("a_work", { id: 1, milliseconds: 600_000, panics: null }, { signal: controller.signal });

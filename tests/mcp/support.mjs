@@ -39,10 +39,11 @@ export async function serve(t, program = FIXTURE, args = ["127.0.0.1:0"], env = 
 }
 
 /** Sends one request, and never a second. Gives the status and the body. */
-export function post(url, { id = 1, version = NEW, method = "tools/call", params = {}, headers = {}, agent }) {
+export function post(url, { id = 1, version = NEW, method = "tools/call", params = {}, ...more }) {
+  const { headers = {}, capabilities = {}, agent } = more;
   const _meta = {
     "io.modelcontextprotocol/protocolVersion": NEW,
-    "io.modelcontextprotocol/clientCapabilities": {},
+    "io.modelcontextprotocol/clientCapabilities": capabilities,
     "io.modelcontextprotocol/clientInfo": { name: "test", version: "1" },
   };
   const all = {

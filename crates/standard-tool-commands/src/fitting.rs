@@ -51,8 +51,15 @@ impl Fitting {
         }
         self.warnings = warnings;
         // A server's view calls these by their own names and schemas, and no provider sees them.
-        let for_views = tools.filter(|tool| !tool.meta().is_for_model());
-        fitted.merge(&for_views).map_err(Failure::failed)
+        let mut all: Vec<Tool> = fitted.iter().cloned().collect();
+        for (place, tool) in tools
+            .iter()
+            .enumerate()
+            .filter(|(_, tool)| !tool.definition().meta().is_for_model())
+        {
+            all.insert(place.min(all.len()), tool.clone());
+        }
+        ToolSet::from_tools(all).map_err(Failure::failed)
     }
 }
 

@@ -53,6 +53,8 @@ impl Provider {
                 "a fitted set can't defer tools; fit a set from `searchable_except` instead";
             return Err(BindError::new(BindErrorKind::Unsupported, message));
         }
+        // A gateway adds nothing to an entry that it was not asked for.
+        let tells_strictness = cache.is_none() || self.strict;
         let mut all = Vec::new();
         let report = declare_each(self, tools, cache, |declared| {
             let Declared {
@@ -63,7 +65,12 @@ impl Provider {
             } = declared;
             let codec = codec(&bound.tool, rewritten.recipe, Some(json_schema(rewritten)));
             all.push(fitted(&bound.tool, codec, |definition: Definition| {
-                let meta = definition.meta().clone().with("strict", is_strict);
+                let meta = definition.meta().clone();
+                let meta = if tells_strictness {
+                    meta.with("strict", is_strict)
+                } else {
+                    meta
+                };
                 definition
                     .with_name(bound.name)
                     .with_description(description)
@@ -78,7 +85,7 @@ impl Provider {
 }
 
 /// [Fits](Provider::fit) a list that changes, such as an MCP server's. Only the schemas that the
-/// last list didn't have are rewritten.
+/// last list didn't have are rewritten. The `meta` key `strict` is set only for a strict provider.
 ///
 /// ```
 /// use standard_tool::{tool, tool_set};

@@ -87,6 +87,7 @@ pub(super) async fn load(flags: Flags) -> Result<Source, Failure> {
 
 fn feed(gateway: &Gateway, mut reporter: Reporter, purpose: Purpose) -> Feed {
     let (mut current, unstarted) = (gateway.clone(), gateway.clone());
+    let mut is_starting = true;
     let changes = stream::unfold(gateway.clone(), async |mut gateway| {
         gateway.changed().await.then_some(((), gateway))
     });
@@ -96,7 +97,8 @@ fn feed(gateway: &Gateway, mut reporter: Reporter, purpose: Purpose) -> Feed {
         changes: changes.boxed(),
         next: Box::new(move || {
             let view = current.changed().now_or_never()?.then(|| current.view())?;
-            if view.is_starting && cannot_work(&view, &purpose) {
+            if std::mem::replace(&mut is_starting, view.is_starting) && cannot_work(&view, &purpose)
+            {
                 return Some(Err(failure(&Vec::from_iter(
                     view.servers.into_iter().filter_map(|server| server.failure),
                 ))));

@@ -172,6 +172,10 @@ impl Gateway {
             .iter_mut()
             .map(|member| member.state(is_starting))
             .collect();
+        let is_starting = is_starting
+            && servers
+                .iter()
+                .any(|server| !server.is_listed && server.failure.is_none());
         View {
             snapshot: merge(&servers),
             servers,

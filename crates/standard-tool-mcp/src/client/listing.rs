@@ -87,7 +87,8 @@ impl Source {
         let listed = self.list_on(&link).await;
         // Listing has no effect, so it may be repeated where it was the first to find the session
         // gone. A child that died under it has not yet failed to start again either.
-        let is_old = before.is_some_and(|before| Arc::ptr_eq(&before, &link));
+        let is_old =
+            self.role() != Role::Once && before.is_some_and(|before| Arc::ptr_eq(&before, &link));
         let has_just_died = self.role() != Role::Once && !has_failed && link.is_lost();
         if listed.is_err() && ((is_remote && (is_old || link.is_lost())) || has_just_died) {
             return self
@@ -158,6 +159,7 @@ impl Source {
             .as_ref()
             .is_none_or(|old| !old.equals(&listing));
         state.expiry = pages.lifetime.map(|lifetime| (Instant::now(), lifetime));
+        state.list_fields = pages.fields;
         if has_changed {
             state.listing = Some(Arc::new(listing));
             self.save(&state);

@@ -23,6 +23,8 @@ pub(super) struct Pages {
     pub(super) entries: Vec<Raw>,
     /// The shortest `ttlMs` of any page.
     pub(super) lifetime: Option<Duration>,
+    /// The other fields of the last page, such as `_meta`.
+    pub(super) fields: Object,
 }
 
 pub(super) fn are_equal(one: &[Raw], other: &[Raw]) -> bool {
@@ -81,6 +83,9 @@ pub(super) async fn read(
         let is_none =
             |next: &String| next.is_empty() && (link.version().is_older() || seen.contains(next));
         let Some(next) = page.text("nextCursor").filter(|next| !is_none(next)) else {
+            list.fields = page;
+            list.fields
+                .retain(|field| field != key && field != "nextCursor");
             return Ok(Some(list));
         };
         params.set("cursor", &next);

@@ -25,7 +25,7 @@ use super::{
     pages::Kind,
     stderr::Tail,
 };
-use crate::rpc::{Raw, lock};
+use crate::rpc::{Object, Raw, lock};
 
 /// What a gateway sets for one of its servers.
 #[derive(Debug, Default)]
@@ -70,6 +70,8 @@ pub(super) struct State {
     /// Whether the listing is the running server's, and not only the cache's.
     pub(super) is_confirmed: bool,
     pub(super) expiry: Option<(Instant, Duration)>,
+    /// What the list's result had beside its tools.
+    pub(super) list_fields: Object,
     /// Why the last listing failed.
     pub(super) failure: Option<ClientError>,
     /// The lists other than tools, as a merging gateway last read them.

@@ -140,11 +140,18 @@ pub(crate) fn translate(reply: Reply, method: &str, from: Version, to: Version) 
         return Reply::Error(raw(&fields));
     }
     if to.is_older() {
-        fields.retain(|key| !["resultType", "ttlMs", "cacheScope"].contains(&key));
-        fields.edit("_meta", |meta| drop(meta.take(SERVER_INFO)));
+        for_older(&mut fields);
         return Reply::result(&fields);
     }
     complete(fields, method, to)
+}
+
+/// Takes out of a result what only 2026-07-28 has.
+pub(crate) fn for_older(fields: &mut Object) {
+    fields.retain(|key| !["resultType", "ttlMs", "cacheScope"].contains(&key));
+    if fields.object("_meta").has(SERVER_INFO) {
+        fields.edit("_meta", |meta| drop(meta.take(SERVER_INFO)));
+    }
 }
 
 /// A result, with what this version asks of each.

@@ -41,6 +41,9 @@ pub(crate) trait Upstream: Send + Sync {
     /// Waits until their lists are as current as a client may expect.
     fn settle(&self) -> BoxFuture<'_, ()>;
 
+    /// What the only server's `tools/list` result has beside its tools.
+    fn list_fields(&self) -> Object;
+
     /// Any request but those about tools.
     fn forward<'a>(
         &'a self,

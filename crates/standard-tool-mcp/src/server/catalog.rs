@@ -96,15 +96,6 @@ impl Listing {
                 }
             });
         }
-        // It says that a fitted tool is strict, and is noise where it is not.
-        if let Some(Value::Object(meta)) = entry.get_mut("_meta")
-            && meta.get("strict") == Some(&Value::Bool(false))
-        {
-            take(meta, "strict");
-            if meta.is_empty() {
-                take(&mut entry, "_meta");
-            }
-        }
         #[cfg(feature = "http-server")]
         let mirrored = crate::rpc::headers::mirrored(&input.schema).unwrap_or_default();
         entry["inputSchema"] = portable(input.schema);

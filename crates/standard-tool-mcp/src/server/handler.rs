@@ -29,7 +29,7 @@ pub(super) struct Incoming {
 
 /// What the client says of itself in this request, if it does.
 pub(super) fn hello(method: &str, params: &Object, meta: &Object) -> Result<Option<Hello>, Reply> {
-    if method == "initialize" {
+    if method == "initialize" && meta.text(VERSION).as_deref() != Some(Version::NEW.0) {
         return Ok(Some(Hello {
             version: Version::of_handshake(params),
             capabilities: params.object("capabilities"),
@@ -63,7 +63,7 @@ pub(super) fn unsupported(version: &str) -> Reply {
 pub(super) async fn handle(shared: &Arc<Shared>, request: Incoming) -> Reply {
     let version = request.caller.hello.version;
     match (request.method.as_str(), version.is_older()) {
-        ("initialize", _) => {
+        ("initialize", true) => {
             let Introduction { version, fields } = introduction(shared, version).await;
             Reply::result(&fields.with("protocolVersion", version.0))
         }
@@ -77,9 +77,14 @@ pub(super) async fn handle(shared: &Arc<Shared>, request: Incoming) -> Reply {
             .unwrap_or_else(|refusal| refusal),
         ("subscriptions/listen", false) => listen::listen(shared, request).await,
         ("subscriptions/listen", true)
-        | ("ping" | "logging/setLevel" | "resources/subscribe" | "resources/unsubscribe", false) => {
-            Reply::unknown_method(&request.method)
-        }
+        | (
+            "initialize"
+            | "ping"
+            | "logging/setLevel"
+            | "resources/subscribe"
+            | "resources/unsubscribe",
+            false,
+        ) => Reply::unknown_method(&request.method),
         _ => forward(shared, request)
             .await
             .unwrap_or_else(|refusal| refusal),
@@ -161,8 +166,17 @@ async fn list_tools(shared: &Shared, mut request: Incoming) -> Result<Reply, Rep
         .map(|tool| catalog.listing(tool).map(|it| it.entry(version)));
     let entries: Result<Vec<Raw>, _> = entries.collect();
     let entries = entries.map_err(|error| Reply::error(INTERNAL_ERROR, error))?;
+    // A list that is chosen for its caller must not be cached as the server's own is.
+    let upstream = shared
+        .upstream
+        .as_ref()
+        .filter(|_| shared.hooks.tools.is_none());
+    let mut fields = upstream.map(|it| it.list_fields()).unwrap_or_default();
+    if version.is_older() {
+        protocol::for_older(&mut fields);
+    }
     Ok(protocol::complete(
-        Object::default().with("tools", &entries),
+        fields.with("tools", &entries),
         "tools/list",
         version,
     ))

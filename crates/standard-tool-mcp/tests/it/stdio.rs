@@ -90,8 +90,17 @@ async fn a_request_that_cannot_be_read_still_gets_its_reply() {
             .call(id, "ignore", &format!(r#"{{"anything":{value}}}"#))
             .await;
         let reply = session.read().await;
+        // Arguments are the tool's to read, so that a model hears what is wrong with them.
+        let (place, expected) = if value == huge {
+            ("/error/code", json!(-32600))
+        } else {
+            (
+                "/result/_meta/standard-tool~1error/kind",
+                json!("invalid_input"),
+            )
+        };
         assert!(
-            reply["id"] == id && reply["error"]["message"].is_string(),
+            reply["id"] == id && reply.pointer(place) == Some(&expected),
             "{reply}"
         );
     }

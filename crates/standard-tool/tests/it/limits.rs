@@ -184,6 +184,22 @@ fn a_schema_that_takes_exponential_time_to_check_is_refused() {
     };
     assert!(nested(8).unwrap().is_valid(&json!({"x": 1})));
     assert!(nested(36).unwrap_err().to_string().contains("exponential"));
+
+    // Each definition refers to the next twice, and the last one to the first.
+    let looping = |length: usize| {
+        let next = |n: usize| json!({"$ref": format!("#/$defs/n{}", (n + 1) % length)});
+        let link = |n| {
+            (
+                format!("n{n}"),
+                json!({"allOf": [next(n), {"not": {"not": next(n)}}]}),
+            )
+        };
+        RawSchema::new(
+            json!({"$ref": "#/$defs/n0", "$defs": Value::from_iter((0..length).map(link))}),
+        )
+    };
+    assert!(looping(4).is_ok());
+    assert!(looping(40).unwrap_err().to_string().contains("exponential"));
 }
 
 #[test]

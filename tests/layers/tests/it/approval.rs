@@ -67,7 +67,8 @@ async fn with_nobody_to_ask_every_consumer_denies() {
     let client = Client::url(serve(guarded()).await).connect().await.unwrap();
     let result = run_in(Log::default().answering(true), &client.tools(), "pay", FIVE).await;
     assert!(
-        result.starts_with("denied") && result.contains("nobody to ask"),
+        result.starts_with("denied")
+            && result.contains("has not declared that it answers `elicitation/create`"),
         "{result}"
     );
 

@@ -246,9 +246,7 @@ impl Upstream for Servers {
                 None => self.introduce_all(own).await,
             };
             if introduction.version.is_older() {
-                introduction
-                    .fields
-                    .retain(|key| !["ttlMs", "cacheScope"].contains(&key));
+                rpc::protocol::for_older(&mut introduction.fields);
                 if self.audience.client().is_none() && introduction.offers("resources", "subscribe")
                 {
                     introduction.fields.edit("capabilities", |all| {
@@ -267,6 +265,12 @@ impl Upstream for Servers {
         Box::pin(async {
             drop(join_all(self.sources().iter().map(|source| self.settle_one(source))).await)
         })
+    }
+
+    fn list_fields(&self) -> Object {
+        self.single()
+            .map(|source| lock(&source.state).list_fields.clone())
+            .unwrap_or_default()
     }
 
     fn forward<'a>(

@@ -55,7 +55,7 @@ pub(super) fn hello(
     meta: &Object,
 ) -> Result<Hello, Reply> {
     let in_header = only(sent, &HeaderName::from_static(headers::VERSION))?;
-    if method == "initialize" {
+    if method == "initialize" && !meta.has(VERSION) {
         if in_header.is_some() && in_header != params.text("protocolVersion") {
             return Err(Reply::error(
                 INVALID_REQUEST,

@@ -119,7 +119,8 @@ impl Session {
             self.client.ready.cancel();
         }
         // It is made first, so that it misses nothing that a server sends as it starts.
-        let changes = (method == "initialize").then(|| Changes::new(&self.shared));
+        let changes = (method == "initialize" && hello.version.is_older())
+            .then(|| Changes::new(&self.shared));
         if changes.is_some() {
             *lock(&self.client.hello) = Some(hello.clone());
         }
