@@ -23,8 +23,8 @@ function listed(config, ...args) {
 
 test("each form of variable is filled in, and other text stays", (t) => {
   const { command, args } = stub(t, { echo: [] }).entry;
-  const filled = ["%{A}", "%{env:A}", "{env:A}", "$A", "%{NONE:-%{A}}", "%{A:-other}", "%{input:api-key}"];
-  const kept = ["pa$SWORD", "$ecret", "%{1}", '{"a":{}}', "%{OWN}", "-c", "echo $A", "%{"];
+  const filled = ["%{A}", "%{env:A}", "{env:A}", "%{NONE:-%{A}}", "%{A:-other}", "%{input:api-key}"];
+  const kept = ["$A", "pa$SWORD", "$ecret", "%{1}", '{"a":{}}', "%{OWN}", "-c", "echo $A", "%{"];
   const entry = { command, args: [...args, ...filled, ...kept], cwd: ".cursor" };
   entry.env = { OWN: "%{workspaceFolder}", PORT: 80 };
   const config = saved(t, dollars({ mcpServers: { a: entry } }), ".cursor/mcp.json");
@@ -75,7 +75,7 @@ test("Codex's keys name variables, filter tools and set timeouts", async (t) => 
   assert.equal(json(config, ["call", "bearer_get_order", "id=1003"], env).id, 1003);
   assert.equal(json(config, ["call", "named_get_order", "id=1003"], env).id, 1003);
   const refused = cli(config, ["call", "wrong_get_order", "id=1003"], env);
-  assert.match(`${refused.status} ${refused.stderr}`, /^3 .*`wrong`.*token in `headers`/);
+  assert.match(`${refused.status} ${refused.stderr}`, /^3 .*`wrong`.*check its `Authorization` header/);
 });
 
 test("the clients' filters and ours select tools", (t) => {

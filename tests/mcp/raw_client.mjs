@@ -23,6 +23,7 @@ export const ANSWERS = {
 export async function speak(t, era, args, { capabilities = EVERY_CAPABILITY, answer, env, program = CLI } = {}) {
   const child = spawn(program, args, { env: { ...process.env, STANDARD_TOOL_HOME: directory(t), ...env } });
   t.after(() => child.kill());
+  child.stdin.on("error", () => {});
   const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const waiting = [];
   const client = {

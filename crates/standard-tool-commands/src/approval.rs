@@ -32,13 +32,19 @@ pub(crate) fn asking(context: Context, is_agreed: bool) -> Context {
 }
 
 fn ask(request: &ApprovalRequest) -> bool {
-    let question = format!(
-        "{:#}\nRun `{}` with these arguments? [y/N] ",
+    confirm(&format!(
+        "{:#}\nRun `{}` with these arguments?",
         request.arguments(),
         request.tool()
-    );
-    let mut answer = String::new();
-    let asked = stderr().write_all(terminal::inert(&question).as_bytes());
-    asked.and_then(|()| stdin().read_line(&mut answer)).is_ok()
-        && matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes")
+    )) == Some(true)
+}
+
+/// The answer to a question of yes or no, unless there is no terminal to ask on.
+pub(crate) fn confirm(question: &str) -> Option<bool> {
+    (stdin().is_terminal() && stderr().is_terminal()).then(|| {
+        let mut answer = String::new();
+        let asked = stderr().write_all(terminal::inert(&format!("{question} [y/N] ")).as_bytes());
+        asked.and_then(|()| stdin().read_line(&mut answer)).is_ok()
+            && matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes")
+    })
 }

@@ -10,6 +10,8 @@ use crate::{
     plan::{Endpoint, Plan},
     program::{Program, file_name},
     read,
+    run::Secrets,
+    sign_in::SignIn,
 };
 
 /// An MCP client's configuration.
@@ -22,6 +24,8 @@ pub struct Config {
     pub(crate) file: Option<PathBuf>,
     pub(crate) servers: Vec<ServerEntry>,
     pub(crate) is_lazy: bool,
+    /// The files that were read or looked for.
+    inputs: Vec<PathBuf>,
 }
 
 impl Config {
@@ -29,22 +33,24 @@ impl Config {
     /// with a byte-order mark.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, ConfigError> {
         let path = path.as_ref();
-        let servers = read::file(path).map_err(|error| error.at(path.display()))?;
+        let (servers, inputs) = read::file(path).map_err(|error| error.at(path.display()))?;
         let file = path.canonicalize().ok();
         Ok(Self {
             file,
             servers,
             is_lazy: false,
+            inputs,
         })
     }
 
     /// Like [`from_file`](Self::from_file), as if the text were a file in the current folder.
     pub fn from_text(text: &str) -> Result<Self, ConfigError> {
-        let servers = read::text(text)?;
+        let (servers, inputs) = read::text(text)?;
         Ok(Self {
             file: None,
             servers,
             is_lazy: false,
+            inputs,
         })
     }
 
@@ -70,23 +76,25 @@ impl Config {
             .map_err(ConfigError::invalid)
     }
 
-    /// One server without a prefix, which gets these headers with each request.
+    /// One server without a prefix, which gets these headers with each request. Without an
+    /// `Authorization` among them, it gets the token of `standard-tool login`.
     pub fn from_url(
         url: impl Into<String>,
         headers: impl IntoIterator<Item = (String, String)>,
     ) -> Self {
-        let url = url.into();
+        Self::from_url_with(url.into(), headers.into_iter().collect(), SignIn::default())
+    }
+
+    /// Not part of the public API.
+    #[doc(hidden)]
+    pub fn from_url_with(url: String, headers: Vec<(String, String)>, mut sign_in: SignIn) -> Self {
         let origin = url::Url::parse(&url)
             .map(|url| url.origin().ascii_serialization())
             .unwrap_or_default();
-        Self::of_one(
-            origin,
-            "http",
-            Endpoint::Url {
-                url,
-                headers: headers.into_iter().collect(),
-            },
-        )
+        sign_in
+            .source
+            .splice(..0, ["--mcp-url".to_owned(), Secrets::shown(&url)]);
+        Self::of_one(origin, "http", Endpoint::url(url, headers, Some(sign_in)))
     }
 
     fn from_program(program: Program) -> Self {
@@ -109,18 +117,26 @@ impl Config {
             is_enabled: true,
             is_gateway: false,
             is_from_file: false,
+            is_required: false,
+            app: None,
             plan: Ok(Plan::new(endpoint)),
         };
         Self {
             file: None,
             servers: vec![entry],
             is_lazy: false,
+            inputs: Vec::new(),
         }
     }
 
     /// Every entry, also those that are switched off or have a problem.
     pub fn servers(&self) -> &[ServerEntry] {
         &self.servers
+    }
+
+    /// The file, and the others that its entries depend on, such as an `envFile`. Some may not exist.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.inputs
     }
 
     /// Keeps the entries that `keep` accepts.

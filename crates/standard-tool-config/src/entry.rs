@@ -1,6 +1,11 @@
 use std::fmt;
 
-use crate::{ConfigError, plan::Plan};
+use standard_tool_mcp::oauth::OAuth;
+
+use crate::{
+    App, ConfigError,
+    plan::{Endpoint, Plan},
+};
 
 /// One server of a [`Config`](crate::Config). It shows nothing that may hold a secret.
 #[derive(Clone)]
@@ -13,6 +18,8 @@ pub struct ServerEntry {
     pub(crate) is_gateway: bool,
     /// The others were named on the command line.
     pub(crate) is_from_file: bool,
+    pub(crate) is_required: bool,
+    pub(crate) app: Option<App>,
     pub(crate) plan: Result<Plan, ConfigError>,
 }
 
@@ -46,6 +53,24 @@ impl ServerEntry {
     /// never started.
     pub fn is_gateway(&self) -> bool {
         self.is_gateway
+    }
+
+    /// The client that it was written for, if the file's place or keys tell.
+    pub fn app(&self) -> Option<App> {
+        self.app
+    }
+
+    /// Whether its program can't be found. Starting it is still tried, since it may be installed meanwhile.
+    pub fn lacks_program(&self) -> bool {
+        matches!(&self.plan, Ok(Plan { endpoint: Endpoint::Command { program, folder }, .. }) if !program.exists(folder.as_deref()))
+    }
+
+    /// Its URL, which may hold a secret, and how it signs in there, unless it has no use for OAuth.
+    pub fn oauth(&self) -> Option<(&str, OAuth)> {
+        match &self.plan.as_ref().ok()?.endpoint {
+            Endpoint::Url { url, sign_in, .. } => Some((url, sign_in.as_ref()?.oauth())),
+            _ => None,
+        }
     }
 
     /// Why it can't be used, as far as that is known without starting it.

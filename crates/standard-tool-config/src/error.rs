@@ -10,6 +10,7 @@ pub struct ConfigError {
     kind: ConfigErrorKind,
     server: Option<String>,
     message: String,
+    is_without_servers: bool,
 }
 
 /// The class of a [`ConfigError`].
@@ -20,6 +21,8 @@ pub enum ConfigErrorKind {
     Invalid,
     /// The file can't be opened, or the server can't be started or reached from here.
     Unavailable,
+    /// The entry asks for something that only its own client can do, such as a sandbox.
+    Unsupported,
 }
 
 impl ConfigError {
@@ -28,6 +31,7 @@ impl ConfigError {
             kind: ConfigErrorKind::Invalid,
             server: None,
             message: message.to_string(),
+            is_without_servers: false,
         }
     }
 
@@ -36,6 +40,32 @@ impl ConfigError {
             kind: ConfigErrorKind::Unavailable,
             ..Self::invalid(message)
         }
+    }
+
+    pub(crate) fn unsupported(message: impl fmt::Display) -> Self {
+        Self {
+            kind: ConfigErrorKind::Unsupported,
+            ..Self::invalid(message)
+        }
+    }
+
+    /// For a key that we can't obey.
+    pub(crate) fn needs_client(key: &str) -> Self {
+        Self::unsupported(format!(
+            "only its client can obey `{key}`; leave the server in the client's own file, and run `standard-tool install`"
+        ))
+    }
+
+    pub(crate) fn without_servers(self) -> Self {
+        Self {
+            is_without_servers: true,
+            ..self
+        }
+    }
+
+    /// Whether the file is readable, and only has no servers, as many a client's settings don't.
+    pub fn is_without_servers(&self) -> bool {
+        self.is_without_servers
     }
 
     /// Says where the fault is: in which file, or under which key.
@@ -52,6 +82,11 @@ impl ConfigError {
     /// The class of the error.
     pub fn kind(&self) -> ConfigErrorKind {
         self.kind
+    }
+
+    /// The message, without the entry's name.
+    pub fn reason(&self) -> &str {
+        &self.message
     }
 
     /// The name of the entry that failed, unless the whole file did.

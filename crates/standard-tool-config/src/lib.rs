@@ -23,23 +23,31 @@
 //! opencode, Cline and Copilot CLI. Connecting runs the programs that a file names, so use only
 //! one that you trust.
 
+mod app;
 mod config;
 mod entry;
 mod error;
+pub mod install;
 mod limits;
 mod plan;
 mod program;
 mod read;
 mod run;
+mod sign_in;
 mod store;
 
+pub use app::App;
 pub use config::Config;
 pub use entry::ServerEntry;
 pub use error::{ConfigError, ConfigErrorKind};
 pub use run::Gateway;
+pub use sign_in::UserTokens;
 
 /// Shared with `standard-tool-commands`. Not public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::run::{ServerState, View};
+    pub use crate::{
+        run::{ServerState, View},
+        sign_in::SignIn,
+    };
 }

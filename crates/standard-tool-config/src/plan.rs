@@ -1,20 +1,25 @@
 //! What an entry asks for, in one form for every dialect. It holds secrets, and so has no `Debug`.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    path::PathBuf,
+    time::Duration,
+};
 
 use serde_json::Value;
-use standard_tool::__private::{Rules, StandingPin};
+use standard_tool::__private::{Glob, Rules, StandingPin};
 
-use crate::{program::Program, store};
+use crate::{program::Program, sign_in::SignIn, store};
 
 #[derive(Clone)]
 pub(crate) struct Plan {
     pub(crate) endpoint: Endpoint,
     pub(crate) connect_timeout: Option<Duration>,
     pub(crate) call_timeout: Option<Duration>,
-    /// The client's own list of the only tools to keep. It has whole names, as `denied` does.
+    /// The client's own list of the only tools to keep, by their whole names.
     pub(crate) allowed: Option<Vec<String>>,
-    pub(crate) denied: Vec<String>,
+    /// The client's own rules. Of those that match a tool, the last holds.
+    pub(crate) policies: Vec<Policy>,
     /// All but the pins.
     pub(crate) rules: Rules,
     pub(crate) pins: Vec<Pin>,
@@ -29,7 +34,7 @@ impl Plan {
             connect_timeout: None,
             call_timeout: None,
             allowed: None,
-            denied: Vec::new(),
+            policies: Vec::new(),
             rules: Rules::default(),
             pins: Vec::new(),
             variables: Vec::new(),
@@ -57,7 +62,18 @@ impl Plan {
                     (&program.name, &program.arguments, &program.settings, folder)
                 )
             }
-            Endpoint::Url { url, headers } => format!("{:?}", (url, headers)),
+            Endpoint::Url {
+                url,
+                headers,
+                sign_in,
+            } => format!(
+                "{:?}",
+                (
+                    url,
+                    headers,
+                    BuildHasherDefault::<DefaultHasher>::new().hash_one(sign_in)
+                )
+            ),
             Endpoint::OpenApi {
                 document,
                 base_url,
@@ -69,7 +85,7 @@ impl Plan {
             self.connect_timeout,
             self.call_timeout,
             &self.allowed,
-            &self.denied,
+            &self.policies,
             &self.rules,
             pins,
         );
@@ -86,12 +102,78 @@ pub(crate) enum Endpoint {
     Url {
         url: String,
         headers: Vec<(String, String)>,
+        /// `None` if the entry switches OAuth off, or brings its own `Authorization`.
+        sign_in: Option<Box<SignIn>>,
     },
     OpenApi {
         document: PathBuf,
         base_url: Option<String>,
         headers: Vec<(String, String)>,
     },
+}
+
+impl Endpoint {
+    pub(crate) fn url(
+        url: String,
+        headers: Vec<(String, String)>,
+        sign_in: Option<SignIn>,
+    ) -> Self {
+        let has_own = headers
+            .iter()
+            .any(|(name, _)| name.eq_ignore_ascii_case("authorization"));
+        Self::Url {
+            url,
+            headers,
+            sign_in: sign_in.filter(|_| !has_own).map(Box::new),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Policy {
+    pub(crate) tools: Tools,
+    pub(crate) action: Action,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Tools {
+    All,
+    Named(String),
+    /// opencode matches a glob against a name that starts with this, the server's own.
+    Matching(String, Glob),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Action {
+    Allow,
+    AskIfDestructive,
+    AskUnlessReadOnly,
+    Ask,
+    Deny,
+}
+
+impl Plan {
+    pub(crate) fn action(&self, tool: &str) -> Action {
+        if self
+            .allowed
+            .as_ref()
+            .is_some_and(|names| !names.iter().any(|name| name == tool))
+        {
+            return Action::Deny;
+        }
+        let matches = |policy: &&Policy| match &policy.tools {
+            Tools::All => true,
+            Tools::Named(name) => name == tool,
+            Tools::Matching(server, glob) => glob.matches(
+                &format!("{server}_{tool}")
+                    .replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"),
+            ),
+        };
+        self.policies
+            .iter()
+            .rfind(matches)
+            .map_or(Action::Allow, |policy| policy.action)
+    }
 }
 
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! A program to start, for a configuration's entry and for `--mcp-command`.
 
-use std::{fmt, process::Command};
+use std::{fmt, path::Path, process::Command};
 
 /// What to run, and with what.
 #[derive(Clone)]
@@ -30,6 +30,21 @@ impl Program {
             arguments: arguments.to_vec(),
             settings,
         })
+    }
+
+    pub(crate) fn exists(&self, folder: Option<&Path>) -> bool {
+        let own = self
+            .settings
+            .iter()
+            .rfind(|(name, _)| name == "PATH")
+            .map(|(_, path)| path.into());
+        let here = std::env::current_dir().unwrap_or_default();
+        which::which_in(
+            &self.name,
+            own.or_else(|| std::env::var_os("PATH")),
+            folder.unwrap_or(&here),
+        )
+        .is_ok()
     }
 
     /// The command. `inherit` decides which of our variables it gets, before its own are added.

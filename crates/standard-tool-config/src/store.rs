@@ -16,12 +16,16 @@ const VERSION: u64 = 1;
 #[derive(Clone, Copy)]
 pub(crate) enum Folder {
     Lists,
+    Tokens,
+    Backups,
 }
 
 impl Folder {
     pub(crate) fn path(self) -> io::Result<PathBuf> {
         let name = match self {
             Self::Lists => "lists",
+            Self::Tokens => "tokens",
+            Self::Backups => "backups",
         };
         if let Some(home) = env::var_os(HOME).filter(|home| !home.is_empty()) {
             return Ok(PathBuf::from(home).join(name));
@@ -96,16 +100,19 @@ pub(crate) fn create_folder_of(file: &Path) -> io::Result<()> {
     folder.recursive(true).create(file.parent().unwrap_or(file))
 }
 
-/// A crash leaves the old bytes or the new. Without `permissions`, only the user can read them.
-pub(crate) fn replace(
-    file: &Path,
-    bytes: &[u8],
-    permissions: Option<fs::Permissions>,
-) -> io::Result<()> {
+/// A crash leaves the old bytes or the new. Unless they take the place of a file `like` this one, only
+/// the user can read them.
+pub(crate) fn replace(file: &Path, bytes: &[u8], like: Option<&fs::Metadata>) -> io::Result<()> {
     let mut new = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
     new.write_all(bytes)?;
-    if let Some(permissions) = permissions {
-        new.as_file().set_permissions(permissions)?;
+    if let Some(like) = like {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, and only then is the owner likely to differ.
+            _ = fchown(new.as_file(), Some(like.uid()), Some(like.gid()));
+        }
+        new.as_file().set_permissions(like.permissions())?;
     }
     new.as_file().sync_all()?;
     new.persist(file).map(drop).map_err(|error| error.error)

@@ -32,6 +32,7 @@
 //! | `http-server` | `Server` over HTTP, and `HttpService` |
 //! | `client` | `Client`, for a child process |
 //! | `http-client` | `Client`, for a URL |
+//! | `oauth` | `oauth`, by which a `Client` signs in |
 //! | `tracing` | An `execute_tool` span for each call, and a request's `traceparent` passed on upstream |
 //! | `opentelemetry-0_33` | That, and the `traceparent` as the parent of exported spans |
 
@@ -39,6 +40,8 @@
 mod client;
 mod entry;
 pub mod list;
+#[cfg(feature = "oauth")]
+pub mod oauth;
 mod output_schema;
 #[cfg(any(feature = "server", feature = "client"))]
 mod rpc;
@@ -55,7 +58,7 @@ pub use client::{Client, ClientBuilder, ClientError, ClientErrorKind};
 #[cfg(any(feature = "server", feature = "client"))]
 pub use rpc::relay::Proxy;
 #[cfg(feature = "http-server")]
-pub use server::http::{HttpBody, HttpServer, HttpService};
+pub use server::http::{HttpBody, HttpServer, HttpService, ProtectedResource};
 #[cfg(feature = "server")]
 pub use server::{Refusal, Request, Server, ServerError, ServerErrorKind, Updater};
 #[cfg(feature = "client")]

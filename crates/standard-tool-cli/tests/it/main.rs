@@ -3,6 +3,7 @@
 
 mod check;
 mod diff;
+mod install;
 mod lint;
 mod reshaping;
 mod search;

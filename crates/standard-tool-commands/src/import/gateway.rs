@@ -1,5 +1,7 @@
 //! The MCP servers that the line names, as a source.
 
+use std::{path::PathBuf, time::Duration};
+
 use futures_util::{FutureExt, StreamExt, stream};
 use standard_tool_config::{
     __private::View, Config, ConfigError, ConfigErrorKind, Gateway, ServerEntry,
@@ -12,6 +14,8 @@ use crate::{
     logging::log_to_stderr,
     terminal::{note, warn},
 };
+
+const EDIT_INTERVAL: Duration = Duration::from_millis(500);
 
 /// The file's entries, or those that `--server` names.
 pub(super) fn read(path: &str, flags: &Flags) -> Result<Config, Failure> {
@@ -63,6 +67,7 @@ pub(super) async fn load(flags: Flags) -> Result<Source, Failure> {
         .servers()
         .iter()
         .all(|entry| entry.problem().is_some());
+    let inputs = config.inputs().to_vec();
     let gateway = match purpose {
         Purpose::Serving { .. } => config.serve(),
         Purpose::Form => config.follow().await,
@@ -80,9 +85,39 @@ pub(super) async fn load(flags: Flags) -> Result<Source, Failure> {
     }
     let mut source = reporter.source(view);
     if matches!(purpose, Purpose::Serving { .. } | Purpose::Form) {
+        if !inputs.is_empty() {
+            tokio::spawn(follow_edits(gateway.clone(), inputs, flags.clone()));
+        }
         source.feed = Some(feed(&gateway, reporter, flags.purpose.clone()).into());
     }
     Ok(source.on_exit(async move { gateway.shutdown().await }))
+}
+
+/// Polling also sees a file that an editor replaces, or that is on a network drive.
+async fn follow_edits(gateway: Gateway, mut inputs: Vec<PathBuf>, flags: Flags) {
+    let stamps = |files: &[PathBuf]| {
+        Vec::from_iter(files.iter().map(|file| {
+            file.metadata()
+                .and_then(|it| Ok((it.modified()?, it.len())))
+                .ok()
+        }))
+    };
+    // The first round reads the file again, in case it changed while the servers started.
+    let mut seen = Vec::new();
+    loop {
+        tokio::time::sleep(EDIT_INTERVAL).await;
+        let now = stamps(&inputs);
+        if std::mem::replace(&mut seen, now) == seen {
+            continue;
+        }
+        tokio::task::block_in_place(|| match super::config(&flags) {
+            Ok(config) => {
+                inputs = config.inputs().to_vec();
+                gateway.reload(config.filter(|entry| why_unused(entry, &flags.purpose).is_none()));
+            }
+            Err(error) => warn(format!("the servers stay as they are: {error}")),
+        });
+    }
 }
 
 fn feed(gateway: &Gateway, mut reporter: Reporter, purpose: Purpose) -> Feed {
@@ -110,6 +145,13 @@ fn feed(gateway: &Gateway, mut reporter: Reporter, purpose: Purpose) -> Feed {
 
 /// Whether the command has nothing to work with, and nothing to wait for.
 fn cannot_work(view: &View, purpose: &Purpose) -> bool {
+    if view
+        .servers
+        .iter()
+        .any(|server| server.is_required && server.failure.is_some())
+    {
+        return true;
+    }
     let mut failures = view.servers.iter().map(|server| server.failure.as_ref());
     match purpose {
         Purpose::All => failures.all(|it| it.is_some()),
@@ -164,7 +206,7 @@ fn nothing_to_start(path: &str, all: &[ServerEntry], purpose: &Purpose) -> Failu
 }
 
 /// Bad usage if the file is at fault, and otherwise a source that can't be reached.
-fn failure(errors: &[ConfigError]) -> Failure {
+pub(super) fn failure(errors: &[ConfigError]) -> Failure {
     let messages: Vec<String> = errors.iter().map(ToString::to_string).collect();
     let is_mistake = |error: &ConfigError| error.kind() == ConfigErrorKind::Invalid;
     if errors.iter().all(is_mistake) {

@@ -5,10 +5,22 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use crate::{Failure, Flags, variables::expand};
 
 pub(crate) fn read(flags: &Flags) -> Result<HeaderMap, Failure> {
-    flags
+    let mut headers = flags
         .get_all("header")
-        .map(|header| parse(header).map_err(Failure::usage))
-        .collect()
+        .map(parse)
+        .collect::<Result<HeaderMap, _>>()
+        .map_err(Failure::usage)?;
+    for header in flags.get_all("header-env") {
+        let (name, variable) = header
+            .split_once('=')
+            .ok_or_else(|| Failure::usage("write --header-env NAME=VARIABLE"))?;
+        if std::env::var_os(variable).is_some_and(|value| !value.is_empty()) {
+            let (name, value) =
+                parse(&format!("{name}: ${{{variable}}}")).map_err(Failure::usage)?;
+            headers.append(name, value);
+        }
+    }
+    Ok(headers)
 }
 
 pub(super) fn as_text(flags: &Flags) -> Result<Vec<(String, String)>, Failure> {

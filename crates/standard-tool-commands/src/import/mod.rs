@@ -1,9 +1,13 @@
 //! Tools from the source that the line names, and the commands that concern a source and not its tools.
 
+mod clients;
+mod doctor;
 mod fetch;
 mod file;
 mod gateway;
 mod headers;
+mod install;
+mod login;
 mod openapi;
 mod servers;
 mod stdin;
@@ -37,6 +41,13 @@ fn flags() -> Vec<Flag> {
         Flag::option("server", "NAME", "Use only this server of the configuration; may be repeated"),
         Flag::option("timeout", "SECONDS", "How long to wait for a remote source [default: 60; 30 to connect; none when serving one server]"),
         Flag::option("header", "HEADER", "'Name: value' for a remote source; ${VAR} comes from the environment"),
+        Flag::option("header-env", "NAME=VAR", "A header whose whole value is in this variable, if that is set"),
+        Flag::option("client-id", "ID", "OAuth: a registered client; $STANDARD_TOOL_CLIENT_SECRET has its secret"),
+        Flag::option("client-metadata-url", "URL", "OAuth: a client metadata document that you host"),
+        Flag::switch("client-credentials", "OAuth: get tokens without a person, by the secret or --client-key"),
+        Flag::option("client-key", "FILE", "OAuth: the private key for --client-credentials, as PEM"),
+        Flag::option("redirect-uri", "URI", "OAuth: the one that the client is registered with"),
+        Flag::option("scope", "SCOPE", "OAuth: ask for this in place of the server's own choice; may be repeated"),
         Flag::option("base-url", "URL", "OpenAPI: where requests go, in place of the document's servers"),
         Flag::option("reference-root", "DIR", "OpenAPI: the folder within which references may read files [default: the document's]"),
         Flag::switch("check-output", "OpenAPI: give the tools output schemas, and hold responses to them"),
@@ -48,6 +59,16 @@ fn flags() -> Vec<Flag> {
 pub(crate) enum Management {
     /// List the servers of --config, without starting or contacting any
     Servers(servers::Servers),
+    /// Sign in to the server of --mcp-url, or of --config and --server
+    Login(login::Login),
+    /// Revoke and forget that sign-in
+    Logout,
+    /// Put `serve` in front of each server, in your MCP clients' own files
+    Install(install::Install),
+    /// Undo `install`
+    Uninstall(install::Target),
+    /// Start each server of your MCP clients, and say what is wrong and what to do
+    Doctor(doctor::Doctor),
 }
 
 impl Management {
@@ -67,10 +88,21 @@ impl Management {
             }
         });
         let own = Self::augment_subcommands(clap::Command::default());
-        parser.subcommands(
-            own.get_subcommands()
-                .map(|it| it.clone().args(flags.iter().map(Flag::arg))),
-        )
+        let takes = |command: &str, flag: &str| match command {
+            "install" => flag == "server",
+            "uninstall" => false,
+            "doctor" => ["server", "timeout"].contains(&flag),
+            _ => true,
+        };
+        let with_flags = |it: &clap::Command| {
+            it.clone().args(
+                flags
+                    .iter()
+                    .filter(|flag| takes(it.get_name(), &flag.name))
+                    .map(Flag::arg),
+            )
+        };
+        parser.subcommands(own.get_subcommands().map(with_flags))
     }
 
     pub(crate) fn read(matches: &ArgMatches) -> Option<Self> {
@@ -79,7 +111,12 @@ impl Management {
 
     pub(crate) async fn run(self, flags: Flags) -> Result<(), Failure> {
         match self {
-            Self::Servers(servers) => servers.run(&flags),
+            Self::Servers(servers) => servers.run(&flags).await,
+            Self::Login(login) => login.run(&flags).await,
+            Self::Logout => login::logout(&flags).await,
+            Self::Install(install) => install.run(&flags),
+            Self::Uninstall(target) => target.uninstall(&flags),
+            Self::Doctor(doctor) => doctor.run(&flags).await,
         }
     }
 }
@@ -109,6 +146,14 @@ fn source(flags: &Flags) -> Result<(&'static str, &str), Failure> {
     if flags.is_set("server") && !flags.is_set("config") {
         return Err(Failure::usage("--server names an entry of --config FILE"));
     }
+    if let Some(flag) = login::FLAGS
+        .iter()
+        .find(|flag| flags.is_set(flag) && !flags.is_set("mcp-url"))
+    {
+        return Err(Failure::usage(format!(
+            "--{flag} is for --mcp-url; an entry of a configuration has its own `oauth`"
+        )));
+    }
     if flags.is_lazy && !flags.is_set("config") {
         return Err(Failure::usage("--lazy is for the servers of --config FILE"));
     }
@@ -123,8 +168,12 @@ fn source(flags: &Flags) -> Result<(&'static str, &str), Failure> {
 /// Every source of MCP servers is a configuration.
 fn config(flags: &Flags) -> Result<Config, Failure> {
     let (source, value) = source(flags)?;
-    let mut config = match (source, flags.is_set("header")) {
-        ("mcp-url", _) => Config::from_url(value, headers::as_text(flags)?),
+    let mut config = match (source, flags.is_set("header") || flags.is_set("header-env")) {
+        ("mcp-url", _) => Config::from_url_with(
+            value.to_owned(),
+            headers::as_text(flags)?,
+            login::settings(flags)?,
+        ),
         ("config", true) => {
             return Err(Failure::usage(
                 "--header would reach every server; put it in the `headers` of one entry",

@@ -30,6 +30,47 @@ pub(crate) struct Lint {
     json: bool,
 }
 
+/// A tool that a provider would refuse for its schema.
+#[cfg(feature = "import")]
+pub(crate) struct Refusal {
+    pub(crate) tool: String,
+    pub(crate) providers: Vec<&'static str>,
+    pub(crate) message: String,
+    pub(crate) fix: String,
+}
+
+/// Each such tool once, with its first fault. A client makes its own names, so those are not judged.
+#[cfg(feature = "import")]
+pub(crate) fn refusals(source: &Source) -> Vec<Refusal> {
+    let providers: Vec<_> = Provider::all().filter(is_default).collect();
+    let mut refusals: Vec<Refusal> = Vec::new();
+    for found in review::review(&entries::of(source), &providers) {
+        if !found.is_error()
+            || found.providers.is_empty()
+            || found.tool.is_empty()
+            || found.fault.rule == rules::FORBIDDEN_NAME
+        {
+            continue;
+        }
+        match refusals.last_mut().filter(|last| last.tool == found.tool) {
+            Some(last) => {
+                last.providers = providers
+                    .iter()
+                    .map(Provider::name)
+                    .filter(|it| last.providers.contains(it) || found.providers.contains(it))
+                    .collect()
+            }
+            None => refusals.push(Refusal {
+                tool: found.tool,
+                providers: found.providers,
+                message: found.fault.message,
+                fix: found.fault.fix,
+            }),
+        }
+    }
+    refusals
+}
+
 impl Lint {
     pub(crate) fn run(&self, source: &Source) -> Result<(), Failure> {
         let providers = self.providers();

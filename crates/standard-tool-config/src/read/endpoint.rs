@@ -5,18 +5,24 @@ use std::path::Path;
 use serde_json::Value;
 use url::Url;
 
-use super::{keys::Keys, ours, place::Place, variables::Variables};
+use super::{
+    env_file,
+    keys::Keys,
+    ours,
+    place::{Place, expand_home},
+    variables::Variables,
+};
 use crate::{
-    ConfigError,
+    App, ConfigError,
     plan::Endpoint,
     program::{Program, file_name},
 };
 
 /// Gemini CLI's `httpUrl` comes first, since its `url` is for the old transport.
-const URL_KEYS: [&str; 3] = ["httpUrl", "url", "serverUrl"];
+pub(crate) const URL_KEYS: [&str; 3] = ["httpUrl", "url", "serverUrl"];
 
 /// `stdio`, `http`, `sse` or `openapi`.
-pub(super) fn transport(entry: Keys<'_>) -> Result<&'static str, ConfigError> {
+pub(crate) fn transport(entry: Keys<'_>) -> Result<&'static str, ConfigError> {
     if entry
         .get(ours::KEY)
         .is_some_and(|ours| !ours["openapi"].is_null())
@@ -87,8 +93,9 @@ pub(super) fn read(
         "http" => Ok(Endpoint::Url {
             url: url(entry, variables)?.unwrap_or_default(),
             headers: headers(entry, variables)?,
+            sign_in: None,
         }),
-        _ => Err(ConfigError::unavailable(
+        _ => Err(ConfigError::unsupported(
             "the old `sse` transport is not supported; use `\"type\": \"http\"` with the server's \
              Streamable HTTP URL, which often ends in /mcp, or start a bridge such as mcp-remote as its command",
         )),
@@ -119,7 +126,8 @@ fn headers(
         }
     }
     for (name, variable) in entry.table("env_http_headers")? {
-        headers.push((name, variables.named("env_http_headers", &variable)?));
+        // Codex leaves out a header whose variable is not set.
+        headers.extend(variables.optional(&variable).map(|value| (name, value)));
     }
     if let Some(variable) = entry.text("bearer_token_env_var")? {
         let token = variables.named("bearer_token_env_var", variable)?;
@@ -146,15 +154,45 @@ fn command(
         *value = variables.expand(&format!("env.{name}"), value)?;
     }
     // Codex passes these on if it has them.
-    for name in entry.texts("env_vars")?.unwrap_or_default() {
-        if let Some(value) = variables.optional(&name) {
-            program.settings.insert(0, (name, value));
+    for item in entry
+        .read("env_vars", "a list", Value::as_array)?
+        .into_iter()
+        .flatten()
+    {
+        if item["source"]
+            .as_str()
+            .is_some_and(|source| source != "local")
+        {
+            return Err(ConfigError::needs_client("source"));
         }
+        let name = item
+            .as_str()
+            .or(item["name"].as_str())
+            .ok_or_else(|| ConfigError::invalid("`env_vars` must be a list of names"))?;
+        program.settings.splice(
+            ..0,
+            variables
+                .optional(name)
+                .map(|value| (name.to_owned(), value)),
+        );
     }
-    let folder = match entry.text("cwd")? {
-        Some(cwd) => Some(place.workspace().join(variables.expand("cwd", cwd)?)),
-        None => None,
+    let mut path = |key: &str| -> Result<_, ConfigError> {
+        let text = entry
+            .text(key)?
+            .map(|text| variables.expand(key, text))
+            .transpose()?;
+        Ok(text.map(|text| place.workspace().join(expand_home(text))))
     };
+    if let Some(file) = path("envFile")? {
+        let text = place.load(&file).map_err(|error| error.at("`envFile`"))?;
+        program.settings.splice(..0, env_file::parse(&text));
+    }
+    let folder = path("cwd")?.or_else(|| {
+        place
+            .folder
+            .ends_with(".vscode")
+            .then(|| place.workspace().to_owned())
+    });
 
     variables.own = program
         .settings
@@ -164,15 +202,13 @@ fn command(
     program
         .arguments
         .extend(launch.texts("args")?.unwrap_or_default());
-    let mut is_script = false;
     for argument in &mut program.arguments {
-        let forms = if is_script {
-            variables.forms.without_bare()
-        } else {
-            variables.forms
-        };
-        is_script = matches!(argument.as_str(), "-c" | "-lc" | "-Command");
-        *argument = variables.expand_as(forms, "args", argument)?;
+        let starts_script = matches!(argument.as_str(), "-c" | "-lc" | "-Command");
+        *argument = variables.expand("args", argument)?;
+        variables.is_in_script = starts_script;
+        if variables.app == Some(App::VsCode) {
+            *argument = expand_home(std::mem::take(argument));
+        }
     }
     Ok(Endpoint::Command { program, folder })
 }
@@ -188,12 +224,12 @@ fn program(entry: Keys<'_>, variables: &mut Variables<'_>) -> Result<Program, Co
     let first = words.next().filter(|first| !first.trim().is_empty());
     let first = first.ok_or_else(|| ConfigError::invalid("`command` names no program"))?;
 
-    let whole = variables.expand("command", &first)?;
+    let whole = expand_home(variables.expand("command", &first)?);
     // Some clients take a whole line here, as in `npx -y server`.
     let mut program = if first.contains(char::is_whitespace) && !is_a_path(&whole) {
         let mut program = Program::from_line(&first)
             .map_err(|problem| ConfigError::invalid(problem).at("`command`"))?;
-        program.name = variables.expand("command", &program.name)?;
+        program.name = expand_home(variables.expand("command", &program.name)?);
         program
     } else {
         Program {
@@ -207,7 +243,7 @@ fn program(entry: Keys<'_>, variables: &mut Variables<'_>) -> Result<Program, Co
 }
 
 /// Windows finds a program without its extension.
-fn is_a_path(text: &str) -> bool {
+pub(crate) fn is_a_path(text: &str) -> bool {
     let exists = |extension: &&str| Path::new(&format!("{text}{extension}")).is_file();
     ["", ".exe", ".cmd"].iter().any(exists)
 }

@@ -8,7 +8,7 @@ use crate::ConfigError;
 
 /// Null counts as absent.
 #[derive(Clone, Copy)]
-pub(super) struct Keys<'a>(pub(super) &'a Map<String, Value>);
+pub(crate) struct Keys<'a>(pub(crate) &'a Map<String, Value>);
 
 type Read<T> = Result<Option<T>, ConfigError>;
 
@@ -18,7 +18,7 @@ impl<'a> Keys<'a> {
     }
 
     /// The first of these keys that is there.
-    pub(super) fn first_of<'k>(self, keys: &[&'k str]) -> Option<&'k str> {
+    pub(crate) fn first_of<'k>(self, keys: &[&'k str]) -> Option<&'k str> {
         keys.iter().copied().find(|key| self.get(key).is_some())
     }
 

@@ -1,40 +1,49 @@
 //! From a file to its entries. Nothing here starts or contacts anything.
 
-mod endpoint;
-mod keys;
+pub(crate) mod endpoint;
+mod env_file;
+pub(crate) mod keys;
+mod oauth;
 mod ours;
-mod place;
-mod roots;
+pub(crate) mod place;
+mod policies;
+pub(crate) mod roots;
 mod server;
-mod syntax;
+pub(crate) mod syntax;
 mod variables;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use self::place::Place;
+use self::{place::Place, roots::Projects};
 use crate::{ConfigError, ServerEntry, limits::MAX_SERVERS};
 
-pub(crate) fn file(path: &Path) -> Result<Vec<ServerEntry>, ConfigError> {
-    entries(&syntax::load(path)?, &Place::of_file(path))
+/// The entries, and the files that they depend on.
+type Read = Result<(Vec<ServerEntry>, Vec<PathBuf>), ConfigError>;
+
+pub(crate) fn file(path: &Path) -> Read {
+    let place = Place::of_file(path);
+    entries(&place.load(path)?, place)
 }
 
-pub(crate) fn text(text: &str) -> Result<Vec<ServerEntry>, ConfigError> {
-    entries(text, &Place::here())
+pub(crate) fn text(text: &str) -> Read {
+    entries(text, Place::here())
 }
 
-fn entries(text: &str, place: &Place) -> Result<Vec<ServerEntry>, ConfigError> {
+fn entries(text: &str, place: Place) -> Read {
     let tree = syntax::parse(text, place.file.as_deref())?;
-    let root = roots::find(&tree)?;
-    if root.servers.len() > MAX_SERVERS {
+    let servers = roots::find(&tree, &place, Projects::Current)?;
+    if servers.len() > MAX_SERVERS {
         return Err(ConfigError::invalid(format!(
             "it has more than the limit of {MAX_SERVERS} servers"
         )));
     }
+    ours::refuse_at_root(&tree, &servers)?;
+    let switches = policies::Switches::read(&tree, &place)?;
     let mut entries = Vec::new();
-    for found in &root.servers {
-        let mut entry = server::read(found.name, found.value, found.forms, place);
-        entry.is_enabled &= root.permits(found.name);
+    for found in &servers {
+        let mut entry = server::read(found, &tree, &place);
+        entry.is_enabled &= switches.permit(found.name);
         entries.push(entry);
     }
-    Ok(entries)
+    Ok((entries, place.inputs.into_inner()))
 }

@@ -5,19 +5,23 @@ use std::time::Duration;
 use serde_json::Value;
 use standard_tool::__private::{Glob, Rules, Selection};
 use standard_tool_schema::words::{
-    nearest,
+    fold, nearest,
     phrases::{cut, names},
 };
 
 use super::{
     keys::Keys,
+    roots::Server,
     variables::{Forms, Variables},
 };
 use crate::{ConfigError, plan::Pin};
 
 pub(super) const KEY: &str = "standard-tool";
 
-const KEYS: [&str; 10] = [
+/// Parsing puts this into an entry in which one of our keys stands twice, with that key as its value.
+pub(super) const REPEATED: &str = "\0repeated";
+
+const KEYS: [&str; 11] = [
     "only",
     "exclude",
     "readOnly",
@@ -28,6 +32,7 @@ const KEYS: [&str; 10] = [
     "outputLimit",
     "timeoutSeconds",
     "openapi",
+    "oauth",
 ];
 
 #[derive(Default)]
@@ -41,14 +46,49 @@ pub(super) struct Ours {
 }
 
 pub(super) fn read(entry: Keys<'_>, variables: &mut Variables<'_>) -> Result<Ours, ConfigError> {
-    // Our key is the one that must not be misspelt either.
-    let is_ours = |key: &&String| key.to_lowercase().replace(['-', '_'], "") == "standardtool";
-    if let Some(key) = entry.0.keys().filter(is_ours).find(|key| *key != KEY) {
-        return Err(ConfigError::invalid(format!("write `{key}` as `{KEY}`")));
+    if let Some(key) = entry.text(REPEATED)? {
+        return Err(ConfigError::invalid(format!(
+            "`{}` is given twice, and the first would be lost; join the two",
+            cut(key)
+        )));
+    }
+    // A slip here would leave a tool open in silence.
+    for key in entry.0.keys().filter(|key| *key != KEY) {
+        if resembles_ours(key) {
+            return Err(ConfigError::invalid(format!(
+                "write `{}` as `{KEY}`",
+                cut(key)
+            )));
+        } else if key != "oauth" && KEYS.iter().any(|ours| fold(ours) == fold(key)) {
+            return Err(ConfigError::invalid(format!(
+                "`{key}` is a setting of ours, and belongs under `{KEY}`"
+            )));
+        }
     }
     match entry.object(KEY)? {
         Some(keys) => settings(keys, variables).map_err(|error| error.at(format!("under `{KEY}`"))),
         None => Ok(Ours::default()),
+    }
+}
+
+fn resembles_ours(key: &str) -> bool {
+    nearest(key, [KEY]).is_some()
+}
+
+/// Settings beside the servers would apply to none. A server may have our name, though.
+pub(super) fn refuse_at_root(tree: &Value, servers: &[Server<'_>]) -> Result<(), ConfigError> {
+    let is_server = |key: &String| servers.iter().any(|server| server.path == [key.as_str()]);
+    match tree
+        .as_object()
+        .into_iter()
+        .flatten()
+        .find(|(key, value)| value.is_object() && resembles_ours(key) && !is_server(key))
+    {
+        Some((key, _)) => Err(ConfigError::invalid(format!(
+            "`{}` belongs within a server's entry, as `{KEY}`",
+            cut(key)
+        ))),
+        None => Ok(()),
     }
 }
 
@@ -63,6 +103,7 @@ fn settings(keys: Keys<'_>, variables: &mut Variables<'_>) -> Result<Ours, Confi
         return Err(ConfigError::invalid(message));
     }
     keys.text("prefix")?;
+    keys.object("oauth")?;
     let globs = |texts: Option<Vec<String>>| texts.into_iter().flatten().map(Glob::new).collect();
     let only = keys.texts("only")?;
     let keeps_nothing = only.as_ref().is_some_and(Vec::is_empty);

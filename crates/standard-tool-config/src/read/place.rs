@@ -1,13 +1,21 @@
 //! Where a configuration is, which gives its relative paths their meaning.
 
-use std::path::{self, Path, PathBuf};
+use std::{
+    cell::RefCell,
+    path::{self, Path, PathBuf},
+};
+
+use super::syntax::Saved;
+use crate::{App, ConfigError};
 
 /// The folders within a project in which clients keep their files.
 const CLIENT_FOLDERS: [&str; 7] = [
     ".codex", ".copilot", ".cursor", ".gemini", ".roo", ".vscode", ".zed",
 ];
 
-pub(super) struct Place {
+pub(crate) struct Place {
+    pub(super) app: Option<App>,
+    pub(super) inputs: RefCell<Vec<PathBuf>>,
     pub(super) file: Option<PathBuf>,
     pub(super) folder: PathBuf,
 }
@@ -15,15 +23,35 @@ pub(super) struct Place {
 impl Place {
     pub(super) fn here() -> Self {
         let folder = std::env::current_dir().unwrap_or_default();
-        Self { file: None, folder }
+        Self {
+            app: None,
+            inputs: RefCell::default(),
+            file: None,
+            folder,
+        }
     }
 
-    pub(super) fn of_file(path: &Path) -> Self {
+    pub(crate) fn of_file(path: &Path) -> Self {
         let file = path::absolute(path).unwrap_or_else(|_| path.to_owned());
         Self {
             folder: file.parent().unwrap_or(&file).to_owned(),
+            app: App::of_file(&file),
+            inputs: RefCell::default(),
             file: Some(file),
         }
+    }
+
+    pub(super) fn load(&self, file: &Path) -> Result<String, ConfigError> {
+        self.inputs.borrow_mut().push(file.to_owned());
+        Ok(Saved::read(file)?.text)
+    }
+
+    /// The folder of a Claude Code plugin, whose manifest is one level down.
+    pub(super) fn plugin(&self) -> &Path {
+        self.folder
+            .parent()
+            .filter(|_| self.folder.ends_with(".claude-plugin"))
+            .unwrap_or(&self.folder)
     }
 
     /// The project that the file belongs to.
@@ -46,5 +74,15 @@ impl Place {
         ];
         let is_file = |other: PathBuf| other.canonicalize().is_ok_and(|other| other == file);
         folders.iter().any(|folder| is_file(folder.join(path)))
+    }
+}
+
+/// The text, with the home folder for a `~` at the start of a path.
+pub(super) fn expand_home(text: String) -> String {
+    match (text.strip_prefix('~'), std::env::home_dir()) {
+        (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with(['/', '\\']) => {
+            format!("{}{rest}", home.display())
+        }
+        _ => text,
     }
 }

@@ -1,4 +1,4 @@
-//! One entry: its switch, its client's filters and timeouts, and the rest put together.
+//! One entry: its switch, its timeouts, and the rest put together.
 
 use std::time::Duration;
 
@@ -7,35 +7,61 @@ use serde_json::Value;
 use super::{
     endpoint,
     keys::{Keys, as_number},
-    ours,
+    oauth, ours,
     place::Place,
-    variables::{Forms, Variables},
+    policies,
+    roots::Server,
+    variables::Variables,
 };
-use crate::{ConfigError, ServerEntry, plan::Plan};
+use crate::{
+    App, ConfigError, ServerEntry,
+    plan::{Endpoint, Plan},
+};
 
 const SECOND: Duration = Duration::from_secs(1);
 const MILLISECOND: Duration = Duration::from_millis(1);
 
-pub(super) fn read(name: &str, value: &Value, forms: Forms, place: &Place) -> ServerEntry {
-    let keys = value.as_object().map(Keys);
+/// They confine a server, run it elsewhere, or run a program for its headers.
+const CLIENT_ONLY: [&str; 6] = [
+    "sandboxEnabled",
+    "sandbox",
+    "headersHelper",
+    "http_headers_helper",
+    "experimental_environment",
+    "environment_id",
+];
+
+pub(super) fn read(server: &Server<'_>, tree: &Value, place: &Place) -> ServerEntry {
+    let Server {
+        name, value, app, ..
+    } = *server;
+    // Cline's command line keeps the command or the URL one level down.
+    let mut flat = value.as_object().cloned();
+    if let (Some(flat), Value::Object(inner)) = (&mut flat, &value["transport"]) {
+        flat.extend(inner.clone());
+    }
+    let keys = flat.as_ref().map(Keys);
     let plan = match keys {
-        Some(keys) => plan(keys, forms, place),
+        Some(keys) => plan(server, keys, tree, place),
         None => Err(ConfigError::invalid("it must be an object")),
     };
     let transport = keys.and_then(|keys| endpoint::transport(keys).ok());
     let target = keys.zip(transport).and_then(|(keys, transport)| {
-        endpoint::target(keys, transport, &mut Variables::new(place, forms))
+        endpoint::target(keys, transport, &mut Variables::new(place, app))
     });
     let prefix = value[ours::KEY]["prefix"].as_str();
-    let is_gateway = |plan: &Plan| endpoint::is_gateway(&plan.endpoint, place);
     ServerEntry {
         name: name.to_owned(),
         prefix: prefix.map_or_else(|| usual_prefix(name), str::to_owned),
         transport,
         target,
         is_enabled: value["enabled"] != false && value["disabled"] != true,
-        is_gateway: plan.as_ref().is_ok_and(is_gateway),
+        is_gateway: plan
+            .as_ref()
+            .is_ok_and(|plan| endpoint::is_gateway(&plan.endpoint, place)),
         is_from_file: true,
+        is_required: value["required"] == true,
+        app,
         plan: plan.map_err(|error| error.about(name)),
     }
 }
@@ -46,15 +72,34 @@ fn usual_prefix(name: &str) -> String {
     name.replace(is_unfit, "_") + "_"
 }
 
-fn plan(entry: Keys<'_>, forms: Forms, place: &Place) -> Result<Plan, ConfigError> {
+fn plan(
+    server: &Server<'_>,
+    entry: Keys<'_>,
+    tree: &Value,
+    place: &Place,
+) -> Result<Plan, ConfigError> {
     // `"disabled": "true"` must not start the server.
     entry.switch("enabled")?;
     entry.switch("disabled")?;
+    if let Some(key) = CLIENT_ONLY.iter().find(|key| {
+        entry
+            .get(key)
+            .is_some_and(|value| *value != false && value != "local")
+    }) {
+        return Err(ConfigError::needs_client(key));
+    }
 
-    let mut variables = Variables::new(place, forms);
+    let mut variables = Variables::new(place, server.app);
     let ours = ours::read(entry, &mut variables)?;
-    let endpoint = endpoint::read(entry, ours.openapi, place, &mut variables)?;
-    let general = general_timeout(entry)?;
+    let endpoint = match endpoint::read(entry, ours.openapi, place, &mut variables)? {
+        Endpoint::Url { url, headers, .. } => Endpoint::url(
+            url,
+            headers,
+            oauth::read(server, entry, place, &mut variables)?,
+        ),
+        other => other,
+    };
+    let general = general_timeout(entry, server.app)?;
     let connect = entry.time("startup_timeout_sec", SECOND)?;
     let connect = connect.or(entry.time("startup_timeout_ms", MILLISECOND)?);
     let call = entry.time("tool_timeout_sec", SECOND)?;
@@ -67,47 +112,17 @@ fn plan(entry: Keys<'_>, forms: Forms, place: &Place) -> Result<Plan, ConfigErro
         variables: variables.taken,
         ..Plan::new(endpoint)
     };
-    add_filters(entry, &mut plan)?;
+    policies::add(server, entry, tree, &mut plan)?;
     Ok(plan)
 }
 
-/// `timeout` is in milliseconds, except in Cline. Its entries have keys of their own, and nobody
-/// means less than a tenth of a second.
-fn general_timeout(entry: Keys<'_>) -> Result<Option<Duration>, ConfigError> {
-    let is_cline = entry.first_of(&["alwaysAllow", "autoApprove", "transportType"]);
-    let most_seconds = if is_cline.is_some() { 3600.0 } else { 99.0 };
+/// `timeout` is in seconds in Cline and Zed, and elsewhere in milliseconds. Nobody means less than a tenth of a second.
+fn general_timeout(entry: Keys<'_>, app: Option<App>) -> Result<Option<Duration>, ConfigError> {
     match entry.get("timeout").and_then(as_number) {
         Some(0.0) => Ok(None),
-        Some(number) if number <= most_seconds => entry.time("timeout", SECOND),
+        Some(number) if number < 100.0 || matches!(app, Some(App::Cline | App::Zed)) => {
+            entry.time("timeout", SECOND)
+        }
         _ => entry.time("timeout", MILLISECOND),
     }
-}
-
-fn add_filters(entry: Keys<'_>, plan: &mut Plan) -> Result<(), ConfigError> {
-    for key in ["disabled_tools", "disabledTools", "excludeTools"] {
-        plan.denied.extend(entry.texts(key)?.unwrap_or_default());
-    }
-    // Copilot CLI's `tools` is a list, or one string. Codex's is a table of other settings.
-    let copilot = match entry.get("tools") {
-        Some(Value::Object(_)) => None,
-        Some(Value::String(names)) => {
-            Some(names.split(',').map(|name| name.trim().into()).collect())
-        }
-        _ => entry.texts("tools")?,
-    };
-    let lists = [
-        entry.texts("enabled_tools")?,
-        entry.texts("includeTools")?,
-        copilot,
-    ];
-    for names in lists.into_iter().flatten() {
-        if names.iter().any(|name| name == "*") {
-            continue;
-        }
-        match &mut plan.allowed {
-            Some(allowed) => allowed.retain(|name| names.contains(name)),
-            None => plan.allowed = Some(names),
-        }
-    }
-    Ok(())
 }

@@ -3,16 +3,20 @@
 //! ```text
 //! ${TOKEN}  ${TOKEN:-none}  ${env:TOKEN}  {env:TOKEN}  $TOKEN    from the environment
 //! ${input:api-key}                                               from STANDARD_TOOL_INPUT_API_KEY
+//! {file:~/token}                                                 from a file
 //! ${workspaceFolder}  ${userHome}  ${CLAUDE_PLUGIN_ROOT}         from where the file is
 //! ```
 //!
 //! A variable's value is never read for further variables.
 
-use std::{env, path::MAIN_SEPARATOR_STR};
+use std::{
+    env,
+    path::{MAIN_SEPARATOR_STR, Path, PathBuf},
+};
 
-use super::place::Place;
+use super::place::{Place, expand_home};
 use crate::{
-    ConfigError,
+    App, ConfigError,
     limits::{MAX_EXPANDED_BYTES, MAX_NESTED_DEFAULTS},
 };
 
@@ -20,38 +24,42 @@ use crate::{
 pub(super) enum Forms {
     None,
     Braced,
+    /// For a file whose client is not known: also a `$NAME` in capitals that stands apart.
+    BracedAndApart,
+    /// Gemini CLI's: any `$name`.
     BracedAndBare,
-}
-
-impl Forms {
-    /// For text in which a `$` is someone else's, such as a shell's script.
-    pub(super) fn without_bare(self) -> Self {
-        match self {
-            Self::BracedAndBare => Self::Braced,
-            other => other,
-        }
-    }
 }
 
 /// Fills in the variables of one entry.
 pub(super) struct Variables<'a> {
     place: &'a Place,
+    pub(super) app: Option<App>,
     pub(super) forms: Forms,
     /// The entry's own variables. A launcher such as `mcp-remote` fills those in by itself, so one
     /// that we lack is left as it was written.
     pub(super) own: Vec<String>,
     /// The values that were taken from the environment.
     pub(super) taken: Vec<String>,
+    /// Whether the text is a shell's, after `-c`.
+    pub(super) is_in_script: bool,
     added_bytes: usize,
 }
 
 impl<'a> Variables<'a> {
-    pub(super) fn new(place: &'a Place, forms: Forms) -> Self {
+    pub(super) fn new(place: &'a Place, app: Option<App>) -> Self {
+        let forms = match app {
+            Some(App::Codex) => Forms::None,
+            Some(App::Gemini) => Forms::BracedAndBare,
+            Some(_) => Forms::Braced,
+            None => Forms::BracedAndApart,
+        };
         Self {
             place,
+            app,
             forms,
             own: Vec::new(),
             taken: Vec::new(),
+            is_in_script: false,
             added_bytes: 0,
         }
     }
@@ -110,10 +118,20 @@ impl<'a> Variables<'a> {
                 };
                 let inside = &rest[..end].trim_start_matches('$')[1..];
                 (end + 1, self.braced(inside, forms, depth)?)
-            } else if forms == Forms::BracedAndBare
-                && let Some(name) = bare_name(&text, rest)
+            } else if let Some(name) = bare_name(forms, &text, rest)
+                .filter(|_| forms == Forms::BracedAndBare || !self.is_in_script)
             {
-                (name.len() + 1, self.required(name)?)
+                // Gemini CLI leaves an unset one as it is, which is right for a password and a script.
+                let is_meant =
+                    bare_name(Forms::BracedAndApart, &text, rest).is_some() && !self.is_in_script;
+                (
+                    name.len() + 1,
+                    if is_meant {
+                        self.required(name)?
+                    } else {
+                        self.optional(name)
+                    },
+                )
             } else {
                 (1, None)
             };
@@ -159,8 +177,19 @@ impl<'a> Variables<'a> {
         }
         match inside.split_once(':') {
             Some(("input", id)) => self.input(id).map(Some),
+            Some(("file", path)) if self.app == Some(App::Opencode) => {
+                let text = self
+                    .place
+                    .load(&self.place.folder.join(expand_home(path.to_owned())));
+                let text = text
+                    .map_err(|error| error.at("its `{file:..}`"))?
+                    .trim()
+                    .to_owned();
+                self.taken.push(text.clone());
+                Ok(Some(text))
+            }
             Some((kind @ ("command" | "config" | "file" | "workspaceFolder"), _)) => {
-                Err(ConfigError::unavailable(format!(
+                Err(ConfigError::unsupported(format!(
                     "only the client can fill in a `{kind}:` variable; write `${{NAME}}`, and set NAME in the environment"
                 )))
             }
@@ -179,7 +208,7 @@ impl<'a> Variables<'a> {
         let name = id.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let name = format!("STANDARD_TOOL_INPUT_{}", name.to_ascii_uppercase());
         self.optional(&name).ok_or_else(|| {
-            ConfigError::unavailable(format!(
+            ConfigError::unsupported(format!(
                 "VS Code would ask for `${{input:{id}}}`; here, set the environment variable {name}"
             ))
         })
@@ -187,15 +216,40 @@ impl<'a> Variables<'a> {
 
     fn path(&self, name: &str) -> Option<String> {
         let path = match name {
+            "extensionPath" => self.place.folder.clone(),
+            "workspacePath" => env::current_dir().ok()?,
             "workspaceFolder" | "workspaceRoot" => self.place.workspace().to_owned(),
             "workspaceFolderBasename" => self.place.workspace().file_name()?.into(),
             "userHome" => env::home_dir()?,
             "pathSeparator" | "/" => MAIN_SEPARATOR_STR.into(),
-            "CLAUDE_PLUGIN_ROOT" if env::var_os(name).is_none() => self.place.folder.clone(),
+            "CLAUDE_PLUGIN_ROOT" if env::var_os(name).is_none() => self.place.plugin().to_owned(),
+            "CLAUDE_PLUGIN_DATA" if env::var_os(name).is_none() => {
+                plugin_data(self.place.plugin())?
+            }
             _ => return None,
         };
         Some(path.to_string_lossy().into_owned())
     }
+}
+
+/// Claude Code installs a plugin at `plugins/cache/MARKETPLACE/NAME/VERSION`, and calls any other one inline.
+fn plugin_data(root: &Path) -> Option<PathBuf> {
+    let name = |up: usize| Some(root.ancestors().nth(up)?.file_name()?.to_string_lossy());
+    let (plugins, id) = match root
+        .ancestors()
+        .nth(3)
+        .filter(|cache| cache.ends_with("plugins/cache"))
+    {
+        Some(cache) => (
+            cache.parent()?.to_owned(),
+            format!("{}-{}", name(1)?, name(2)?),
+        ),
+        None => (
+            env::home_dir()?.join(".claude/plugins"),
+            format!("{}-inline", name(0)?),
+        ),
+    };
+    Some(plugins.join("data").join(id))
 }
 
 fn unset(name: &str) -> ConfigError {
@@ -218,12 +272,21 @@ fn closing_brace(text: &str) -> Option<usize> {
 }
 
 /// The name in `$NAME`. Most clients have no such form, so the `$` of a password, as in `pa$SWORD`
-/// or `$ecret`, must not pass for one.
-fn bare_name<'t>(before: &str, text: &'t str) -> Option<&'t str> {
+/// or `x9#$HOME!k`, must not pass for one.
+fn bare_name<'t>(forms: Forms, before: &str, text: &'t str) -> Option<&'t str> {
     let text = text.strip_prefix('$')?;
-    let name = text.split(|c| !is_in_name(c)).next()?;
-    let is_within_word = before.ends_with(|c: char| c.is_alphanumeric() || c == '$');
-    (is_usual_name(name) && !is_within_word).then_some(name)
+    let (name, after) = text.split_at(text.find(|c| !is_in_name(c)).unwrap_or(text.len()));
+    let separates = |next: Option<char>, marks: &str| {
+        next.is_none_or(|c| c.is_whitespace() || marks.contains(c))
+    };
+    let is_apart = separates(before.chars().next_back(), "=:/,")
+        && separates(after.chars().next(), ":/\\@&?,.");
+    match forms {
+        Forms::BracedAndBare => is_name(name),
+        Forms::BracedAndApart => is_usual_name(name) && is_apart,
+        _ => false,
+    }
+    .then_some(name)
 }
 
 fn is_in_name(letter: char) -> bool {

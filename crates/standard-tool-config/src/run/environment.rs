@@ -54,8 +54,10 @@ impl Environment {
 
     pub(super) fn give_to<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         match self {
-            // That token is for the callers of `serve`, and no business of the server behind it.
-            Self::Inherited => command.env_remove("STANDARD_TOOL_TOKEN"),
+            // These are ours, and no business of the server behind us.
+            Self::Inherited => command
+                .env_remove("STANDARD_TOOL_TOKEN")
+                .env_remove("STANDARD_TOOL_CLIENT_SECRET"),
             Self::Basic(variables) => command.env_clear().envs(variables.iter().cloned()),
         }
     }

@@ -67,6 +67,9 @@ impl Gateway {
     /// Serves these entries from now on. A server whose entry is unchanged keeps running, and the others are stopped
     /// or started. It needs a Tokio runtime.
     pub fn reload(&self, config: Config) {
+        if *self.is_final.borrow() && !self.members().is_empty() {
+            return;
+        }
         let environment = match config.servers.iter().all(|entry| entry.is_from_file) {
             true => Environment::for_servers_of(config.file.as_deref()),
             false => Ok(Environment::Inherited),
@@ -74,7 +77,7 @@ impl Gateway {
         let mut entries = config.servers;
         entries.retain(|entry| entry.is_enabled && !entry.is_gateway);
         let (mut members, share) = (self.members(), CALL_SLOTS / entries.len().max(1));
-        let mut old = std::mem::take(&mut *members);
+        let (mut old, mut has_new) = (std::mem::take(&mut *members), false);
         let identity = |entry: &ServerEntry| {
             (
                 entry.name.clone(),
@@ -93,6 +96,7 @@ impl Gateway {
                 members.push(old.swap_remove(index));
                 continue;
             }
+            has_new = true;
             let is_merged = self.role == Role::Merged;
             let settings = Settings {
                 name: entry.is_from_file.then(|| entry.name.clone()),
@@ -111,6 +115,9 @@ impl Gateway {
                 environment.as_ref(),
                 settings,
             ));
+        }
+        if !has_new && old.is_empty() {
+            return;
         }
         for client in old.iter().filter_map(|member| member.client().cloned()) {
             tokio::spawn(async move { client.retire().await });

@@ -1,6 +1,6 @@
 //! One server of a gateway: how it is reached, and its tools after its entry's rules.
 
-use std::{collections::HashSet, sync::Arc};
+use std::sync::Arc;
 
 use standard_tool::__private::{Redactor, Rules};
 use standard_tool_mcp::{
@@ -13,7 +13,7 @@ use standard_tool_schema::words::phrases::cut_at;
 use super::{environment::Environment, secrets::Secrets};
 use crate::{
     ConfigError, ServerEntry,
-    plan::{Endpoint, Plan},
+    plan::{Action, Endpoint, Plan},
 };
 
 /// How much of a failed command's error output is shown.
@@ -29,6 +29,8 @@ pub struct ServerState {
     pub prefix: String,
     /// Its tools.
     pub snapshot: Snapshot,
+    /// Whether its entry says that the client can't do without it.
+    pub is_required: bool,
     /// Why it can't be used.
     pub failure: Option<ConfigError>,
     /// Whether the tools are known to be the server's, and not only the cache's.
@@ -121,6 +123,7 @@ impl Member {
             name,
             prefix,
             snapshot,
+            is_required: self.entry.is_required,
             failure,
             is_listed,
         }
@@ -152,16 +155,18 @@ impl Member {
         }
         // The client's own lists are not checked: it accepts names that are out of date, so we do.
         let plan = self.entry.plan.as_ref().map_err(Clone::clone)?;
-        let allowed: Option<HashSet<&str>> = plan
-            .allowed
-            .as_ref()
-            .map(|names| names.iter().map(String::as_str).collect());
-        let denied: HashSet<&str> = plan.denied.iter().map(String::as_str).collect();
-        let keeps = |name: &str| {
-            allowed.as_ref().is_none_or(|names| names.contains(name)) && !denied.contains(name)
-        };
-        list.tools = list.tools.filter(|tool| keeps(tool.name()));
-        list.skipped.retain(|tool| keeps(tool.name()));
+        list.tools = list
+            .tools
+            .filter(|tool| plan.action(tool.name()) != Action::Deny);
+        list.skipped
+            .retain(|tool| plan.action(tool.name()) != Action::Deny);
+        list.tools = list
+            .tools
+            .needs_approval_if(|tool| match plan.action(tool.name()) {
+                Action::AskIfDestructive => tool.meta().destructive() == Some(true),
+                Action::AskUnlessReadOnly => tool.meta().read_only() != Some(true),
+                action => action == Action::Ask,
+            });
         match list.apply(&mut self.rules).first() {
             Some(reason) if !self.is_proven => Err(ConfigError::invalid(format!(
                 "{reason}. Mend the `pin`, or `exclude` the tool"
@@ -233,11 +238,18 @@ impl Backend {
                 hide_in_errors(&mut list, secrets.0);
                 return Ok(Self::OpenApi(Arc::new(list)));
             }
-            Endpoint::Url { url, headers } => headers
-                .iter()
-                .fold(Client::url(url), |builder, (name, value)| {
+            Endpoint::Url {
+                url,
+                headers,
+                sign_in,
+            } => {
+                let builder = sign_in
+                    .iter()
+                    .fold(Client::url(url), |builder, it| builder.oauth(it.oauth()));
+                headers.iter().fold(builder, |builder, (name, value)| {
                     builder.header(name, value)
-                }),
+                })
+            }
             Endpoint::Command { program, folder } => {
                 let mut command = program.command(|command| environment.give_to(command));
                 if let Some(folder) = folder {
@@ -308,8 +320,8 @@ fn failure(error: &ClientError, message: String) -> ConfigError {
 
 fn hint(plan: &Plan, error: &ClientError) -> Option<&'static str> {
     match &plan.endpoint {
-        Endpoint::Url { .. } if error.kind() == ClientErrorKind::Denied => {
-            Some("; give it a token in `headers`, since a client's own sign-in is not shared")
+        Endpoint::Url { sign_in: None, .. } if error.kind() == ClientErrorKind::Denied => {
+            Some("; check its `Authorization` header, or leave that out and use `login`")
         }
         // Gemini CLI's `url` means that transport, and other clients fall back to it.
         Endpoint::Url { url, .. } if url.split(['/', '?']).any(|part| part == "sse") => Some(

@@ -8,3 +8,4 @@ mod secrets;
 
 pub use gateway::{Gateway, View};
 pub use member::ServerState;
+pub(crate) use secrets::Secrets;

@@ -22,7 +22,7 @@ const SECRET_WORDS: [&str; 7] = [
 
 const INHERITED_WORDS: &str = "token secret password passwd credential credentials key";
 
-pub(super) struct Secrets(pub(super) Redactor);
+pub(crate) struct Secrets(pub(super) Redactor);
 
 impl Secrets {
     pub(super) fn of(plan: &Plan) -> Self {
@@ -35,7 +35,17 @@ impl Secrets {
                 secrets.add_arguments(&program.arguments);
                 (None, &program.settings)
             }
-            Endpoint::Url { url, headers } => (Some(url), headers),
+            Endpoint::Url {
+                url,
+                headers,
+                sign_in,
+            } => {
+                sign_in
+                    .iter()
+                    .flat_map(|it| &it.client_secret)
+                    .for_each(|secret| secrets.add(secret));
+                (Some(url), headers)
+            }
             Endpoint::OpenApi {
                 base_url, headers, ..
             } => (base_url.as_ref(), headers),
@@ -67,6 +77,21 @@ impl Secrets {
                 self.add_credential(&value);
             }
         }
+    }
+
+    /// A URL as it may be shown.
+    pub(crate) fn shown(url: &str) -> String {
+        let mut secrets = Self(Redactor::default());
+        if let Ok(url) = Url::parse(url) {
+            url.query_pairs()
+                .filter(|(name, value)| names_a_secret(name) || looks_random(value))
+                .for_each(|(_, value)| secrets.add(&value));
+            url.path()
+                .split('/')
+                .filter(|segment| looks_random(segment))
+                .for_each(|segment| secrets.add(segment));
+        }
+        secrets.0.text(url)
     }
 
     fn add(&mut self, secret: &str) {

@@ -3,4 +3,5 @@
 #![allow(clippy::unwrap_used)]
 
 mod connecting;
+mod installing;
 mod reading;

@@ -14,6 +14,8 @@ pub struct ClientBuilder {
     pub(super) captures_stderr: bool,
     #[cfg(feature = "http-client")]
     pub(super) headers: super::headers::Headers,
+    #[cfg(feature = "oauth")]
+    pub(super) oauth: Option<crate::oauth::OAuth>,
 }
 
 pub(super) enum Endpoint {
@@ -31,6 +33,8 @@ impl ClientBuilder {
             captures_stderr: false,
             #[cfg(feature = "http-client")]
             headers: super::headers::Headers::default(),
+            #[cfg(feature = "oauth")]
+            oauth: None,
         }
     }
 
@@ -61,6 +65,14 @@ impl ClientBuilder {
     /// Sends a header with every request to a URL. A command has no use for one.
     pub fn header(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
         self.headers.add_fixed(name.as_ref(), value.as_ref());
+        self
+    }
+
+    /// Sends the token of a [sign-in](crate::oauth), and refreshes it. A request that has its own
+    /// `Authorization` header keeps that.
+    #[cfg(feature = "oauth")]
+    pub fn oauth(mut self, oauth: crate::oauth::OAuth) -> Self {
+        self.oauth = Some(oauth);
         self
     }
 

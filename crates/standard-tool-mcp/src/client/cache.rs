@@ -50,7 +50,7 @@ impl Source {
         let (Some(cache), Some(listing)) = (self.cache.clone(), state.listing.clone()) else {
             return;
         };
-        let (others, secrets) = (state.others.clone(), self.hub.secrets.clone());
+        let (others, secrets) = (state.others.clone(), self.hub.secrets());
         self.runtime.spawn_blocking(move || {
             let mut saved = Object::default()
                 .with("protocol", listing.introduction.version.0)

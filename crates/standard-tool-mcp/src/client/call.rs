@@ -106,7 +106,7 @@ impl Imported {
         if !lock(&source.state).is_confirmed {
             source.link_for_request().await.map_err(|error| {
                 error
-                    .redacted(&source.hub.secrets)
+                    .redacted(&source.hub.secrets())
                     .harmless()
                     .about(&source.label)
                     .into_call_error()

@@ -8,6 +8,8 @@ pub struct ClientError {
     kind: ClientErrorKind,
     message: String,
     server: Option<String>,
+    /// What to do. It is the program's own text, and so is not redacted.
+    advice: Option<String>,
     stderr: Option<String>,
     /// The server answered, with something that can't be read.
     is_unreadable: bool,
@@ -32,11 +34,12 @@ pub enum ClientErrorKind {
 }
 
 impl ClientError {
-    pub(super) fn new(kind: ClientErrorKind, message: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: ClientErrorKind, message: impl Into<String>) -> Self {
         Self {
             kind,
             message: message.into(),
             server: None,
+            advice: None,
             stderr: None,
             is_unreadable: false,
             is_harmless: false,
@@ -70,8 +73,13 @@ impl ClientError {
         Self { message, ..self }
     }
 
-    pub(super) fn with_kind(self, kind: ClientErrorKind) -> Self {
+    pub(crate) fn with_kind(self, kind: ClientErrorKind) -> Self {
         Self { kind, ..self }
+    }
+
+    #[cfg(feature = "oauth")]
+    pub(crate) fn with_advice(self, advice: Option<String>) -> Self {
+        Self { advice, ..self }
     }
 
     pub(super) fn redacted(self, secrets: &Redactor) -> Self {
@@ -88,7 +96,12 @@ impl ClientError {
         } else {
             ""
         };
-        format!("{start}{}", self.message)
+        let end = self
+            .advice
+            .as_ref()
+            .map(|advice| format!("; {advice}"))
+            .unwrap_or_default();
+        format!("{start}{}{end}", self.message)
     }
 
     /// The class of the error.
@@ -107,7 +120,7 @@ impl ClientError {
         Self { stderr, ..self }
     }
 
-    pub(super) fn harmless(self) -> Self {
+    pub(crate) fn harmless(self) -> Self {
         Self {
             is_harmless: true,
             ..self

@@ -89,7 +89,7 @@ impl Source {
             if error.kind() == ClientErrorKind::Unavailable && self.role() != Role::Once {
                 self.hub.mark_stale();
             }
-            error.redacted(&self.hub.secrets).about(&self.label)
+            error.redacted(&self.hub.secrets()).about(&self.label)
         })
     }
 
@@ -142,7 +142,9 @@ impl Source {
                     prepare_retry(&mut params, asked, caller, &pins, round).await?;
                     continue;
                 }
-                _ if ending == Ending::Failed => reply = replies::redact(&self.hub.secrets, reply),
+                _ if ending == Ending::Failed => {
+                    reply = replies::redact(&self.hub.secrets(), reply)
+                }
                 Reply::Result(result) if self.role() == Role::Merged => self.note_links(result),
                 _ => {}
             }

@@ -1,6 +1,9 @@
 //! What a server's connections report to, and what they share with the other servers of a gateway.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex, OnceLock},
+};
 
 use standard_tool::__private::Redactor;
 use tokio::{
@@ -9,7 +12,7 @@ use tokio::{
 };
 
 use crate::rpc::{
-    Object,
+    Object, lock,
     relay::{Downstream, Notification},
 };
 
@@ -65,12 +68,40 @@ impl Audience {
 /// One server's, across its connections.
 pub(super) struct Hub {
     pub(super) audience: Arc<Audience>,
-    pub(super) secrets: Redactor,
+    secrets: Redactor,
+    /// The latest access tokens, which a server may quote too.
+    tokens: Mutex<VecDeque<String>>,
     /// Whether the tools should be listed again.
     pub(super) is_stale: watch::Sender<bool>,
 }
 
 impl Hub {
+    pub(super) fn new(audience: Arc<Audience>, secrets: Redactor) -> Self {
+        Self {
+            audience,
+            secrets,
+            tokens: Mutex::default(),
+            is_stale: watch::Sender::new(false),
+        }
+    }
+
+    pub(super) fn secrets(&self) -> Redactor {
+        let mut secrets = self.secrets.clone();
+        lock(&self.tokens)
+            .iter()
+            .for_each(|token| secrets.add(&token.as_str().into()));
+        secrets
+    }
+
+    #[cfg(feature = "oauth")]
+    pub(super) fn note_token(&self, token: &str) {
+        let mut tokens = lock(&self.tokens);
+        if tokens.front().is_none_or(|last| last != token) {
+            tokens.push_front(token.to_owned());
+            tokens.truncate(8);
+        }
+    }
+
     pub(super) fn mark_stale(&self) {
         self.is_stale.send_replace(true);
     }

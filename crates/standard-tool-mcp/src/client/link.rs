@@ -242,7 +242,7 @@ impl Link {
             report = report.with_total(total);
         }
         if let Some(message) = params.text("message") {
-            report = report.with_message(self.hub.secrets.text(&message));
+            report = report.with_message(self.hub.secrets().text(&message));
         }
         context.report_progress(report);
     }

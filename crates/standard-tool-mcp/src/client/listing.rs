@@ -138,7 +138,7 @@ impl Source {
             Err(error) => {
                 let error = error
                     .with_stderr(self.stderr.as_ref().and_then(Tail::text))
-                    .redacted(&self.hub.secrets);
+                    .redacted(&self.hub.secrets());
                 if state
                     .failure
                     .replace(error.clone())

@@ -36,6 +36,8 @@ pub use builder::ClientBuilder;
 pub use cache::Cache;
 pub use error::{ClientError, ClientErrorKind};
 pub use front::{Front, Member};
+#[cfg(feature = "oauth")]
+pub(crate) use http::parse_url;
 pub use hub::Role;
 pub use source::Settings;
 use standard_tool::{Skipped, ToolSet};

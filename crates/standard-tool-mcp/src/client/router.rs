@@ -169,7 +169,7 @@ impl Link {
             _ if method == CHANGES[0].2 => self.hub.mark_stale(),
             _ if !audience.is_proxied() => {}
             "notifications/message" => {
-                let params = without_secrets(&self.hub.secrets, params);
+                let params = without_secrets(&self.hub.secrets(), params);
                 match request.or_else(|| self.request_in_flight()) {
                     Some(id) => self.routes.send(id, Event::Log(params)),
                     None => audience.notify(method, params),

@@ -119,6 +119,13 @@ impl Source {
             Endpoint::Url(url) => {
                 builder.headers.add_credentials_to(&mut secrets);
                 let remote = super::http::Remote::new(&url, &builder.headers)?;
+                #[cfg(feature = "oauth")]
+                let remote = remote.with_tokens(
+                    builder
+                        .oauth
+                        .map(|oauth| crate::oauth::Tokens::new(oauth, &url))
+                        .transpose()?,
+                );
                 (remote.origin(), Dial::Url(Arc::new(remote)))
             }
         };
@@ -126,11 +133,7 @@ impl Source {
         let is_single = audience.role == Role::Single;
         Ok(Arc::new(Self {
             label: settings.name.map_or(label, |name| format!("`{name}`")),
-            hub: Arc::new(Hub {
-                audience,
-                secrets,
-                is_stale: watch::Sender::new(false),
-            }),
+            hub: Arc::new(Hub::new(audience, secrets)),
             dial: Arc::new(dial),
             opening: Mutex::default(),
             state: Mutex::new(
@@ -280,7 +283,15 @@ impl Source {
         let source = self.clone();
         _ = self
             .runtime
-            .spawn(async move { source.disconnect().await })
+            .spawn(async move {
+                source.disconnect().await;
+                #[cfg(feature = "oauth")]
+                if let Dial::Url(remote) = &*source.dial
+                    && let Some(tokens) = &remote.tokens
+                {
+                    tokens.finish().await;
+                }
+            })
             .await;
     }
 }

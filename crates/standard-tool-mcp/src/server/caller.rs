@@ -158,6 +158,12 @@ impl Refusal {
         Self::new(StatusCode::FORBIDDEN, message)
     }
 
+    /// The caller's token lacks these scopes, which are separated by spaces: status 403. A client may sign in again for them.
+    pub fn insufficient_scope(scopes: &str) -> Self {
+        let challenge = format!("Bearer error=\"insufficient_scope\", scope={scopes:?}");
+        Self::forbidden(format!("the token needs the scope {scopes}")).with_challenge(challenge)
+    }
+
     /// The caller can't be checked now, as when a database is down: status 503.
     pub fn unavailable(message: impl Into<String>) -> Self {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, message)

@@ -52,6 +52,8 @@ pub struct Server {
     stop: Stop,
     #[cfg(feature = "http-server")]
     guard: http::guard::Guard,
+    #[cfg(feature = "http-server")]
+    protected: Option<http::ProtectedResource>,
 }
 
 impl Server {
@@ -75,6 +77,8 @@ impl Server {
             stop: Stop::default(),
             #[cfg(feature = "http-server")]
             guard: http::guard::Guard::default(),
+            #[cfg(feature = "http-server")]
+            protected: None,
         }
     }
 

@@ -21,7 +21,7 @@ pub(super) async fn introduce(source: &Arc<Source>, own: Introduction) -> Introd
                 own.fields.set(
                     "instructions",
                     &error
-                        .redacted(&source.hub.secrets)
+                        .redacted(&source.hub.secrets())
                         .about(&source.label)
                         .to_string(),
                 );

@@ -94,7 +94,7 @@ pub(super) async fn until_reply(
         resumptions += 1;
         tokio::time::sleep(delay).await;
         response = session
-            .send(Method::GET, headers.clone(), None)
+            .send(link, Method::GET, headers.clone(), None)
             .await
             .ok()
             .filter(is_open);
@@ -113,7 +113,7 @@ pub(in crate::client) async fn listen(link: Arc<Link>) {
     let headers = session.headers(&link, None, &Options::default());
     // Servers without this optional stream answer 404 too, so only a POST shows that the session is gone.
     if let Some(response) = session
-        .send(Method::GET, headers, None)
+        .send(&link, Method::GET, headers, None)
         .await
         .ok()
         .filter(is_open)

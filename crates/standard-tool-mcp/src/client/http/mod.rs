@@ -1,5 +1,7 @@
 //! A server at a URL.
 
+#[cfg(feature = "oauth")]
+mod bearer;
 mod events;
 mod session;
 mod status;
@@ -19,17 +21,26 @@ pub(super) struct Remote {
     url: Url,
     headers: HeaderMap,
     client: reqwest::Client,
+    #[cfg(feature = "oauth")]
+    pub(super) tokens: Option<std::sync::Arc<crate::oauth::Tokens>>,
+}
+
+pub(crate) fn parse_url(url: &str) -> Result<Url, ClientError> {
+    let url = Url::parse(url)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| {
+        ClientError::new(
+            ClientErrorKind::InvalidConfig,
+            "an MCP server's URL must be a whole http:// or https:// URL",
+        )
+    })
 }
 
 impl Remote {
     pub(super) fn new(url: &str, headers: &Headers) -> Result<Self, ClientError> {
         let invalid = |message: String| ClientError::new(ClientErrorKind::InvalidConfig, message);
-        let url = Url::parse(url)
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| {
-            invalid("an MCP server's URL must be a whole http:// or https:// URL".into())
-        })?;
+        let url = parse_url(url)?;
         // Only these two keep a POST whole, and only within the origin do the headers stay where they were meant for.
         let redirects = Policy::custom(|attempt| {
             let is_safe = matches!(
@@ -60,7 +71,28 @@ impl Remote {
             url,
             headers: headers.fixed()?,
             client,
+            #[cfg(feature = "oauth")]
+            tokens: None,
         })
+    }
+
+    async fn send(
+        &self,
+        method: http::Method,
+        headers: HeaderMap,
+        body: Option<bytes::Bytes>,
+    ) -> Result<reqwest::Response, ClientError> {
+        let mut request = self.client.request(method, self.url.clone());
+        if let Some(body) = body {
+            request = request
+                .header(http::header::CONTENT_TYPE, "application/json")
+                .body(body);
+        }
+        request
+            .headers(headers)
+            .send()
+            .await
+            .map_err(status::of_request)
     }
 
     pub(super) fn origin(&self) -> String {

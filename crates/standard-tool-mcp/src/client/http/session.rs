@@ -64,21 +64,28 @@ impl Session {
         all
     }
 
+    #[cfg_attr(not(feature = "oauth"), expect(unused_variables))]
     pub(super) async fn send(
         &self,
+        link: &Link,
         method: Method,
         headers: HeaderMap,
         body: Option<String>,
     ) -> Result<Response, ClientError> {
-        let mut request = self
+        let body = body.map(Into::into);
+        #[cfg(feature = "oauth")]
+        if let Some(tokens) = self
             .remote
-            .client
-            .request(method, self.remote.url.clone())
-            .headers(headers);
-        if let Some(body) = body {
-            request = request.header(CONTENT_TYPE, "application/json").body(body);
+            .tokens
+            .as_ref()
+            .filter(|_| !headers.contains_key(http::header::AUTHORIZATION))
+        {
+            return self
+                .remote
+                .send_with_token(tokens, &link.hub, method, headers, body)
+                .await;
         }
-        request.send().await.map_err(status::of_request)
+        self.remote.send(method, headers, body).await
     }
 
     /// Sends a message, and routes what the response holds.
@@ -90,7 +97,9 @@ impl Session {
         headers: HeaderMap,
     ) -> Result<(), ClientError> {
         let is_initialize = !headers.contains_key(headers::VERSION);
-        let response = self.send(Method::POST, headers.clone(), Some(text)).await?;
+        let response = self
+            .send(link, Method::POST, headers.clone(), Some(text))
+            .await?;
         if let Some(session) = response.headers().get(SESSION).filter(|_| is_initialize) {
             _ = self.id.set(session.clone());
         }
@@ -135,6 +144,7 @@ impl Session {
         if self.id.get().is_some() {
             _ = self
                 .send(
+                    link,
                     Method::DELETE,
                     self.headers(link, None, &Options::default()),
                     None,

@@ -110,6 +110,9 @@ async fn connection(stream: TcpStream, service: HttpService) {
     let respond = |request: http::Request<_>| async {
         let mut response = match request.uri().path() {
             "/mcp" | "/mcp/" => service.respond(request).await,
+            path if path.starts_with(super::protected::WELL_KNOWN) => {
+                service.respond(request).await
+            }
             "/health" if matches!(*request.method(), Method::GET | Method::HEAD) => {
                 health(service.stopping().is_cancelled())
             }

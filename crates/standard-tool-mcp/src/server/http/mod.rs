@@ -4,14 +4,16 @@ mod body;
 mod checks;
 pub(crate) mod guard;
 mod listener;
+mod protected;
 mod service;
 
 use std::net::ToSocketAddrs;
 
 pub use listener::HttpServer;
+pub use protected::ProtectedResource;
 pub use {body::HttpBody, service::HttpService};
 
-use super::{Server, ServerError, stop::Stop};
+use super::{Server, ServerError, ServerErrorKind, caller::ContextSource, stop::Stop};
 
 impl Server {
     /// Accepts this name in the `Host` header, beside `localhost` and the loopback addresses. Call it once for each.
@@ -44,6 +46,16 @@ impl Server {
         self
     }
 
+    /// Publishes which OAuth issuer's tokens the server takes, and points to that in each 401. Checking a token is
+    /// left to [`context_with`](Self::context_with), so with this set the server may listen beyond loopback, and
+    /// refuses to start without that function.
+    ///
+    /// An application that mounts the service also routes `/.well-known/oauth-protected-resource/{*path}` to it.
+    pub fn protected_resource(mut self, resource: ProtectedResource) -> Self {
+        self.protected = Some(resource);
+        self.allow_unauthenticated(true)
+    }
+
     /// Serves at `http://{address}/mcp` until told to stop. Short for [`bind`](Self::bind) and [`HttpServer::serve`].
     pub async fn serve_http(self, address: impl ToSocketAddrs) -> Result<(), ServerError> {
         self.bind(address).await?.serve().await
@@ -68,10 +80,21 @@ impl Server {
 
     fn prepare_http(mut self) -> Result<(HttpService, Stop), ServerError> {
         let guard = std::mem::take(&mut self.guard);
+        let published = self
+            .protected
+            .take()
+            .map(ProtectedResource::publish)
+            .transpose()?;
+        if published.is_some() && !matches!(self.hooks.context, ContextSource::Hook(_)) {
+            return Err(ServerError::new(
+                ServerErrorKind::Unprotected,
+                "a protected resource needs `context_with`, to check each token",
+            ));
+        }
         let (shared, stop) = self.prepare()?;
         if let Some(upstream) = &shared.upstream {
             upstream.open(None);
         }
-        Ok((HttpService::new(shared, guard), stop))
+        Ok((HttpService::new(shared, guard, published), stop))
     }
 }

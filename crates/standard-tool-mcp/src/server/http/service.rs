@@ -25,6 +25,7 @@ use super::{
     body::{Events, HttpBody},
     checks,
     guard::Guard,
+    protected::{Published, WELL_KNOWN},
 };
 use crate::{
     rpc::{
@@ -62,11 +63,16 @@ pub struct HttpService(Arc<Inner>);
 struct Inner {
     shared: Arc<Shared>,
     guard: Guard,
+    published: Option<Published>,
 }
 
 impl HttpService {
-    pub(super) fn new(shared: Arc<Shared>, guard: Guard) -> Self {
-        Self(Arc::new(Inner { shared, guard }))
+    pub(super) fn new(shared: Arc<Shared>, guard: Guard, published: Option<Published>) -> Self {
+        Self(Arc::new(Inner {
+            shared,
+            guard,
+            published,
+        }))
     }
 
     pub(super) fn stopping(&self) -> &CancellationToken {
@@ -77,16 +83,32 @@ impl HttpService {
         &self,
         request: http::Request<B>,
     ) -> Response<HttpBody> {
-        self.try_respond(request)
-            .await
-            .unwrap_or_else(|refusal| refuse(&refusal))
+        let published = self.0.published.as_ref();
+        if request.uri().path().starts_with(WELL_KNOWN) {
+            return match published.filter(|_| request.method() == http::Method::GET) {
+                Some(published) => json_response(StatusCode::OK, published.document.clone()),
+                None => refuse(&Refusal::new(
+                    StatusCode::NOT_FOUND,
+                    "this server takes no OAuth tokens",
+                )),
+            };
+        }
+        let refusal = match self.try_respond(request).await {
+            Ok(response) => return response,
+            Err(refusal) => refusal,
+        };
+        refuse(
+            &published
+                .into_iter()
+                .fold(refusal, |refusal, published| published.complete(refusal)),
+        )
     }
 
     async fn try_respond<B: Body + Send + 'static>(
         &self,
         request: http::Request<B>,
     ) -> Result<Response<HttpBody>, Refusal> {
-        let Inner { shared, guard } = &*self.0;
+        let Inner { shared, guard, .. } = &*self.0;
         let (head, body) = request.into_parts();
         guard.check_site(&head.uri, &head.headers)?;
         guard.check_token(&head.headers)?;
