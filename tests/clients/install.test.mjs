@@ -18,10 +18,18 @@ function follow(schema, value) {
   const type = schema.type?.toLowerCase();
   if (type === "string") return typeof value === "string" ? value : JSON.stringify(value);
   if (type === "array" && !Array.isArray(value)) return Object.entries(value).map(([key, value]) => ({ key, value }));
-  if (type === "array") return value.map((item, index) => follow(schema.prefixItems?.[index] ?? schema.items?.[index] ?? schema.items ?? {}, item));
+  if (type === "array")
+    return value.map((item, index) =>
+      follow(schema.prefixItems?.[index] ?? schema.items?.[index] ?? schema.items ?? {}, item),
+    );
   if (type !== "object") return value;
-  if (Array.isArray(value)) return Object.fromEntries(Object.entries(schema.properties).map(([key, field], index) => [key, follow(field, value[index])]));
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, follow(schema.properties?.[key] ?? {}, field)]));
+  if (Array.isArray(value))
+    return Object.fromEntries(
+      Object.entries(schema.properties).map(([key, field], index) => [key, follow(field, value[index])]),
+    );
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [key, follow(schema.properties?.[key] ?? {}, field)]),
+  );
 }
 
 /** Installs into the file, runs the client, and gives the calls that reached the server and the model's requests. */
@@ -41,8 +49,13 @@ async function session(t, { file, text, command, env, reply }) {
   writeFileSync(join(home, file), text(url, [SERVER, log]));
   writeFileSync(log, "");
 
-  const options = { cwd: join(home, "project"), timeout: 90_000, env: { PATH: process.env.PATH, HOME: home, SHED_TOKEN: "t0ken", ...env(url) } };
-if (process.env.CLOSED_PROXY) Object.assign(options.env, { HTTPS_PROXY: process.env.CLOSED_PROXY, NO_PROXY: "127.0.0.1" });
+  const options = {
+    cwd: join(home, "project"),
+    timeout: 90_000,
+    env: { PATH: process.env.PATH, HOME: home, SHED_TOKEN: "t0ken", ...env(url) },
+  };
+  if (process.env.CLOSED_PROXY)
+    Object.assign(options.env, { HTTPS_PROXY: process.env.CLOSED_PROXY, NO_PROXY: "127.0.0.1" });
   const run = (program, args) => {
     const running = promisify(execFile)(program, args, options);
     running.child.stdin.end();
@@ -51,7 +64,13 @@ if (process.env.CLOSED_PROXY) Object.assign(options.env, { HTTPS_PROXY: process.
   await run(CLI, ["install", "--yes"]);
   assert.match(readFileSync(join(home, file), "utf8"), /--keep-names/);
   await run(join(import.meta.dirname, "node_modules/.bin", command[0]), command.slice(1));
-  return { requests, calls: readFileSync(log, "utf8").split("\n").filter(Boolean).map((line) => JSON.parse(line)) };
+  return {
+    requests,
+    calls: readFileSync(log, "utf8")
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => JSON.parse(line)),
+  };
 }
 
 test("Codex", async (t) => {
@@ -82,12 +101,21 @@ tools.wipe.approval_mode = "prompt"
       const space = tools.find((tool) => tool.name?.includes("shed"));
       const call = (name, value) => {
         const parameters = space.tools.find((tool) => tool.name === name).parameters;
-        return { type: "function_call", call_id: name, namespace: space.name, name, arguments: JSON.stringify(follow(parameters, value)) };
+        return {
+          type: "function_call",
+          call_id: name,
+          namespace: space.name,
+          name,
+          arguments: JSON.stringify(follow(parameters, value)),
+        };
       };
       const items = input.some((item) => item.type === "function_call_output")
         ? [{ type: "message", role: "assistant", content: [{ type: "output_text", text: "Done." }] }]
         : [call("plot", MEANT), call("wipe", {})];
-      return [...items.map((item) => ({ type: "response.output_item.done", item })), { type: "response.completed", response: { id: "r" } }];
+      return [
+        ...items.map((item) => ({ type: "response.output_item.done", item })),
+        { type: "response.completed", response: { id: "r" } },
+      ];
     },
   });
   assert.deepEqual(calls, [{ name: "plot", input: MEANT, token: "t0ken" }]);
@@ -114,7 +142,10 @@ test("Gemini CLI", async (t) => {
       const isAnswered = !plot || contents.some(({ parts }) => parts.some((part) => part.functionResponse));
       const parts = isAnswered
         ? [{ text: "Done." }]
-        : [{ functionCall: { name: plot.name, args: follow(plot.parametersJsonSchema, MEANT) } }, { functionCall: { name: "mcp_shed_wipe", args: {} } }];
+        : [
+            { functionCall: { name: plot.name, args: follow(plot.parametersJsonSchema, MEANT) } },
+            { functionCall: { name: "mcp_shed_wipe", args: {} } },
+          ];
       return [{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] }];
     },
   });

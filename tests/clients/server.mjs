@@ -6,10 +6,19 @@ const properties = {
   counts: { type: "object", additionalProperties: { type: "integer" } },
   corner: { type: "array", items: [{ type: "number" }, { type: "number" }], minItems: 2, additionalItems: false },
 };
-const inputSchema = { $schema: "http://json-schema.org/draft-07/schema#", type: "object", properties, required: ["counts", "corner"] };
+const inputSchema = {
+  $schema: "http://json-schema.org/draft-07/schema#",
+  type: "object",
+  properties,
+  required: ["counts", "corner"],
+};
 const annotations = { readOnlyHint: true };
 const results = {
-  initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "shed", version: "1" } }),
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: {} },
+    serverInfo: { name: "shed", version: "1" },
+  }),
   "tools/list": () => ({
     tools: [
       { name: "plot", description: "Plots.", inputSchema, annotations },

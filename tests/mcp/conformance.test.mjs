@@ -11,7 +11,10 @@ function judge(t, url, version, args) {
   return stdout;
 }
 
-for (const [version, era] of [[OLD, "old"], [NEW, "new"]]) {
+for (const [version, era] of [
+  [OLD, "old"],
+  [NEW, "new"],
+]) {
   test(`the official conformance suite, protocol ${version}, with a gateway in front of a fixture`, async (t) => {
     const { url } = await serve(t, CLI, ["serve", "--http", "0", "--", ...rich(era)]);
     // The suite fails on a failure that the file doesn't list, and on a listed one that passes.

@@ -32,7 +32,10 @@ const SERVERS = {
       ["prompts/get", { name: "none", arguments: {} }],
       ["resources/read", { uri: "demo://resource/static/document/features.md" }],
       ["resources/read", { uri: "demo://none" }],
-      ["completion/complete", { ref: { type: "ref/prompt", name: "completable-prompt" }, argument: { name: "department", value: "E" } }],
+      [
+        "completion/complete",
+        { ref: { type: "ref/prompt", name: "completable-prompt" }, argument: { name: "department", value: "E" } },
+      ],
     ],
     expected: [/Echo: hi/, /Ada/, /file:...project/, /Engineering/],
   },
@@ -60,7 +63,12 @@ const CLIENTS = {
     }
     client.setNotificationHandler("notifications/message", ({ params }) => heard.push(params.data));
     await client.connect(new StdioClientTransport({ command, args, stderr: "ignore" }));
-    const seen = [client.getNegotiatedProtocolVersion(), client.getServerVersion(), client.getServerCapabilities(), client.getInstructions()];
+    const seen = [
+      client.getNegotiatedProtocolVersion(),
+      client.getServerVersion(),
+      client.getServerCapabilities(),
+      client.getInstructions(),
+    ];
     const _meta = era === NEW ? { "io.modelcontextprotocol/logLevel": "info" } : undefined;
     for (const [method, params] of steps) {
       const reply = client.request({ method, params: { ...params, _meta } }, { onprogress() {} });

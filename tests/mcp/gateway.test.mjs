@@ -80,7 +80,10 @@ test("the TypeScript client uses every server, with output, media and progress i
 
 test("a server's instructions reach the client, and cancelling reaches the server", async (t) => {
   const gateway = await connect(t, ["--config", saved(t, { a: { command: FIXTURE } }), ...STRICT]);
-  assert.equal(gateway.client.getInstructions(), "The tools of these servers: a.\n\n# a (the tools `a_*`)\n\nFor tests.");
+  assert.equal(
+    gateway.client.getInstructions(),
+    "The tools of these servers: a.\n\n# a (the tools `a_*`)\n\nFor tests.",
+  );
   const counts = async () => (await gateway.call("a_counts", {})).content[0].text;
   const controller = new AbortController();
   const call = gateway.call("a_work", { id: 1, milliseconds: 600_000, panics: null }, { signal: controller.signal });
@@ -151,7 +154,7 @@ const blocks = (page, language) => {
 };
 
 test("the samples of docs/gateway.md work", (t) => {
-  const [servers, keys] = blocks("docs/gateway.md", "json");
+  const [[servers], [keys]] = [blocks("docs/gateway.md", "json"), blocks("docs/configuration.md", "json")];
   // In this folder, npx finds the pinned server.
   const { mcpServers } = JSON.parse(servers);
   Object.assign(mcpServers.files, { cwd: import.meta.dirname, env: { npm_config_offline: "true" } });
@@ -166,10 +169,9 @@ test("the samples of docs/gateway.md work", (t) => {
   );
 });
 
-test("the README's entry works", async (t) => {
-  const [entry] = blocks("README.md", "json").filter((block) => block.includes("mcpServers"));
-  const config = saved(t, { shop: { command: ORDERS, args: ["serve"] } });
-  const { command, args } = JSON.parse(entry.replace("/path/to/servers.json", config)).mcpServers.tools;
-  const gateway = await connect(t, args, join(process.env.BIN, command));
-  assert.equal((await gateway.call("shop_get_order", { id: 1003 })).structuredContent.id, 1003);
+test("the manual's line for one server works", async (t) => {
+  const [, ...args] = blocks("docs/gateway.md", "console")[0].trim().split(" ").slice(1);
+  const line = `cd '${import.meta.dirname}' && npm_config_offline=true exec '${CLI}' ${args.join(" ")}`;
+  const gateway = await connect(t, ["-c", line], "bash");
+  assert.equal((await gateway.call("echo", { message: "hi" })).content[0].text, "Echo: hi");
 });

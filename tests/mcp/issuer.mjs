@@ -16,13 +16,26 @@ async function listening(t) {
 
 function claims(token = "") {
   const [head, body, signature = ""] = token.split(".");
-  const isSigned = verify("sha256", Buffer.from(`${head}.${body}`), createPublicKey(privateKey), Buffer.from(signature, "base64url"));
+  const isSigned = verify(
+    "sha256",
+    Buffer.from(`${head}.${body}`),
+    createPublicKey(privateKey),
+    Buffer.from(signature, "base64url"),
+  );
   return isSigned ? JSON.parse(Buffer.from(body, "base64url")) : {};
 }
 
 export async function protectedServer(t, { seconds = 2, clients = [], metadata = {} } = {}) {
   const [[issuing, issuer], [serving, origin]] = [await listening(t), await listening(t)];
-  const it = { url: `${origin}/mcp`, refreshes: [], registrations: 0, revocations: 0, calls: 0, tokens: [], isDown: false };
+  const it = {
+    url: `${origin}/mcp`,
+    refreshes: [],
+    registrations: 0,
+    revocations: 0,
+    calls: 0,
+    tokens: [],
+    isDown: false,
+  };
   const provider = new Provider(issuer, {
     clients,
     jwks: { keys: [privateKey.export({ format: "jwk" })] },
@@ -36,7 +49,10 @@ export async function protectedServer(t, { seconds = 2, clients = [], metadata =
     features: {
       registration: { enabled: true },
       revocation: { enabled: true },
-      resourceIndicators: { enabled: true, getResourceServerInfo: () => ({ scope: "read write", accessTokenFormat: "jwt" }) },
+      resourceIndicators: {
+        enabled: true,
+        getResourceServerInfo: () => ({ scope: "read write", accessTokenFormat: "jwt" }),
+      },
     },
   });
   provider.use(async (context, next) => {
@@ -53,8 +69,10 @@ export async function protectedServer(t, { seconds = 2, clients = [], metadata =
   issuing.on("request", provider.callback());
 
   serving.on("request", async (request, response) => {
-    const send = (status, body, headers) => response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
-    if (request.url === "/about") return send(200, { resource: it.url, authorization_servers: [issuer], scopes_supported: ["read"] });
+    const send = (status, body, headers) =>
+      response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+    if (request.url === "/about")
+      return send(200, { resource: it.url, authorization_servers: [issuer], scopes_supported: ["read"] });
     const challenge = `Bearer resource_metadata="${origin}/about"`;
     const token = request.headers.authorization?.slice(7);
     const { aud, exp, scope } = claims(token);
@@ -66,11 +84,22 @@ export async function protectedServer(t, { seconds = 2, clients = [], metadata =
     }
     if (method === "tools/call") it.calls++;
     const result = {
-      initialize: { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo: { name: "kept", version: "1" } },
+      initialize: {
+        protocolVersion: "2025-11-25",
+        capabilities: { tools: {} },
+        serverInfo: { name: "kept", version: "1" },
+      },
       "tools/list": { tools: ["read", "write", "blab"].map((name) => ({ name, inputSchema: { type: "object" } })) },
-      "tools/call": { content: [{ type: "text", text: params?.name === "blab" ? `bad ${token}` : scope }], isError: params?.name === "blab" },
+      "tools/call": {
+        content: [{ type: "text", text: params?.name === "blab" ? `bad ${token}` : scope }],
+        isError: params?.name === "blab",
+      },
     }[method];
-    send(id === undefined ? 202 : 200, { jsonrpc: "2.0", id, ...(result ? { result } : { error: { code: -32601, message: "no" } }) });
+    send(id === undefined ? 202 : 200, {
+      jsonrpc: "2.0",
+      id,
+      ...(result ? { result } : { error: { code: -32601, message: "no" } }),
+    });
   });
   return it;
 }

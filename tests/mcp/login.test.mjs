@@ -37,7 +37,12 @@ async function setUp(t, options, source) {
   }
   const cli = (...args) => start(...args).ended;
   const login = async () => assert.partialDeepStrictEqual(await cli("login"), { status: 0 });
-  const file = () => join(home, "tokens", readdirSync(join(home, "tokens")).find((name) => name.endsWith(".json")));
+  const file = () =>
+    join(
+      home,
+      "tokens",
+      readdirSync(join(home, "tokens")).find((name) => name.endsWith(".json")),
+    );
   const serve = () => speak(t, "old", [...flags, "serve"], { env: { ...env, STANDARD_TOOL_LOG: "" } });
   return { server, start, cli, login, file, serve };
 }
@@ -72,7 +77,10 @@ test("one sign-in goes through real Chromium", { skip: process.env.NO_CHROMIUM }
   const { start, cli } = await setUp(t);
   const login = start("login", "--no-browser");
   await eventually(() => login.stdout.endsWith("\n"));
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"] });
+  const browser = await chromium.launch({
+    executablePath: process.env.CHROMIUM,
+    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
   t.after(() => browser.close());
   const page = await browser.newPage();
   await page.goto(login.stdout.trim());
@@ -102,9 +110,21 @@ test("a client's own keys are obeyed, and its secret lasts across runs", async (
   const { port } = free.address();
   free.close();
   const redirect_uris = [`http://localhost:${port}/callback`];
-  const clients = [{ client_id: "ours", client_secret: "s3cr3t-value", redirect_uris, grant_types: ["authorization_code", "refresh_token"] }];
+  const clients = [
+    {
+      client_id: "ours",
+      client_secret: "s3cr3t-value",
+      redirect_uris,
+      grant_types: ["authorization_code", "refresh_token"],
+    },
+  ];
   const oauth = { clientId: "ours", clientSecret: "s3cr3t-value", callbackPort: port, scopes: "read write" };
-  const { server, cli, login } = await setUp(t, { clients }, (url) => ["--config", saved(t, { a: { url, oauth } }), "--server", "a"]);
+  const { server, cli, login } = await setUp(t, { clients }, (url) => [
+    "--config",
+    saved(t, { a: { url, oauth } }),
+    "--server",
+    "a",
+  ]);
   assert.match((await cli("list")).stderr, /run `standard-tool --config \S+servers.json --server a login`/);
   await login();
   await sleep(1100);
@@ -166,9 +186,11 @@ test("eight processes share one sign-in for a minute, while some are killed", as
         if (result?.content[0].text === "read") answered++;
         // A process that is killed between the issuer's answer and saving it takes the only valid token with it.
         else if (error || /needs a sign-in/.test(result.content[0].text)) {
-          signingIn ??= login().then(() => sleep(1500)).then(() => {
-            [logins, signingIn] = [logins + 1, undefined];
-          });
+          signingIn ??= login()
+            .then(() => sleep(1500))
+            .then(() => {
+              [logins, signingIn] = [logins + 1, undefined];
+            });
           await signingIn;
         } else assert.fail(result.content[0].text);
         await sleep(50);
@@ -184,7 +206,10 @@ test("eight processes share one sign-in for a minute, while some are killed", as
   const uses = [...Map.groupBy(server.refreshes, (refresh) => refresh.token).values()];
   const repeated = uses.filter((all) => all.length > 1);
   const wasKilled = ([first, second]) => kills.some((time) => time > first.time - 100 && time < second.time);
-  assert.deepEqual(repeated.filter((all) => !wasKilled(all)).map((all) => all.length), []);
+  assert.deepEqual(
+    repeated.filter((all) => !wasKilled(all)).map((all) => all.length),
+    [],
+  );
   assert.ok(logins <= repeated.length, `${logins} sign-ins`);
   assert.ok(uses.length >= 20 && server.calls <= answered + kills.length, `${server.calls} calls ran for ${answered}`);
   t.diagnostic(`${answered} calls, ${uses.length} refreshes, ${kills.length} kills, ${logins} further sign-ins`);

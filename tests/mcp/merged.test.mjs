@@ -43,7 +43,10 @@ test("each server learns the client's roots, and an entry's `confirm` asks", asy
   const it = await gateway(t, "old", saved(t, { a: richEntry("old", "a", {}, { confirm: ["link"] }) }));
   assert.match(await it.text("a_test_input_required_result_list_roots"), /file:...project/);
   await it.call("a_link");
-  assert.deepEqual(it.heard.map((it) => it.method), ["roots/list", "elicitation/create"]);
+  assert.deepEqual(
+    it.heard.map((it) => it.method),
+    ["roots/list", "elicitation/create"],
+  );
 });
 
 test("the cache lists a server that has not started, and --lazy starts it at its first call", async (t) => {
@@ -54,7 +57,9 @@ test("the cache lists a server that has not started, and --lazy starts it at its
   const [names, prompts] = [await first.names(), (await first.ask("prompts/list")).result];
   const folder = join(home, "lists");
   const cache = () => join(folder, readdirSync(folder).find((name) => name.endsWith(".json")) ?? "none");
-  await eventually(() => existsSync(folder) && existsSync(cache()) && readFileSync(cache(), "utf8").includes("test_simple_prompt"));
+  await eventually(
+    () => existsSync(folder) && existsSync(cache()) && readFileSync(cache(), "utf8").includes("test_simple_prompt"),
+  );
   assert.deepEqual([JSON.parse(readFileSync(cache())).version, statSync(cache()).mode & 0o777], [1, 0o600]);
   assert.doesNotMatch(readFileSync(cache(), "utf8"), /s3cr3t/);
 
@@ -70,7 +75,9 @@ test("the cache lists a server that has not started, and --lazy starts it at its
 
 test("a list that quotes a secret is not cached", async (t) => {
   const home = directory(t);
-  const it = await gateway(t, "old", saved(t, { a: richEntry("old", "a", { EXTRA: "s3cr3t-value" }) }), [], { STANDARD_TOOL_HOME: home });
+  const it = await gateway(t, "old", saved(t, { a: richEntry("old", "a", { EXTRA: "s3cr3t-value" }) }), [], {
+    STANDARD_TOOL_HOME: home,
+  });
   assert.ok((await it.names()).includes("a_s3cr3t-value"));
   const files = () => readdirSync(home, { recursive: true }).filter((name) => name.endsWith(".json"));
   await eventually(() => files().length === 1);
@@ -78,7 +85,11 @@ test("a list that quotes a secret is not cached", async (t) => {
 });
 
 test("a server that never answers costs neither the handshake nor the others' tools", async (t) => {
-  const it = await gateway(t, "old", saved(t, { slow: richEntry("old", "slow", { DELAY: 600_000 }), a: richEntry("new", "a") }));
+  const it = await gateway(
+    t,
+    "old",
+    saved(t, { slow: richEntry("old", "slow", { DELAY: 600_000 }), a: richEntry("new", "a") }),
+  );
   assert.deepEqual(new Set((await it.names()).map((name) => name.split("_")[0])), new Set(["a"]));
   await eventually(() => /server `slow`: it is still starting/.test(it.stderr));
 });

@@ -11,7 +11,12 @@ const ASKS = "test_input_required_result_";
 const through = (t, client, server, flags = [], options = {}) =>
   speak(t, client, ["serve", ...flags, "--", ...rich(server)], options);
 
-for (const [client, server] of [["old", "old"], ["old", "new"], ["new", "old"], ["new", "new"]]) {
+for (const [client, server] of [
+  ["old", "old"],
+  ["old", "new"],
+  ["new", "old"],
+  ["new", "new"],
+]) {
   const pairing = `${client} client, ${server} server`;
 
   test(`${pairing}: the server's name, prompts, resources and unknown methods pass`, async (t) => {
@@ -23,7 +28,10 @@ for (const [client, server] of [["old", "old"], ["old", "new"], ["new", "old"], 
     assert.deepEqual([read.resultType, read.ttlMs], client === "new" ? ["complete", 0] : [undefined, undefined]);
     const missing = (await it.ask("resources/read", { uri: "no://such" })).error.code;
     assert.equal(missing, client === "old" && server === "old" ? -32002 : -32602);
-    assert.equal((await it.ask("prompts/get", { name: "test_simple_prompt" })).result.messages[0].content.text, "From rich.");
+    assert.equal(
+      (await it.ask("prompts/get", { name: "test_simple_prompt" })).result.messages[0].content.text,
+      "From rich.",
+    );
     assert.equal((await it.ask("acme/custom", { a: 1 })).result.got.a, 1);
     assert.equal((await it.ask("Tools/Call", { name: "quit" })).error.code, -32601);
 
@@ -39,7 +47,10 @@ for (const [client, server] of [["old", "old"], ["old", "new"], ["new", "old"], 
     const it = await through(t, client, server);
     await it.names();
     await it.call("test_tool_with_logging", {}, { _meta: client === "new" ? { [`${KEY}logLevel`]: "info" } : {} });
-    assert.deepEqual(it.notifications("message").map((log) => log.params.data), ["one", "two", "three"]);
+    assert.deepEqual(
+      it.notifications("message").map((log) => log.params.data),
+      ["one", "two", "three"],
+    );
 
     const uri = "own://rich";
     if (client === "old") assert.deepEqual((await it.ask("resources/subscribe", { uri })).result, {});
@@ -53,7 +64,8 @@ for (const [client, server] of [["old", "old"], ["old", "new"], ["new", "old"], 
     assert.match((await it.names()).at(-1), /^added_/);
     await it.call("touch", { uri: "other://one" });
     await it.call("touch", { uri });
-    const counts = () => ["resources/updated", "prompts/list_changed", "tools/list_changed"].map((m) => it.notifications(m).length);
+    const counts = () =>
+      ["resources/updated", "prompts/list_changed", "tools/list_changed"].map((m) => it.notifications(m).length);
     await eventually(() => `${counts()}` === "1,1,1");
 
     assert.match(await it.text("quit"), /may have taken effect/);
@@ -125,6 +137,13 @@ test("a newer client's approval is bound to the caller and the arguments, and wo
   assert.equal((await call({ n: 1 }, { requestState, inputResponses })).error.code, -32602);
 });
 
+test("behind a second gateway, a tool's approval is asked for once", async (t) => {
+  const it = await speak(t, "old", ["serve", "--", CLI, "serve", "--confirm", "echo", "--", ...rich("old")]);
+  const { tools } = (await it.ask("tools/list")).result;
+  assert.equal(tools.find((tool) => tool.name === "echo")._meta.needsApproval, true);
+  assert.deepEqual([JSON.parse(await it.text("echo")).params.name, it.heard.length], ["echo", 1]);
+});
+
 test("tasks pass between the same era, and otherwise their tools are not listed", async (t) => {
   const it = await through(t, "old", "old");
   assert.equal((await it.call("as_task", {}, { task: {} })).result.task.taskId, "t1");
@@ -134,7 +153,15 @@ test("tasks pass between the same era, and otherwise their tools are not listed"
 });
 
 test("a round that needs no user is taken, and a log fragment costs no reply", () => {
-  const call = (tool) => run(CLI, ["--mcp-command", rich("new").map((word) => `'${word}'`).join(" "), "call", tool]);
+  const call = (tool) =>
+    run(CLI, [
+      "--mcp-command",
+      rich("new")
+        .map((word) => `'${word}'`)
+        .join(" "),
+      "call",
+      tool,
+    ]);
   assert.equal(call("again").stdout.trim(), '"second time"');
   assert.equal(call("mumble").stdout.trim(), '"heard"');
   assert.match(call(`${ASKS}elicitation`).stderr, /asks for input, and there is no MCP client/);
@@ -159,8 +186,14 @@ test("an inherited secret is hidden in errors, and --log has no arguments", asyn
   assert.equal((await it.ask("prompts/get", { name: "x" })).error.message, "no such prompt for [hidden]");
   await it.call("echo", { n: "private" });
   await it.call("test_simple_text");
-  const lines = readFileSync(file, "utf8").trim().split("\n").map((line) => JSON.parse(line));
-  assert.deepEqual(lines.map((line) => `${line.tool} ${line.outcome}`), ["test_error_handling failed", "echo invalid_input", "test_simple_text ok"]);
+  const lines = readFileSync(file, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  assert.deepEqual(
+    lines.map((line) => `${line.tool} ${line.outcome}`),
+    ["test_error_handling failed", "echo invalid_input", "test_simple_text ok"],
+  );
   assert.deepEqual(Object.keys(lines[2]), ["time", "server", "tool", "outcome", "milliseconds", "bytes"]);
   assert.deepEqual([lines[2].server, lines[2].bytes, Date.parse(lines[2].time) > 0], ["node", 12, true]);
 });

@@ -90,7 +90,9 @@ const tools = {
     return say("done");
   },
   test_missing_capability: (params) =>
-    capabilitiesOf(params).sampling ? say("fine") : fail(-32021, "no sampling", { requiredCapabilities: { sampling: {} } }),
+    capabilitiesOf(params).sampling
+      ? say("fine")
+      : fail(-32021, "no sampling", { requiredCapabilities: { sampling: {} } }),
   test_trigger_tool_change() {
     tools[`added_${Object.keys(tools).length}`] = () => say("new");
     announce("notifications/tools/list_changed", "toolsListChanged");
@@ -107,7 +109,9 @@ const tools = {
   [`${mrtr}tampered_state`]: asking({ confirm: form("ok", "boolean") }, () => say("state-ok"), "kept"),
   [`${mrtr}multiple_inputs`]: asking({ user_name: form("name"), greeting: sampling, client_roots: roots }, say, "all"),
   [`${mrtr}multi_round`]: (params) =>
-    params.requestState === "2" ? secondRound(params) : asking({ step1: form("name") }, () => secondRound({}), "1")(params),
+    params.requestState === "2"
+      ? secondRound(params)
+      : asking({ step1: form("name") }, () => secondRound({}), "1")(params),
   [`${mrtr}capabilities`]: (params) =>
     asking(capabilitiesOf(params).elicitation ? { it: form("name") } : { it: sampling }, say)(params),
   json_schema_2020_12_tool: () => say("fine"),
@@ -182,7 +186,11 @@ const introduction = {
 
 const methods = {
   "tools/list": () => ({
-    tools: Object.keys(tools).map((id) => ({ ...described("name", id), inputSchema: { type: "object" }, ...entries[id] })),
+    tools: Object.keys(tools).map((id) => ({
+      ...described("name", id),
+      inputSchema: { type: "object" },
+      ...entries[id],
+    })),
     ...cached,
   }),
   "tools/call": (params) => tools[params.name]?.(params) ?? { ...say("what?"), isError: true },
@@ -195,7 +203,16 @@ const methods = {
   }),
   "resources/read": ({ uri }) =>
     uris.includes(uri) || /^(test:..template|rows:|made:)/.test(uri)
-      ? { contents: [{ uri, mimeType: "text/plain", ...(uri.endsWith("binary") ? { blob: "AA==" } : { text: `${name} ${uri}` }) }], ...cached }
+      ? {
+          contents: [
+            {
+              uri,
+              mimeType: "text/plain",
+              ...(uri.endsWith("binary") ? { blob: "AA==" } : { text: `${name} ${uri}` }),
+            },
+          ],
+          ...cached,
+        }
       : fail(isNew ? -32602 : -32002, "not found", { uri }),
   "completion/complete": ({ ref }) => ({ completion: { values: [`${name} ${ref.name ?? ref.uri}`] } }),
   "acme/custom": (params) => ({ got: params }),

@@ -21,7 +21,7 @@ pub(crate) fn log_to_stderr() {
         ));
         LevelFilter::WARN
     });
-    // rmcp logs whole messages, and with them the arguments of calls.
+    // rmcp logs authorization codes.
     let filter = Targets::new()
         .with_default(level)
         .with_target("rmcp", LevelFilter::OFF);

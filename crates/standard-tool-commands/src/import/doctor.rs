@@ -32,7 +32,7 @@ const LARGE_BYTES: usize = 40_000;
 pub(crate) struct Doctor {
     #[command(flatten)]
     clients: Clients,
-    /// Print an array of {file, server, status, wrapped, milliseconds, tools, bytes, refusedAsWritten, problems}
+    /// Print an array of {file, server, status, wrapped, milliseconds, tools, bytes, refusedAsWritten, notes, problems}
     #[arg(long)]
     json: bool,
 }

@@ -100,7 +100,7 @@ impl<'a> Row<'a> {
             "disabled"
         } else if self.entry.is_gateway() {
             "gateway"
-        } else if self.problem.is_some() {
+        } else if self.entry.problem().is_some() {
             "unusable"
         } else {
             "enabled"

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use standard_tool::Definition;
+use standard_tool::{Definition, Meta};
 
 use super::{call::Imported, listing::Listing, source::Source};
 use crate::{
@@ -81,6 +81,13 @@ fn keep_as_written(entry: &mut Value) {
         .filter(|_| !fields.contains_key("title"))
     {
         written.insert("title".into(), title.clone());
+    }
+    // A server that marks a tool so asks by itself, and its user should be asked once.
+    if let Some(Value::Object(meta)) = fields.get_mut("_meta") {
+        written.extend(
+            entry::take(meta, Meta::NEEDS_APPROVAL)
+                .map(|mark| (Meta::NEEDS_APPROVAL.to_owned(), mark)),
+        );
     }
     fields.insert(AS_WRITTEN.into(), written.into());
 }

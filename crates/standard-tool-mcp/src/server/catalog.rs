@@ -3,7 +3,7 @@
 use std::{borrow::Cow, collections::HashMap};
 
 use serde_json::{Value, json};
-use standard_tool::{StandardTool, Tool, ToolSet};
+use standard_tool::{Meta, StandardTool, Tool, ToolSet};
 use standard_tool_schema::{hints, ops::object_root::ObjectRoot, walk::subschemas_mut};
 
 use super::{ServerError, ServerErrorKind};
@@ -77,6 +77,11 @@ impl Listing {
         };
         let mut entry = entry::write(tool).map_err(|error| invalid(&error))?;
         let mut written = take_object(&mut entry, AS_WRITTEN);
+        if let Some(mark) = take(&mut written, Meta::NEEDS_APPROVAL)
+            && let Value::Object(meta) = entry.entry("_meta").or_insert_with(|| json!({}))
+        {
+            meta.entry(Meta::NEEDS_APPROVAL).or_insert(mark);
+        }
         let input = ObjectRoot::for_input(entry["inputSchema"].take());
         // Clients take a null `structuredContent` for a missing one, so a tool that gives nothing promises nothing.
         let mut output = take(&mut entry, "outputSchema").filter(|schema| schema["type"] != "null");

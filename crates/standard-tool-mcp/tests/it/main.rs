@@ -12,6 +12,8 @@ mod follow;
 mod guard;
 mod import;
 mod list;
+#[cfg(feature = "oauth")]
+mod oauth;
 mod replies;
 mod reshaped;
 mod rust_types;

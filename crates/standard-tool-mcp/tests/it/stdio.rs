@@ -166,7 +166,7 @@ async fn closing_the_input_ends_the_server_after_its_last_reply() {
 #[tokio::test]
 async fn sigterm_lets_a_call_finish_and_ends_the_server_with_its_input_open() {
     let mut session = Session::open().await;
-    // Longer than the two seconds that rmcp would wait.
+    // Longer than the second that the last replies are given.
     session
         .call(1, "work", r#"{"id":5,"milliseconds":3000}"#)
         .await;
