@@ -56,7 +56,9 @@ pub fn document(bytes: &mut Unstructured<'_>) -> Result<Value> {
         let link = schema(bytes, 3)?.to_string();
         let length = bytes.int_in_range(0..=40)?;
         for n in 0..length {
-            let next = link.replace("#/$defs/a", "#/$defs/n0").replace("/n0", &format!("/n{}", n + 1));
+            let next = link
+                .replace("#/$defs/a", "#/$defs/n0")
+                .replace("/n0", &format!("/n{}", n + 1));
             definitions[format!("n{n}")] = serde_json::from_str(&next).unwrap();
         }
         definitions[format!("n{length}")] = schema(bytes, 1)?;

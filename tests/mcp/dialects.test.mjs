@@ -155,6 +155,26 @@ test("`serve` follows edits to the file, and restarts only the entries that chan
   assert.ok(it.notifications("tools/list_changed").length > 0);
 });
 
+test("an edit with a mistake in it does not end `serve`", async (t) => {
+  const [a, b] = [stub(t, { get: [] }), stub(t, { put: [] })];
+  const cases = [
+    [[], { a: a.entry }, { a: { ...a.entry, "standard-tool": { exclude: ["typo"] } } }, ""],
+    [[], { a: a.entry }, { a: { ...a.entry, "standard-tool": { exclud: [] } } }, ""],
+    [["--confirm", "a_get"], { a: a.entry, b: b.entry }, { b: b.entry }, "b_put"],
+  ];
+  const env = { STANDARD_TOOL_HOME: directory(t) };
+  // The second round starts from the cache.
+  for (const [flags, before, after, left] of [...cases, ...cases]) {
+    const file = saved(t, before);
+    const it = await speak(t, "old", ["--config", file, "serve", ...flags], { env });
+    const names = `${await it.names()}`;
+    writeFileSync(file, JSON.stringify({ mcpServers: after }));
+    await eventually(async () => `${await it.names()}` === left);
+    writeFileSync(file, JSON.stringify({ mcpServers: before }));
+    await eventually(async () => `${await it.names()}` === names);
+  }
+});
+
 test("`doctor` gives each problem with its fix, and starts a project's servers only when it may", (t) => {
   const [fine, theirs] = [stub(t, { [`get_${"x".repeat(50)}`]: [] }), stub(t, TOOLS)];
   const shapes = { command: process.env.PYTHON, args: [join(import.meta.dirname, "fastmcp_server.py")] };

@@ -73,6 +73,17 @@ test("the cache lists a server that has not started, and --lazy starts it at its
   assert.deepEqual(await misspelt.names(), []);
 });
 
+test("a lazy server has the client's roots before its first call", async (t) => {
+  const [env, root] = [{ STANDARD_TOOL_HOME: directory(t) }, directory(t)];
+  const command = join(import.meta.dirname, "node_modules/.bin/mcp-server-filesystem");
+  const line = ["--config", saved(t, { f: { command, args: [directory(t)] } }), "serve", "--lazy"];
+  const answer = () => ({ roots: [{ uri: `file://${root}` }] });
+  await (await speak(t, "old", line, { env, answer })).names();
+  await eventually(() => existsSync(join(env.STANDARD_TOOL_HOME, "lists")));
+  const second = await speak(t, "old", line, { env, answer });
+  assert.equal(await second.text("f_list_allowed_directories"), `Allowed directories:\n${root}`);
+});
+
 test("a list that quotes a secret is not cached", async (t) => {
   const home = directory(t);
   const it = await gateway(t, "old", saved(t, { a: richEntry("old", "a", { EXTRA: "s3cr3t-value" }) }), [], {

@@ -197,3 +197,8 @@ test("an inherited secret is hidden in errors, and --log has no arguments", asyn
   assert.deepEqual(Object.keys(lines[2]), ["time", "server", "tool", "outcome", "milliseconds", "bytes"]);
   assert.deepEqual([lines[2].server, lines[2].bytes, Date.parse(lines[2].time) > 0], ["node", 12, true]);
 });
+
+test("a result that breaks its output schema is the client's to judge", async (t) => {
+  const it = await through(t, "old", "old", ["--to", "portable"], { env: { EXTRA: "unkept" } });
+  assert.deepEqual((await it.call("unkept")).result, { content: [{ type: "text", text: "extra" }] });
+});

@@ -138,6 +138,7 @@ const tools = {
 };
 
 const entries = {
+  unkept: { outputSchema: { type: "object", required: ["n"] } },
   as_task: { execution: { taskSupport: "required" } },
   json_schema_2020_12_tool: {
     inputSchema: {

@@ -192,7 +192,7 @@ test("the second tab shows what each provider would be sent, with its report", a
     JSON.parse(execFileSync(join(process.env.BIN, "orders"), [...words, "--only", "search_orders"], { stdio: "pipe" }));
   await tab(page, "Providers");
   const menu = page.getByRole("combobox", { name: "Provider" });
-  assert.equal(await menu.locator("option").count(), 9);
+  assert.equal(await menu.locator("option").count(), 13);
 
   for (const [provider, ...flags] of [["gemini-openapi"], ["openai-chat", "--strict"]]) {
     await menu.selectOption(provider);

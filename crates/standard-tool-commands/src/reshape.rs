@@ -139,7 +139,7 @@ impl Reshaping {
 
     /// While the servers start, a fault is the line's. Afterwards it costs only the tools that it concerns.
     fn reshape(&mut self, source: &mut Source) -> Result<(), Failure> {
-        let is_first = !self.is_checked;
+        let is_first = !self.is_checked && !source.is_edited;
         self.is_checked |= source.absent.is_empty() || !source.is_starting;
         if is_first {
             self.unmatched = Unmatched::find(&self.rules, source)?;

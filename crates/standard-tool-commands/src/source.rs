@@ -24,6 +24,8 @@ pub struct Source {
     pub(crate) is_down: bool,
     /// Whether the absent servers are still waited for.
     pub(crate) is_starting: bool,
+    /// Whether its file has been edited since the start. A mistake then ends nothing, since the next edit may mend it.
+    pub(crate) is_edited: bool,
     /// Gives the lists that replace this one.
     pub(crate) feed: Option<Mutex<Feed>>,
 }
@@ -64,6 +66,7 @@ impl Source {
             absent: Vec::new(),
             is_down: false,
             is_starting: false,
+            is_edited: false,
             feed: None,
         }
     }

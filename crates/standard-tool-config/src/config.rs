@@ -62,7 +62,8 @@ impl Config {
     ) -> Self {
         let arguments = arguments.into_iter().map(Into::into).collect();
         Self::from_program(Program {
-            name: program.into(),
+            // Some clients expand this in `command`, which `install` moves into `args`.
+            name: crate::read::place::expand_home(program.into()),
             arguments,
             settings: Vec::new(),
         })

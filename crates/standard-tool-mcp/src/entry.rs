@@ -69,7 +69,7 @@ pub(crate) fn write(tool: &Tool) -> Result<Object, ConversionError> {
 }
 
 /// The definition in an entry, or why there is none.
-pub(crate) fn read(entry: Value) -> Result<Definition, String> {
+pub(crate) fn read(entry: Value, checks_results: bool) -> Result<Definition, String> {
     let Value::Object(mut entry) = entry else {
         return Err("it is not a JSON object".into());
     };
@@ -96,7 +96,7 @@ pub(crate) fn read(entry: Value) -> Result<Definition, String> {
     definition = definition.with_input_schema(input);
     // A tool can be called without its output schema, so a broken one is only left out.
     if let Some(Ok(output)) = take(&mut entry, "outputSchema").map(RawSchema::new) {
-        definition = definition.with_output_schema(OutputSchema::new(output));
+        definition = definition.with_output_schema(OutputSchema::new(output, checks_results));
     }
 
     let mut meta = Object::new();

@@ -53,7 +53,7 @@ pub fn from_json(mut json: Value) -> Result<SavedList, ListError> {
         })
     })?;
     let (tools, skipped) = read(entries, |_, entry| {
-        let definition = entry::read(entry)?;
+        let definition = entry::read(entry, true)?;
         Ok(Tool::from_definition(definition, |_, _| async {
             let message = "this tool comes from a saved list, which has no code to run; connect to its server \
                            instead, with --mcp-command or --mcp-url, or `standard_tool_mcp::Client` in Rust";

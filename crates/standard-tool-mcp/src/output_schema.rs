@@ -14,15 +14,17 @@ use standard_tool_schema::{digits, ops::annotations::remove_formats};
 /// It describes itself as it was written, and refuses nothing for its formats.
 pub(crate) struct OutputSchema {
     written: RawSchema,
+    is_enforced: bool,
     /// Made for the first result that the written one refuses. That is asked first because a
     /// format may be all that tells the branches of a `oneOf` apart.
     without_formats: OnceLock<Option<RawSchema>>,
 }
 
 impl OutputSchema {
-    pub(crate) fn new(written: RawSchema) -> Self {
+    pub(crate) fn new(written: RawSchema, is_enforced: bool) -> Self {
         Self {
             written,
+            is_enforced,
             without_formats: OnceLock::new(),
         }
     }
@@ -37,6 +39,9 @@ impl OutputSchema {
     }
 
     async fn check(&self, result: Json) -> Result<Json, Error> {
+        if !self.is_enforced {
+            return Ok(result);
+        }
         if let Ok(result) = self.written.validate(result.clone()).await {
             return Ok(result);
         }

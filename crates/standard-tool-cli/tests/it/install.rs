@@ -178,6 +178,56 @@ fn uninstall_keeps_later_edits_and_needs_no_backup_for_a_command() {
 }
 
 #[test]
+fn comments_come_back_beside_an_edit_and_other_commands_see_through_the_wrapper() {
+    let text = "[mcp_servers.u]\nurl = \"http://127.0.0.1:1/mcp\" # remote\nstartup_timeout_sec = 20\n\
+                [mcp_servers.u.http_headers]\n# from Bob\nX = \"1\"\n\n[mcp_servers.s]\nurl = \"http://127.0.0.1:1/sse\"\n";
+    let home = Home::new();
+    let file = home.save(".codex/config.toml", text);
+    let printed = home.ok(&["install", "--server", "u", "--server", "s", "--yes"]);
+    assert!(
+        printed.contains("s: left alone: it may use the old `sse`"),
+        "{printed}"
+    );
+    let printed = home.ok(&[
+        "--config",
+        file.to_str().unwrap(),
+        "--server",
+        "u",
+        "logout",
+    ]);
+    assert!(printed.contains("you were not signed in to u"), "{printed}");
+    assert!(
+        home.run(&["doctor", "--server", "u"])
+            .1
+            .contains("check its URL")
+    );
+
+    fs::write(&file, read(&file).replace("= 20", "= 30")).unwrap();
+    home.ok(&["uninstall", "--yes"]);
+    assert_eq!(read(&file), text.replace("= 20", "= 30"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_command_in_the_home_folder_still_starts() {
+    let home = Home::new();
+    std::os::unix::fs::symlink(BINARY, home.path("server")).unwrap();
+    let tools = home.save("api.json", r#"{"openapi": "3.1.0", "servers": [{"url": "http://127.0.0.1:1"}], "paths": {"/": {"get": {"operationId": "ping"}}}}"#);
+    let entry = json!({"command": "~/server", "args": ["--from", tools, "serve"]});
+    let file = home.save(
+        ".cursor/mcp.json",
+        json!({"mcpServers": {"a": entry}}).to_string(),
+    );
+    home.ok(&["install", "--yes"]);
+    assert!(read(&file).contains("--keep-names"));
+    assert!(
+        home.ok(&["--config", file.to_str().unwrap(), "list"])
+            .contains("a_ping")
+    );
+    assert!(home.ok(&["doctor"]).contains("1 tool"));
+}
+
+#[test]
 fn only_command_and_args_change_and_headers_stay_out_of_args() {
     let home = Home::new();
     let mut servers = json!({

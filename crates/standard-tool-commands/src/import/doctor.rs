@@ -171,11 +171,12 @@ async fn examine(file: &Path, config: &Config, entry: &ServerEntry, may_start: b
         None if !may_start => report.notes.push(format!("a project's servers start only if you agree, or name its file: `standard-tool doctor {}`", shell_words::quote(&report.file))),
         None => {
             let started = Instant::now();
+            let is_url = config.servers().iter().any(|it| it.transport() == Some("http"));
             let gateway = config.connect().await;
             let (milliseconds, view) = (started.elapsed().as_millis(), gateway.view());
             gateway.shutdown().await;
             match view.servers.into_iter().find_map(|server| server.failure) {
-                Some(failure) => report.failed_to_start(failure.reason(), entry),
+                Some(failure) => report.failed_to_start(failure.reason(), is_url),
                 None => report.judge(view.snapshot, milliseconds, entry, &install),
             }
         }
@@ -189,16 +190,16 @@ impl Report {
         self.problems.push((problem.to_owned(), fix.to_owned()));
     }
 
-    fn failed_to_start(&mut self, reason: &str, entry: &ServerEntry) {
+    fn failed_to_start(&mut self, reason: &str, is_url: bool) {
         match reason.split_once("needs a sign-in; ") {
             // The client keeps its own tokens, which we don't read.
             Some((_, login)) if !self.is_wrapped => self.notes.push(format!("it needs a sign-in, which its client may have; to check it here, {login}")),
             Some((_, login)) => self.fail("it needs a sign-in", login),
             None if reason == "it offers no tools" => {
-self.status = "ok";
-return self.notes.push(reason.to_owned());
-}
-            None if entry.transport() == Some("http") => return self.fail(reason, "check its URL and its headers"),
+                self.status = "ok";
+                return self.notes.push(reason.to_owned());
+            }
+            None if is_url => return self.fail(reason, "check its URL and its headers"),
             None => return self.fail(reason, "run its command in a terminal, and check its `args` and `env`; a client passes on little of your shell's environment"),
         }
         self.status = "needs-sign-in";

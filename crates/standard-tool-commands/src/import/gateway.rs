@@ -132,7 +132,9 @@ fn feed(gateway: &Gateway, mut reporter: Reporter, purpose: Purpose) -> Feed {
         changes: changes.boxed(),
         next: Box::new(move || {
             let view = current.changed().now_or_never()?.then(|| current.view())?;
-            if std::mem::replace(&mut is_starting, view.is_starting) && cannot_work(&view, &purpose)
+            if std::mem::replace(&mut is_starting, view.is_starting)
+                && !view.is_edited
+                && cannot_work(&view, &purpose)
             {
                 return Some(Err(failure(&Vec::from_iter(
                     view.servers.into_iter().filter_map(|server| server.failure),
@@ -229,6 +231,7 @@ impl Reporter {
         let mut source = Source {
             absent: self.unstarted.clone(),
             is_starting: view.is_starting,
+            is_edited: view.is_edited,
             is_down: true,
             ..Source::of(view.snapshot)
         };

@@ -66,7 +66,7 @@ pub(super) fn settings(flags: &Flags) -> Result<SignIn, Failure> {
 
 /// The name, URL and settings of the one server that the line names.
 fn server(flags: &Flags) -> Result<(String, String, OAuth), Failure> {
-    let config = super::config(flags)?;
+    let config = super::config(flags)?.unwrapped();
     let remote: Vec<_> = config
         .servers()
         .iter()

@@ -35,7 +35,7 @@ pub(super) fn apply(text: &str, tree: &Value, changes: &[Change]) -> Result<Stri
         .iter()
         .all(|change| in_tree(&mut meant, change).is_some());
     edited.filter(|edited| is_meant && syntax::parse(edited, None) == Ok(meant)).ok_or_else(|| {
-        ConfigError::invalid("it can't be edited without changing other parts, perhaps for a repeated key or mixed line ends; wrap its entries by hand")
+        ConfigError::invalid("it can't be edited without changing other parts, as happens with a repeated key, mixed line ends, or dotted keys of two entries that alternate; wrap its entries by hand")
     })
 }
 

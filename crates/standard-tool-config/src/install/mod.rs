@@ -223,7 +223,15 @@ impl Edit {
 fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
     const BREAK: &str = "\0\n";
     let split = |text: &str| {
-        Vec::from_iter(text.split_inclusive(['"', '\'', ',', '{', '}', '[', ']'])).join(BREAK)
+        Vec::from_iter(
+            text.split_inclusive(['"', '\'', ',', '{', '}', '[', ']', '\n'])
+                .flat_map(|token| {
+                    let (words, end) = token.split_at(token.trim_end().len());
+                    [words, end]
+                })
+                .filter(|token| !token.is_empty()),
+        )
+        .join(BREAK)
     };
     Some(
         diffy::merge(&split(base), &split(ours), &split(theirs))

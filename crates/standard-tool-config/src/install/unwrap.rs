@@ -11,7 +11,7 @@ use crate::{
     Config, ServerEntry,
     plan::Endpoint,
     program::file_name,
-    read::{endpoint::URL_KEYS, roots::Server},
+    read::{endpoint::URL_KEYS, place::expand_home, roots::Server},
 };
 
 /// `before` is the entry in the backup, or null.
@@ -141,7 +141,7 @@ impl ServerEntry {
             .and_then(|end| program.arguments[end..].split_first())
         {
             let program = crate::program::Program {
-                name: name.clone(),
+                name: expand_home(name.clone()),
                 arguments: arguments.to_vec(),
                 ..program.clone()
             };
@@ -193,8 +193,17 @@ impl Config {
         for entry in &mut self.servers {
             let endpoint = entry.wrapped();
             entry.prefix.clear();
-            if let Some(Endpoint::Command { program, .. }) = &endpoint {
-                entry.target = Some(file_name(&program.name).to_owned());
+            match &endpoint {
+                Some(Endpoint::Command { program, .. }) => {
+                    entry.target = Some(file_name(&program.name).to_owned())
+                }
+                Some(Endpoint::Url { url, .. }) => {
+                    entry.transport = Some("http");
+                    entry.target = url::Url::parse(url)
+                        .ok()
+                        .map(|url| url.origin().ascii_serialization());
+                }
+                _ => {}
             }
             if let Ok(plan) = &mut entry.plan {
                 plan.endpoint = endpoint.unwrap_or_else(|| plan.endpoint.clone());

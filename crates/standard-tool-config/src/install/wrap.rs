@@ -149,11 +149,7 @@ pub(super) fn plan(server: &Server<'_>, wrapper: &Wrapper) -> Option<Planned> {
         .as_object()
         .and_then(|fields| endpoint::transport(Keys(fields)).ok());
     match words {
-        _ if transport == Some("sse")
-            || (server.app == Some(App::Gemini)
-                && launch.fields["url"].is_string()
-                && launch.fields["type"].is_null()) =>
-        {
+        _ if transport == Some("sse") || may_be_sse(server, launch.fields) => {
             left_alone("it may use the old `sse` transport, which we don't speak")
         }
         _ if transport == Some("http") && !is_named => left_alone(
@@ -191,6 +187,14 @@ pub(super) fn plan(server: &Server<'_>, wrapper: &Wrapper) -> Option<Planned> {
         }
         _ => left_alone("it has no command that we can read"),
     }
+}
+
+/// Gemini CLI's `url` means that transport, and other clients fall back to it.
+fn may_be_sse(server: &Server<'_>, fields: &Value) -> bool {
+    let is_sse = |url: &str| {
+        server.app == Some(App::Gemini) || url.split(['/', '?']).any(|part| part == "sse")
+    };
+    fields["type"].is_null() && fields["url"].as_str().is_some_and(is_sse)
 }
 
 /// A path may have a space too, and may start with a variable.

@@ -78,7 +78,7 @@ impl Place {
 }
 
 /// The text, with the home folder for a `~` at the start of a path.
-pub(super) fn expand_home(text: String) -> String {
+pub(crate) fn expand_home(text: String) -> String {
     match (text.strip_prefix('~'), std::env::home_dir()) {
         (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with(['/', '\\']) => {
             format!("{}{rest}", home.display())

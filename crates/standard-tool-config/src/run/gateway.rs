@@ -3,7 +3,10 @@
 use std::{
     collections::HashMap,
     fmt,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use futures_util::future::join_all;
@@ -33,6 +36,7 @@ pub struct Gateway {
     role: Role,
     front: Front,
     members: Arc<Mutex<Vec<Member>>>,
+    is_edited: Arc<AtomicBool>,
     /// Whether nothing more can change.
     is_final: watch::Sender<bool>,
     seen: watch::Receiver<()>,
@@ -47,6 +51,8 @@ pub struct View {
     pub servers: Vec<ServerState>,
     /// Whether servers that have not answered yet are still waited for.
     pub is_starting: bool,
+    /// Whether the entries have changed since the start.
+    pub is_edited: bool,
 }
 
 impl Gateway {
@@ -57,9 +63,11 @@ impl Gateway {
             seen: front.changes(),
             front,
             members: Arc::default(),
+            is_edited: Arc::default(),
             is_final: watch::Sender::new(role == Role::Once),
         };
         gateway.reload(config);
+        gateway.is_edited.store(false, Relaxed);
         gateway.seen.mark_unchanged();
         gateway
     }
@@ -119,6 +127,7 @@ impl Gateway {
         if !has_new && old.is_empty() {
             return;
         }
+        self.is_edited.store(true, Relaxed);
         for client in old.iter().filter_map(|member| member.client().cloned()) {
             tokio::spawn(async move { client.retire().await });
         }
@@ -187,6 +196,7 @@ impl Gateway {
             snapshot: merge(&servers),
             servers,
             is_starting,
+            is_edited: self.is_edited.load(Relaxed),
         }
     }
 

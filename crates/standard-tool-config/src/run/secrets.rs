@@ -20,7 +20,8 @@ const SECRET_WORDS: [&str; 7] = [
     "token",
 ];
 
-const INHERITED_WORDS: &str = "token secret password passwd credential credentials key";
+const INHERITED_WORDS: &str =
+    "token secret password passwd credential credentials apikey secretkey accesskey privatekey";
 
 pub(crate) struct Secrets(pub(super) Redactor);
 
@@ -68,11 +69,12 @@ impl Secrets {
                 name.to_string_lossy().to_lowercase(),
                 value.to_string_lossy(),
             );
-            let last_word = name.rsplit('_').next().unwrap_or_default();
-            if value.len() >= SHORTEST
-                && INHERITED_WORDS
-                    .split(' ')
-                    .any(|word| last_word.ends_with(word))
+            // `SORT_KEY=created` is no secret.
+            let is_key = name.ends_with("key") && (value.len() >= 20 || looks_random(&value));
+            let name = name.replace('_', "");
+            if is_key
+                || (value.len() >= SHORTEST
+                    && INHERITED_WORDS.split(' ').any(|word| name.ends_with(word)))
             {
                 self.add_credential(&value);
             }

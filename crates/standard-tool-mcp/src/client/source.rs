@@ -223,6 +223,7 @@ impl Source {
         } else {
             Duration::MAX
         };
+        let needs_roots = self.is_lazy && hello.capabilities.get("roots").is_some();
         let task = self.runtime.spawn(async move {
             let connection = within(patience, dial.open(&hub, &hello)).await;
             if let Ok(Connection(link)) = &connection {
@@ -231,6 +232,9 @@ impl Source {
                     .map(|source| source.restore_settings(link.clone()));
                 if let Some(setup) = setup {
                     setup.await;
+                }
+                if needs_roots && link.version().is_older() {
+                    wait_for_roots(link).await;
                 }
                 hub.mark_stale();
             }
@@ -294,6 +298,19 @@ impl Source {
             })
             .await;
     }
+}
+
+/// An older server asks for the roots after the handshake, and nothing says when it has applied them. One that is
+/// started for a call would otherwise run that call against its default folders.
+async fn wait_for_roots(link: &Link) {
+    const PAUSE: Duration = Duration::from_millis(100);
+    for _ in 0..50 {
+        tokio::time::sleep(PAUSE).await;
+        if !link.routes.has_question() {
+            break;
+        }
+    }
+    tokio::time::sleep(PAUSE).await;
 }
 
 pub(super) async fn within<T>(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 use standard_tool::{Definition, Meta};
 
-use super::{call::Imported, listing::Listing, source::Source};
+use super::{call::Imported, hub::Role, listing::Listing, source::Source};
 use crate::{
     RawList, Snapshot,
     entry::{self, AS_WRITTEN},
@@ -43,7 +43,8 @@ pub(super) fn snapshot(source: &Arc<Source>, listing: &Listing, is_cached: bool)
         if audience.is_proxied() {
             keep_as_written(&mut entry);
         }
-        let definition: Definition = entry::read(entry)?;
+        // In front of one server, its client has the output schema, and decides what a bad result costs.
+        let definition: Definition = entry::read(entry, source.role() != Role::Single)?;
         let imported = Imported {
             source: source.clone(),
             name: definition.name().to_owned(),

@@ -25,12 +25,11 @@ fn nothing_stands_beside_a_union() {
 
 #[test]
 fn portable_keeps_bounds_and_restates_them() {
+    let schema = json!({"type": "number", "maximum": 1, "minimum": 0});
+    // The sentences follow the keywords, which are in this order with or without `preserve_order`.
     assert_eq!(
-        declared(
-            "portable",
-            json!({"type": "number", "minimum": 0, "maximum": 1})
-        ),
-        json!({"type": "number", "minimum": 0, "maximum": 1, "description": "At least 0. At most 1."})
+        declared("portable", schema),
+        json!({"type": "number", "minimum": 0, "maximum": 1, "description": "At most 1. At least 0."})
     );
 }
 
