@@ -47,6 +47,11 @@ jobs:
           rust-toolchain: ${{ env.RUST }}
           working-directory: crates/standard-tool-cli
       - run: scripts/check-wheels dist
+      - name: The binary, for npm
+        run: |
+          python -m zipfile --extract dist/standard_tool_cli-*.whl unpacked
+          chmod +x unpacked/*.data/scripts/standard-tool*
+          scripts/package-npm-binary dist unpacked/*.data/scripts/standard-tool*
       - uses: actions/upload-artifact@v5
         with:
           name: wheels-${{ matrix.os }}
@@ -55,6 +60,7 @@ jobs:
 
   # Its native part is WebAssembly, so one build serves every platform.
   npm:
+    needs: wheels
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
@@ -64,9 +70,14 @@ jobs:
         with:
           node-version: 22
       - run: rustup toolchain install "$RUST" --profile minimal --target wasm32-unknown-unknown && rustup default "$RUST"
+      - uses: actions/download-artifact@v6
+        with:
+          pattern: wheels-*
+          path: dist
+          merge-multiple: true
       - run: scripts/package dist npm
       - uses: actions/upload-artifact@v5
         with:
           name: npm
-          path: dist
+          path: dist/*.tgz
           if-no-files-found: error

@@ -28,6 +28,28 @@ export class StandardToolValidationError extends Error {
   }
 }
 
+/** Why a call failed, apart from validation. */
+export type ErrorKind = "failed" | "denied" | "timed_out" | "unknown_tool" | "unavailable" | "internal";
+
+/** A failure with a kind, which layers and MCP clients see. Any other error has the kind `failed`. */
+export class StandardToolError extends Error {
+  override readonly name = "StandardToolError";
+  readonly kind: ErrorKind;
+  /** Details for a program, as JSON data. */
+  declare readonly data?: unknown;
+
+  constructor(kind: ErrorKind, message: string, options?: ErrorOptions & { data?: unknown }) {
+    super(message, options);
+    this.kind = kind;
+    if (options?.data != null) this.data = options.data;
+  }
+
+  /** Goes by name, since a Rust addon has a class of its own. */
+  static override [Symbol.hasInstance](value: unknown): value is StandardToolError {
+    return value instanceof Error && value.name === "StandardToolError" && "kind" in value;
+  }
+}
+
 /** An issue's path as plain keys and indices. */
 export function pathOf({ path = [] }: StandardSchemaV1.Issue): (string | number)[] {
   return Array.from(path, (segment) => {

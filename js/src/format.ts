@@ -1,4 +1,6 @@
 import { toError } from "./error.ts";
+import { ownQuestion, QUESTION } from "./internal/approval.ts";
+import { isPause, lastOf } from "./internal/invoke.ts";
 import type { MadeTool, StandardToolV0, ToolContext } from "./types.ts";
 
 /** Marks the `execute` of a formatted tool, so that the mark outlives a copy of the tool. */
@@ -31,14 +33,14 @@ export function withFormattedOutput(
   async function execute(input: unknown, context?: ToolContext) {
     let result: unknown;
     try {
-      result = await tool.execute(input, context);
+      result = await lastOf(await tool.execute(input, context), context);
     } catch (thrown) {
-      if (context?.signal?.aborted) throw thrown;
+      if (context?.signal?.aborted || isPause(thrown)) throw thrown;
       result = toError(thrown);
     }
     return format(result);
   }
 
   const { outputSchema: _, ...rest } = tool;
-  return { ...rest, execute: Object.assign(execute, { [FORMATTED]: true }) };
+  return { ...rest, execute: Object.assign(execute, { [FORMATTED]: true, [QUESTION]: ownQuestion(tool) }) };
 }

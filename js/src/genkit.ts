@@ -3,6 +3,7 @@ import { tool as genkitTool, type MultipartToolAction } from "genkit/tool";
 import { toError } from "./error.ts";
 import { adapt } from "./internal/adapter.ts";
 import { toPart } from "./internal/content.ts";
+import { isPause } from "./internal/invoke.ts";
 import { toFrameworkValue } from "./internal/json.ts";
 import { outputSide } from "./internal/json-schema.ts";
 import type { AdapterOptions, StandardToolV0 } from "./types.ts";
@@ -20,11 +21,14 @@ export function toGenkitTools(
   options: AdapterOptions<{ context: ActionContext; abortSignal?: AbortSignal }> = {},
 ): MultipartToolAction[] {
   const adapted = adapt(tools, TARGET, options, (call) => ({ fields: call.context, signal: call.abortSignal }));
-  return adapted.map(({ tool, parameters, run }) => {
+  return adapted.map(({ tool, parameters, question, run }) => {
     const { name, description } = tool;
     const action = genkitTool({ name, description, multipart: true }, async (input, call) => {
       try {
-        const { value, content } = await run(input, call);
+        const request = await question(input, call);
+        if (request && !call.resumed) call.interrupt({ needsApproval: true, ...request });
+        const approval = request && (call.resumed === true || Object(call.resumed).approved === true);
+        const { value, content } = await run(input, call, { approval });
         const parts = content
           ?.map(toPart)
           .map((part) =>
@@ -34,15 +38,14 @@ export function toGenkitTools(
           );
         return { output: toFrameworkValue(value), content: parts };
       } catch (thrown) {
-        const { name, message } = toError(thrown);
-        if (name === "ToolInterruptError" || call.abortSignal?.aborted || call.context.signal?.aborted) throw thrown;
-        return { output: { error: message } };
+        if (isPause(thrown) || call.abortSignal?.aborted || call.context.signal?.aborted) throw thrown;
+        return { output: { error: toError(thrown).message } };
       }
     });
     // Schemas given to `tool()` would be enforced by a strict Ajv, which throws on a format or keyword that it doesn't
     // know and ends the generation on bad input. Set afterwards, they are only shown to the model.
     action.__action.inputJsonSchema = parameters;
-    action.__action.outputJsonSchema = outputSide(tool.outputSchema, TARGET) ?? {};
+    action.__action.outputJsonSchema = outputSide(tool.toModelOutput ? undefined : tool.outputSchema, TARGET) ?? {};
     return action;
   });
 }

@@ -1,3 +1,4 @@
+import { RequestContext } from "@mastra/core/request-context";
 import { createTool, type Tool, type ToolExecutionContext } from "@mastra/core/tools";
 import { adapt, strictness } from "./internal/adapter.ts";
 import { storedParts, toStored } from "./internal/content.ts";
@@ -16,7 +17,7 @@ export function toMastraTools(
     signal: call.abortSignal,
   }));
   return Object.fromEntries(
-    adapted.map(({ tool, parameters, run }) => [
+    adapted.map(({ tool, parameters, mayAsk, question, run }) => [
       tool.name,
       createTool({
         id: tool.name,
@@ -25,7 +26,13 @@ export function toMastraTools(
         inputSchema: describeOnly(parameters),
         ...strictness(tool),
         mcp: { annotations: annotations(tool) },
-        execute: async (input, call) => toStored(await run(input, call)),
+        ...(mayAsk && {
+          async requireApproval(input: unknown, call?: { requestContext?: object }) {
+            const requestContext = new RequestContext(Object.entries(call?.requestContext ?? {}));
+            return (await question(input, { requestContext } as ToolExecutionContext)) !== undefined;
+          },
+        }),
+        execute: async (input, call) => toStored(await run(input, call, { approval: true })),
         toModelOutput(output) {
           const value = storedParts(output)?.map((part) => ({ type: "text" in part ? "text" : "media", ...part }));
           return value && { type: "content", value };

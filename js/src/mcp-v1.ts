@@ -12,8 +12,10 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { adapt } from "./internal/adapter.ts";
 import { wrap } from "./internal/json-schema.ts";
-import { callTool, listing, progressListener, TARGET } from "./internal/mcp.ts";
+import { callTool, elicitation, listing, progressListener, TARGET, TIME_TO_ANSWER } from "./internal/mcp.ts";
 import type { AdapterOptions, StandardToolV0 } from "./types.ts";
+
+export { fromMcp, type McpClient } from "./internal/mcp-client.ts";
 
 /**
  * Makes these the tools of a server of the MCP SDK 1.x, before it connects. A tool's context holds the `authInfo`.
@@ -53,7 +55,11 @@ export function registerTools(
     const found = served.get(params.name);
     if (!found) throw new McpError(ErrorCode.InvalidParams, `no tool is named ${JSON.stringify(params.name)}`);
     const peer = { expectsStructure: found.listed.outputSchema !== undefined, takesAnyValue: false };
-    const result = await callTool(found.entry, params.arguments, call, peer);
+    const request = await found.entry.question(params.arguments, call);
+    const asking = { signal: call.signal, relatedRequestId: call.requestId, timeout: TIME_TO_ANSWER };
+    const canAsk = request && protocol.getClientCapabilities()?.elicitation;
+    const answer = canAsk && (await protocol.elicitInput(elicitation(request), asking));
+    const result = await callTool(found.entry, params.arguments, call, peer, answer && answer.action === "accept");
     if (found.isWrapped && !result.isError) result.structuredContent = { result: result.structuredContent };
     return result as CallToolResult;
   });

@@ -1,14 +1,23 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { StandardToolValidationError } from "./error.ts";
+import { ask, isApproved, isMarked, QUESTION, questionFor, questionOf, withoutApproval } from "./internal/approval.ts";
+import { lastOf } from "./internal/invoke.ts";
 import { validate } from "./internal/verdicts.ts";
-import type { MadeTool, StandardToolV0, ToolContext, ToolSchema } from "./types.ts";
+import type { ApprovalRule, MadeTool, ModelOutput, StandardToolV0, ToolContext, ToolSchema } from "./types.ts";
 
 /** A tool whose `execute` is the bare handler: it takes validated input, and its result is yet to be validated. */
 export interface ToolDefinition<Input, ValidInput, Result, Output, Context>
   extends Pick<StandardToolV0, "name" | "title" | "description" | "meta"> {
   inputSchema?: ToolSchema<Input, ValidInput>;
   outputSchema?: ToolSchema<Result, Output>;
-  execute(input: ValidInput, context: Context): Result | Promise<Result>;
+  needsApproval?: boolean | ApprovalRule<NoInfer<ValidInput>>;
+  toModelOutput?(call: {
+    input: unknown;
+    output: NoInfer<Output>;
+    toolCallId: string;
+  }): ModelOutput | PromiseLike<ModelOutput>;
+  /** If it is an async generator, its yields are progress, and its last is the result. */
+  execute(input: ValidInput, context: Context): AsyncIterable<Result> | Promise<Result> | Result;
 }
 
 /** Makes a tool that needs no input, so that `execute()` takes no argument. Any output schema is enforced. */
@@ -20,12 +29,14 @@ export function standardTool<
   Output = Result,
   Context = unknown,
   Input = None,
+  Name extends string = string,
 >(
   definition: Omit<ToolDefinition<never, never, Result, Output, never>, "inputSchema" | "execute"> & {
+    name: Name;
     inputSchema?: undefined;
-    execute: (input: unknown, context: Context & ToolContext) => Result | Promise<Result>;
+    execute: (input: unknown, context: Context & ToolContext) => AsyncIterable<Result> | Promise<Result> | Result;
   },
-): MadeTool<Input, Output, Output, NoInfer<Context>>;
+): MadeTool<Input, Output, Output, NoInfer<Context>> & { name: Name };
 /**
  * Makes a tool that validates its input before the handler and its output after it, each exactly once.
  *
@@ -38,19 +49,25 @@ export function standardTool<
   Result = unknown,
   Output = Result,
   Context = unknown,
+  Name extends string = string,
 >(
-  definition: ToolDefinition<Input, ValidInput, Result, Output, Context & ToolContext>,
-): MadeTool<Input, Output, Output, NoInfer<Context>>;
-export function standardTool(definition: ToolDefinition<unknown, unknown, unknown, unknown, object>): StandardToolV0 {
+  definition: ToolDefinition<Input, ValidInput, Result, Output, Context & ToolContext> & { name: Name },
+): MadeTool<Input, Output, Output, NoInfer<Context>> & { name: Name };
+export function standardTool(given: object): StandardToolV0 {
+  const definition = given as ToolDefinition<unknown, unknown, unknown, unknown, object>;
   const { inputSchema, outputSchema } = definition;
-  return {
-    ...definition,
-    async execute(input: unknown = {}, context: object = {}) {
-      const valid = inputSchema ? await enforce("input", inputSchema, input) : input;
-      const result = await definition.execute(valid, context);
-      return outputSchema ? enforce("output", outputSchema, result) : result;
-    },
-  };
+  const asks = isMarked(definition);
+  async function execute(this: StandardToolV0 | undefined, input: unknown = {}, context: ToolContext = {}) {
+    const valid = inputSchema ? await enforce("input", inputSchema, input) : input;
+    if (asks && !isApproved(context, [definition.name, this?.name], input)) {
+      await ask(await questionFor(definition, input, valid, context), context);
+      context.signal?.throwIfAborted();
+    }
+    const result = await lastOf(await definition.execute(valid, asks ? withoutApproval(context) : context), context);
+    return outputSchema ? enforce("output", outputSchema, result) : result;
+  }
+  const question = (input: unknown, context: ToolContext) => questionOf(definition, input, context);
+  return { ...definition, execute: Object.assign(execute, asks && { [QUESTION]: question }) };
 }
 
 async function enforce<T>(target: "input" | "output", schema: StandardSchemaV1<unknown, T>, value: unknown) {

@@ -18,8 +18,29 @@ export interface StandardToolV0<Input = unknown, Output = unknown, FormattedOutp
   outputSchema?: ToolSchema<unknown, Output>;
   /** Static facts for consumers, who understand `readOnly`, `destructive`, `idempotent` and `openWorld`. */
   meta?: Record<string, unknown>;
+  /** Whether a person must agree to each call, or a function of the validated input that says so. */
+  needsApproval?: boolean | ApprovalRule<never>;
+  /** What a model reads in place of the result, as in AI SDK. */
+  toModelOutput?(call: { input: unknown; output: Output; toolCallId: string }): ModelOutput | PromiseLike<ModelOutput>;
   /** Runs the tool on the caller's raw input. Enforcing the schemas is this method's job. */
   execute(input: Input, context?: Context): FormattedOutput | Promise<FormattedOutput>;
+}
+
+/** Says whether a call needs approval. */
+export type ApprovalRule<Input> = (input: Input, context: ToolContext) => boolean | PromiseLike<boolean>;
+
+/** A call that waits for approval. `tool` is its name, and `arguments` have passed the schema. */
+export interface ApprovalRequest {
+  tool: string;
+  arguments: unknown;
+  meta: Record<string, unknown>;
+}
+
+/** `{ type: "text", value }`, `{ type: "json", value }`, or any other of AI SDK's `ToolResultOutput`. */
+export interface ModelOutput {
+  type: string;
+  value?: unknown;
+  reason?: string;
 }
 
 /** Only as wide as `Context`. Where that is `unknown`, the union keeps the fields of a `ToolContext` in sight. */
@@ -44,6 +65,8 @@ export interface ToolContext {
   onProgress?: (progress: Progress) => void;
   /** Takes the text and media that a model should read in place of the result. Call it before returning. */
   onContent?: (content: ContentBlock[]) => void;
+  /** Asks whether a call may run. Only `true` approves, and without this a tool that needs approval is denied. */
+  onApproval?: (request: ApprovalRequest) => boolean | Promise<boolean>;
   [field: string]: unknown;
 }
 

@@ -8,6 +8,7 @@ export function __wbg_reset_state(): void;
 
 export class Bound {
   constructor(provider: string, options: string, tools: string);
+  static ofSet(provider: string, options: string, set: ToolSet): Bound;
   declarations(): string;
   declaration(tool: string): string | undefined;
   report(): string;
@@ -57,4 +58,42 @@ export class StructuredOutput {
   report(): string;
   parse(response: string): string;
   explain(response: string, error: string): string;
+}
+
+export class Schema {
+  constructor(schema: string);
+  check(value: string): void;
+}
+
+export class ToolSet {
+  constructor();
+  push(tool: string): void;
+  pushFrom(other: ToolSet, name: string): void;
+  change(change: string): ToolSet;
+  fit(provider: string, options: string): ToolSet;
+  definitions(withHidden: boolean): string;
+  schema(name: string, isOutput: boolean, target: string): string | undefined;
+  search(query: string, limit: number): string;
+  check(name: string, args: string): string | undefined;
+}
+
+/** None of its methods may throw. */
+export interface Host {
+  wake(): void;
+  compute(fn: number, context: number): string;
+  progress(report: string): void;
+}
+
+export class Session {
+  constructor(host: Host);
+  start(set: ToolSet, name: string, args: string, id: string | undefined, canAsk: boolean, isApproved: boolean): string;
+  /** Consumes the call. */
+  startCall(call: Call, canAsk: boolean, isApproved: boolean): string;
+  answer(): Outcome | undefined;
+  next(id: number, task: number, args: string | undefined, context: number | undefined): string;
+  reply(id: number, reply: string): string;
+  progress(id: number, done: number, total: number | undefined, message: string | undefined): void;
+  poll(): string;
+  close(): void;
+  free(): void;
 }

@@ -20,6 +20,18 @@ impl Bound {
         bound.map(Self).map_err(exception)
     }
 
+    #[staticmethod]
+    fn of_set(
+        py: Python<'_>,
+        provider: &str,
+        options: &str,
+        set: &crate::set::Set,
+    ) -> PyResult<Self> {
+        py.detach(|| bridge::Bound::of_set(provider, options, &set.0))
+            .map(Self)
+            .map_err(exception)
+    }
+
     fn declarations(&self) -> String {
         self.0.declarations()
     }

@@ -6,7 +6,7 @@ use standard_tool_bridge as bridge;
 use crate::once::Once;
 
 #[pyclass(frozen, module = "standard_tool._native")]
-pub(crate) struct Call(Once<bridge::Call>);
+pub(crate) struct Call(pub(crate) Once<bridge::Call>);
 
 impl From<bridge::Call> for Call {
     fn from(call: bridge::Call) -> Self {

@@ -12,3 +12,8 @@ pub(crate) fn exception(failure: Failure) -> PyErr {
         made.map_or_else(|error| error, PyErr::from_value)
     })
 }
+
+#[pyfunction]
+pub(crate) fn describe_error(error: &str) -> String {
+    standard_tool_bridge::describe_error(error)
+}

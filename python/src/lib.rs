@@ -1,6 +1,6 @@
 //! `standard_tool._native`: the classes of `standard-tool-bridge`, for Python.
 //!
-//! JSON text goes in and out, and nothing here waits or runs a tool. What may take long lets go of
+//! JSON text goes in and out, and Python runs its own handlers and layers. What may take long lets go of
 //! the interpreter, so other threads run meanwhile. `_native.pyi` has the types.
 
 mod bound;
@@ -8,6 +8,9 @@ mod call;
 mod error;
 mod once;
 mod schema;
+mod session;
+mod set;
+mod source;
 
 #[pyo3::pymodule]
 mod _native {
@@ -15,6 +18,10 @@ mod _native {
     use crate::{
         bound::{Bound, Fitted, Stream, StructuredOutput},
         call::{Call, Outcome},
+        error::describe_error,
         schema::{InputSchema, Schema, check_decimals, meta, with_formats_as_hints},
+        session::Session,
+        set::{Hosted, Set},
+        source::{Connection, import_openapi},
     };
 }

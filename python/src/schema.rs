@@ -10,7 +10,7 @@ use standard_tool::{
     Context, Definition, Error, Json, Meta, Output, RawSchema, StandardTool, Tool,
 };
 use standard_tool_bridge::{self as bridge, Failure};
-use standard_tool_schema::{Document, digits, hints, integers};
+use standard_tool_schema::{Document, digits, integers};
 
 use crate::error::exception;
 
@@ -65,8 +65,7 @@ impl Schema {
 #[pyfunction]
 pub(crate) fn with_formats_as_hints(schema: &str) -> PyResult<String> {
     let mut schema: Value = serde_json::from_str(schema).map_err(value_error)?;
-    hints::mark(&mut schema, &hints::lenient::FORMATS);
-    hints::mark(&mut schema, &["uri-reference", "email", "regex"]);
+    bridge::leave_formats_to_host(&mut schema);
     Ok(schema.to_string())
 }
 

@@ -1,13 +1,16 @@
 """The part of adapting that no framework changes."""
 
+import asyncio
 import json
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 from ._context import CallId, Context, given
 from ._errors import ToolError
 from ._json import well_formed
 from ._media import Media
+from ._session import PAUSES
 from ._tool import HandlerTool, Tool
 
 
@@ -35,10 +38,40 @@ class Source(HandlerTool):
         return self._original
 
     def _refuse_if_guarded(self, framework: str, **guards: object) -> None:
-        """Only a framework's own loop asks for approval or runs a guardrail, and a call must not get round them."""
+        """Only a framework's own loop applies its rules and guardrails, and a call must not get round them."""
         if present := [f"`{name}`" for name, guard in guards.items() if guard]:
             reason = f"`{self.name}` has {' and '.join(present)}, which only {framework} can honour"
             raise ToolError(f"the call was not run: {reason}", kind="denied")
+
+
+@contextmanager
+def hiding_exceptions(*shown: type[Exception]) -> Iterator[None]:
+    """In its own framework, a tool's exception never reaches the model, apart from those that are meant for it."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, (ToolError, *shown, *PAUSES)):
+            raise
+        raise ToolError("the tool failed") from error
+
+
+@asynccontextmanager
+async def within(seconds: float | None) -> AsyncIterator[None]:
+    """A framework's own `timeout`, outside that framework."""
+    try:
+        async with asyncio.timeout(seconds) as timer:
+            yield
+    except TimeoutError:
+        if not timer.expired():
+            raise
+        raise ToolError(
+            f"the call timed out after {seconds:g}s, and may still have taken effect", kind="timed_out"
+        ) from None
+
+
+def question(tool: Tool, arguments: str, base: Context | None) -> dict[str, Any] | None:
+    """`{tool, arguments}`, if the framework has to ask. It need not if the adapter's own context can."""
+    return tool._question(arguments) if tool._may_ask and given(base)._on_approval is None else None
 
 
 def parameters(tool: Tool) -> dict[str, Any]:

@@ -15,8 +15,9 @@ from ._context import Context, given
 from ._json import dumps, well_formed, wire_text
 from ._options import Provider, options_text, tools_text
 from ._report import Finding, findings
+from ._set import ToolSet, as_set
 from ._stream import ReplyStream
-from ._tool import Tool, distinct
+from ._tool import Tool
 
 
 @dataclass(frozen=True)
@@ -45,21 +46,36 @@ def bind(
     concurrency: int = 32,
     tool_limit: int | None = None,
     skip_refused: bool = False,
+    defer: Callable[[Tool], object] | None = None,
+    local_search: bool = False,
 ) -> "Bound":
-    """Rewrites each tool's schema to what the provider accepts. Do it once, and keep the result."""
-    listed = distinct(tools)
+    """Rewrites each tool's schema to what the provider accepts. Do it once, and keep the result.
+
+    The model loads the tools for which `defer` is true by a search: the provider's or, with `local_search`, ours.
+    """
+    listed = as_set(tools, always=defer is not None)
+    deferring = {"defer": [tool.name for tool in listed if defer(tool)], "localSearch": local_search} if defer else {}
     options = options_text(
-        listed, strict_if, strict=strict, repair=repair, media=media, toolLimit=tool_limit, skipRefused=skip_refused
+        listed,
+        strict_if,
+        strict=strict,
+        repair=repair,
+        media=media,
+        toolLimit=tool_limit,
+        skipRefused=skip_refused,
+        **deferring,
     )
+    if isinstance(listed, ToolSet):
+        return Bound(_native.Bound.of_set(provider, options, listed._native), listed, concurrency)
     return Bound(_native.Bound(provider, options, tools_text(listed)), listed, concurrency)
 
 
 class Bound:
     """What `bind` gives. A `reply` is an official SDK's object, a dict, or the text of the response's body."""
 
-    def __init__(self, native: _native.Bound, tools: Sequence[Tool], concurrency: int) -> None:
+    def __init__(self, native: _native.Bound, tools: ToolSet | Sequence[Tool], concurrency: int) -> None:
         self._native = native
-        self._tools = {tool.name: tool for tool in tools}
+        self._tools = tools if isinstance(tools, ToolSet) else {tool.name: tool for tool in tools}
         self._concurrency = max(concurrency, 1)
 
     @property
@@ -137,7 +153,8 @@ class Bound:
         return self.results(await self._run_together(self.calls(reply), given(context)))
 
     async def _run_together(self, calls: Sequence[Call], context: Context) -> list[Outcome]:
-        slots = asyncio.Semaphore(self._concurrency)
+        in_turn = any(call.definition is not None and call.definition._runs_alone for call in calls)
+        slots = asyncio.Semaphore(1 if in_turn else self._concurrency)
 
         async def run(call: Call) -> Outcome:
             async with slots:

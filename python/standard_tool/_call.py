@@ -4,14 +4,15 @@ import functools
 import json
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import quote
 
 from . import _native
 from ._blocking import refuse_within_a_loop
 from ._context import CallId, Context, given
 from ._errors import ToolError, relocate, to_json, tool_error
 from ._json import dumps, well_formed
-from ._media import Attachment, Media, encoded
+from ._media import outcome_parts
+from ._session import Session, Start, Step
+from ._set import ToolSet
 from ._tool import Tool, arguments_text, in_handler, leaving, written
 from ._typed import write_result
 
@@ -37,14 +38,18 @@ class Outcome:
 class Call:
     """One call from a model, decoded and not yet run. Answering uses it up, so a handler runs at most once."""
 
-    def __init__(self, native: _native.Call, tools: Mapping[str, Tool]) -> None:
+    def __init__(self, native: _native.Call, tools: ToolSet | Mapping[str, Tool]) -> None:
         described = json.loads(native.describe())
         self._native = native
         self._tools = tools
         self.id: str | None = described["id"]
         self.tool: str = described["tool"]
         """The tool's own name, or what the model said if there is no such tool."""
-        self.definition = None if described.get("unknown") else tools[self.tool]
+        known = tools._all if isinstance(tools, ToolSet) else tools
+        self.definition = None if described.get("unknown") else known.get(self.tool)
+        """The tool itself, if there is one."""
+        self.needs_approval = self.definition is not None and self.definition.needs_approval
+        """Whether `run` will ask the context's `on_approval` first."""
         self.arguments: Any = described.get("arguments")
         """In the tool's own form. They have passed its JSON Schema, and pydantic has its say in `validate` or `run`."""
         self.error = tool_error(described["error"]) if "error" in described else None
@@ -81,6 +86,8 @@ class Call:
             refuse_within_a_loop("run_async")
         context = self._context(context)
         native = self._native.claim()
+        if isinstance(self._tools, ToolSet):
+            return self._ended(*self._tools._session(_start(native, context), context))
         if self.error or self.definition is None:
             return self._refused(native)
         try:
@@ -94,6 +101,8 @@ class Call:
         """As `run`. A sync handler gets a thread."""
         context = self._context(context)
         native = self._native.claim()
+        if isinstance(self._tools, ToolSet):
+            return self._ended(*await self._tools._session_async(_start(native, context), context))
         if self.error or self.definition is None:
             return self._refused(native)
         try:
@@ -102,6 +111,14 @@ class Call:
         except ToolError as error:
             return self._failure(native, error)
         return self._success(native, result)
+
+    def run_approved(self, context: Context | None = None) -> Outcome:
+        """As `run`, for a call that you have had approved yourself. It covers these arguments, and no nested call."""
+        return self.run(given(context)._approved())
+
+    async def run_approved_async(self, context: Context | None = None) -> Outcome:
+        """As `run_approved`. A sync handler gets a thread."""
+        return await self.run_async(given(context)._approved())
 
     def deny(self, reason: str) -> Outcome:
         """Answers without running the tool. The model reads the reason."""
@@ -119,6 +136,8 @@ class Call:
 
     @property
     def _is_async(self) -> bool:
+        if isinstance(self._tools, ToolSet):
+            return self._tools._is_async(self.tool)
         return self.error is None and self.definition is not None and self.definition._is_async
 
     def _context(self, context: Context | None) -> Context:
@@ -126,10 +145,15 @@ class Call:
         return context.with_values(CallId(self.id)) if self.id else context
 
     def _success(self, native: _native.Call, result: object) -> Outcome:
-        media = result if isinstance(result, Media) else Media(result)
-        extras = {"text": media.text and well_formed(media.text), "media": [*map(_block, media.attachments)]}
-        value = json.dumps(media.value, ensure_ascii=False, separators=(",", ":"))
-        return Outcome(self, native.succeed(value, dumps(extras)), result, None)
+        return Outcome(self, native.succeed(*outcome_parts(result)), result, None)
+
+    def _ended(self, session: Session, outcome: Step) -> Outcome:
+        answered = session.native.answer()
+        try:
+            with leaving():
+                return Outcome(self, answered, session.result(outcome), None)
+        except ToolError as error:
+            return Outcome(self, answered, None, error)
 
     def _refused(self, native: _native.Call) -> Outcome:
         return Outcome(self, native.fail(self._refusal) if self._refusal else native.reject(), None, self.error)
@@ -140,10 +164,5 @@ class Call:
         return Outcome(self, native.fail(text), None, error)
 
 
-def _block(attachment: Attachment) -> dict[str, Any]:
-    """As a content block of MCP."""
-    kind = attachment.mime_type.partition("/")[0]
-    if kind in ("image", "audio"):
-        return {"type": kind, "data": encoded(attachment), "mimeType": attachment.mime_type}
-    uri = f"file:///{quote(attachment.name)}"
-    return {"type": "resource", "resource": {"uri": uri, "blob": encoded(attachment), "mimeType": attachment.mime_type}}
+def _start(native: _native.Call, context: Context) -> Start:
+    return lambda session: session.start_call(native, context._on_approval is not None, context._is_approved)

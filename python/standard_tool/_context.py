@@ -1,9 +1,8 @@
 """Values that belong to one call, and that a model can neither see nor set."""
 
-import copy
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated, Self, TypeAlias, TypeVar
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, NoReturn, Self, TypeAlias, TypeVar
 
 from ._errors import ToolError
 
@@ -12,6 +11,11 @@ T = TypeVar("T")
 
 class ContextMark:
     """Tells a parameter that the context fills from one that the model fills."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> NoReturn:
+        """Another framework that takes the tool for a plain function would let the model set the parameter."""
+        raise TypeError("`FromContext` works only in a tool's own parameters; use an adapter, such as `add_tools`")
 
 
 FromContext: TypeAlias = Annotated[T, ContextMark]
@@ -37,22 +41,42 @@ class Progress:
     message: str | None = None
 
 
+@dataclass(frozen=True)
+class ApprovalRequest:
+    """A call that waits for approval. `tool` is its name, and `arguments` have passed the schema."""
+
+    tool: str
+    arguments: Any = field(repr=False)
+    meta: Mapping[str, Any] = field(repr=False)
+    context: "Context" = field(repr=False)
+
+
 class Context:
     """Values that belong to one call, looked up by type: the locale, the signed-in user, a connection."""
 
-    def __init__(self, *values: object, on_progress: Callable[[Progress], object] | None = None) -> None:
+    def __init__(
+        self,
+        *values: object,
+        on_progress: Callable[[Progress], object] | None = None,
+        on_approval: Callable[[ApprovalRequest], bool | Awaitable[bool]] | None = None,
+    ) -> None:
+        """Without `on_approval`, a tool that needs approval is denied. Only `True` approves."""
         self._values = {type(value): value for value in values}
         self._on_progress = on_progress
+        self._on_approval = on_approval
+        self._is_approved = False
         self._claimed_id: CallId | None = None
 
     def with_values(self, *values: object) -> Self:
         """A copy with these values, each in place of any other of its type. A `Context` adds all that it has."""
-        changed = copy.copy(self)
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self))
         changed._values = dict(self._values)
         for value in values:
             if isinstance(value, Context):
                 changed._values.update(value._values)
                 changed._on_progress = value._on_progress or changed._on_progress
+                changed._on_approval = value._on_approval or changed._on_approval
                 changed._claimed_id = value._claimed_id or changed._claimed_id
             else:
                 changed._values[type(value)] = value
@@ -77,9 +101,15 @@ class Context:
         if self._on_progress is not None:
             self._on_progress(Progress(done, total, message))
 
-    def _for_handler(self) -> Self:
-        """The first handler to get a call's id keeps it to itself."""
+    def _approved(self, is_approved: bool = True) -> Self:
+        """For one call that a person has agreed to already."""
         context = self.with_values()
+        context._is_approved = is_approved
+        return context
+
+    def _for_handler(self) -> Self:
+        """The first handler to get a call's id keeps it to itself. A nested call inherits no approval either."""
+        context = self._approved(False)
         call_id = self.get(CallId)
         if call_id is self._claimed_id:
             context._values.pop(CallId, None)

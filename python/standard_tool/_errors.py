@@ -5,16 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias, get_args
 
+from pydantic_core import to_json as to_json_bytes
+
+from . import _native
 from ._json import dumps, well_formed
 
 ErrorKind: TypeAlias = Literal[
     "invalid_input", "invalid_output", "failed", "denied", "timed_out", "unknown_tool", "unavailable", "internal"
 ]
-
-# How many issues a message lists, and how much of a key, which the caller chose.
-_LISTED_ISSUES = 20
-_LONGEST_KEY = 100
-_CALL_RAN = "; the call ran, and may have taken effect"
 
 
 @dataclass(frozen=True)
@@ -25,8 +23,7 @@ class Issue:
     path: tuple[str | int, ...] = ()
 
     def __str__(self) -> str:
-        keys = [key if len(key) <= _LONGEST_KEY else f"{key[:_LONGEST_KEY]}…" for key in map(str, self.path)]
-        return f"{'.'.join(keys)}: {self.message}" if keys else self.message
+        return str(ToolError("", issues=[self])).removeprefix(": ")
 
 
 class ToolError(Exception):
@@ -56,11 +53,7 @@ class ToolError(Exception):
         return cls("output validation failed", kind="invalid_output", issues=issues)
 
     def __str__(self) -> str:
-        listed = [str(issue) for issue in self.issues[:_LISTED_ISSUES]]
-        if len(self.issues) > _LISTED_ISSUES:
-            listed.append(f"and {len(self.issues) - _LISTED_ISSUES} more")
-        text = f"{self.message}: {'; '.join(listed)}" if listed else self.message
-        return text + _CALL_RAN if self.kind == "invalid_output" and _CALL_RAN not in text else text
+        return _native.describe_error(to_json(self))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self)!r}, kind={self.kind!r})"
@@ -109,9 +102,7 @@ def from_failure(failure: Mapping[str, Any]) -> Exception:
 
 
 def tool_error(failure: Mapping[str, Any]) -> ToolError:
-    if failure["kind"] == "invalid_input" and failure["issues"]:
-        return ToolError.invalid_input(_issues(failure))
-    return ToolError(failure["message"], kind=failure["kind"])
+    return ToolError(failure["summary"], kind=failure["kind"], issues=_issues(failure), data=failure.get("data"))
 
 
 def to_json(error: ToolError) -> str:
@@ -119,7 +110,11 @@ def to_json(error: ToolError) -> str:
     for issue in error.issues:
         path = [step if isinstance(step, int) else well_formed(str(step)) for step in issue.path]
         issues.append({"message": well_formed(issue.message), "path": path})
-    return dumps({"kind": error.kind, "message": well_formed(str(error.message)), "issues": issues})
+    written = {"kind": error.kind, "message": well_formed(str(error.message)), "issues": issues}
+    try:
+        return dumps(written | {"data": json.loads(to_json_bytes(error.data))})
+    except ValueError:
+        return dumps(written)
 
 
 def relocate(error: ToolError, explained: str) -> None:

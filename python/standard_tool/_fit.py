@@ -3,7 +3,7 @@
 import functools
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from . import _native
@@ -11,7 +11,8 @@ from ._context import Context
 from ._errors import ToolError, relocate, to_json, tool_error
 from ._json import dumps
 from ._options import Provider, options_text, tools_text
-from ._tool import Tool, distinct
+from ._set import ToolSet, as_set
+from ._tool import Tool
 
 
 def fit(
@@ -28,10 +29,12 @@ def fit(
 
     Each one's `meta` has the key `strict`, which says whether to declare it as strict.
     """
-    listed = distinct(tools)
+    listed = as_set(tools)
     options = options_text(
         listed, strict_if, strict=strict, repair=repair, toolLimit=tool_limit, skipRefused=skip_refused
     )
+    if isinstance(listed, ToolSet):
+        return list(listed._with(listed._native.fit(provider, options)))
     native = _native.Fitted(provider, options, tools_text(listed))
     originals = {tool.name: tool for tool in listed}
     return [_Fitted(native, fitted, originals[fitted["ownName"]]) for fitted in json.loads(native.definitions())]
@@ -45,6 +48,7 @@ class _Fitted(Tool):
         self._declared_name = self.name
         self._original = original
         self._is_async = original._is_async
+        self._runs_alone = original._runs_alone
 
     @functools.cached_property
     def input_schema(self) -> dict[str, Any]:
@@ -69,6 +73,11 @@ class _Fitted(Tool):
         with self._decoding(arguments) as decoded:
             self._original._validate(decoded)
 
+    def _question(self, arguments: str) -> dict[str, Any] | None:
+        with suppress(ToolError), self._decoding(arguments) as decoded:
+            return self._original._question(decoded)
+        return None
+
     def _run(self, arguments: str, context: Context) -> Any:
         with self._decoding(arguments) as decoded:
             return self._original._run(decoded, context)
@@ -85,7 +94,7 @@ class _Fitted(Tool):
         if "error" in described:
             raise tool_error(described["error"])
         try:
-            yield dumps(described["arguments"])
+            yield described.get("text") or dumps(described["arguments"])
         except ToolError as error:
             relocate(error, call.explain(to_json(error)))
             raise

@@ -16,6 +16,9 @@ P = ParamSpec("P")
 Rest = ParamSpec("Rest")
 R = TypeVar("R")
 
+# With these, `inspect` takes a tool for its function, and knows whether that is async.
+_AS_A_FUNCTION = (*functools.WRAPPER_ASSIGNMENTS, "__code__", "__defaults__", "__kwdefaults__")
+
 
 class FunctionTool(HandlerTool, Generic[P, R]):
     """A tool that is also still its function: a plain call validates nothing, and gives what the function gives."""
@@ -33,13 +36,13 @@ class FunctionTool(HandlerTool, Generic[P, R]):
         if not callable(plain) or inspect.isclass(plain):
             raise TypeError('`tool` takes a function; a name is given as `@tool(name="..")`')
         written = definition_of(plain)
-        if inspect.isgeneratorfunction(written) or inspect.isasyncgenfunction(written):
+        if inspect.isgeneratorfunction(written):
             raise TypeError(f"`{written.__name__}` is a generator, and a tool has one result; return a list")
         name = name or written.__name__
         if name in ("<lambda>", "__call__"):
             raise TypeError('this function has no name of its own; give one with `tool(function, name="..")`')
 
-        functools.update_wrapper(self, plain, updated=())
+        functools.update_wrapper(self, plain, _AS_A_FUNCTION, updated=())
         super().__init__(name, description_of(plain) if description is None else description, title, meta)
         self._function = function
         self._is_async = is_async(plain)
@@ -67,16 +70,29 @@ class FunctionTool(HandlerTool, Generic[P, R]):
             return self
         bound = object.__new__(type(self))
         vars(bound).update(vars(self))
+        vars(bound).pop("_staged", None)
         bound._function = self._function.__get__(instance, owner)
         bound._lacks_receiver = not inspect.ismethod(bound._function)
         functools.update_wrapper(bound, bound._function, updated=())
         return bound
 
+    def __get_pydantic_core_schema__(self, _: object, handler: Callable[[object], Any]) -> Any:
+        """A framework that takes functions, such as FastMCP, has pydantic read and call them."""
+        if self.needs_approval:
+            raise TypeError(
+                f"`{self.name}` needs approval, which a plain call skips; use an adapter, such as `add_tools`"
+            )
+        return handler(self._function)
+
     def __reduce__(self) -> str | tuple[Any, ...]:
-        """It is pickled by its name, as its function was before it became a tool."""
+        """It is pickled by its name, as its function was. cloudpickle sends what is in `__main__` by value."""
         if inspect.ismethod(self._function):
             return self._function.__reduce__()
-        return self._function.__qualname__
+        name = self._function.__qualname__
+        is_importable = self.__module__ != "__main__" and "<" not in name
+        if is_importable or ("cloudpickle" not in sys._getframe(1).f_globals["__name__"]):
+            return name
+        return FunctionTool, (self._function, self.name, self.description, self.title, self.meta, {})
 
     @property
     def input_schema(self) -> dict[str, Any]:
@@ -111,6 +127,7 @@ def tool(
     description: str | None = None,
     title: str | None = None,
     meta: Mapping[str, Any] | None = None,
+    needs_approval: bool = False,
 ) -> FunctionTool[P, R]: ...
 
 
@@ -121,6 +138,7 @@ def tool(
     description: str | None = None,
     title: str | None = None,
     meta: Mapping[str, Any] | None = None,
+    needs_approval: bool = False,
 ) -> _Decorator: ...
 
 
@@ -132,11 +150,15 @@ def tool(
     description: str | None = None,
     title: str | None = None,
     meta: Mapping[str, Any] | None = None,
+    needs_approval: bool = False,
 ) -> Any:
     """Makes a tool of a sync or async function or a method, from its type hints and its docstring."""
     # A hint that is written as a string may name a class that is local to the caller.
     caller = sys._getframe(1)
     local_names = {} if caller.f_locals is caller.f_globals else dict(caller.f_locals)
+
+    if needs_approval:
+        meta = {**(meta or {}), "needsApproval": True}
 
     def decorate(function: Callable[P, R]) -> FunctionTool[P, R]:
         return FunctionTool(function, name, description, title, meta, local_names)

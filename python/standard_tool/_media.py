@@ -1,9 +1,13 @@
 """Results with more than a value."""
 
 import base64
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+from urllib.parse import quote, unquote
+
+from ._json import dumps, well_formed
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -38,3 +42,44 @@ class Media(Generic[T_co]):
 
 def encoded(attachment: Attachment) -> str:
     return base64.b64encode(attachment.data).decode()
+
+
+def outcome_parts(result: object) -> tuple[str, str]:
+    """A result's value, and `{text, media}`, as JSON text for Rust."""
+    if not isinstance(result, Media):
+        return json.dumps(result, ensure_ascii=False, separators=(",", ":")), '{"text":null}'
+    extras = {"text": result.text and well_formed(result.text), "media": [*map(_block, result.attachments)]}
+    return outcome_parts(result.value)[0], dumps(extras)
+
+
+def outcome_text(result: object) -> str:
+    value, extras = outcome_parts(result)
+    return f'{{"value":{value},{extras[1:]}'
+
+
+def result_of(outcome: Mapping[str, Any]) -> Any:
+    """The result in an outcome that Rust wrote."""
+    if outcome["text"] is None and not outcome["media"]:
+        return outcome["value"]
+    return Media(outcome["value"], [*map(_attachment, outcome["media"])], text=outcome["text"])
+
+
+def _block(attachment: Attachment) -> dict[str, Any]:
+    """As a content block of MCP."""
+    kind = attachment.mime_type.partition("/")[0]
+    if kind in ("image", "audio"):
+        return {"type": kind, "data": encoded(attachment), "mimeType": attachment.mime_type}
+    uri = f"file:///{quote(attachment.name)}"
+    return {"type": "resource", "resource": {"uri": uri, "blob": encoded(attachment), "mimeType": attachment.mime_type}}
+
+
+def _attachment(block: Mapping[str, Any]) -> Attachment:
+    if block["type"] == "resource_link":
+        return Attachment(block["uri"].encode(), "text/uri-list", block["name"])
+    if block["type"] != "resource":
+        return Attachment(base64.b64decode(block["data"]), block["mimeType"])
+    resource = block["resource"]
+    name = unquote(resource["uri"].removeprefix("file:///"))
+    if "text" in resource:
+        return Attachment(resource["text"].encode(), resource.get("mimeType", "text/plain"), name)
+    return Attachment(base64.b64decode(resource["blob"]), resource.get("mimeType", "application/octet-stream"), name)

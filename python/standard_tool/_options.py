@@ -1,6 +1,6 @@
 """A provider's name and settings, and the tools, as Rust takes them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, TypeAlias
 
 from ._json import dumps
@@ -23,7 +23,7 @@ Provider: TypeAlias = Literal[
 ]
 
 
-def options_text(tools: Sequence[Tool], strict_if: Callable[[Tool], object] | None, **options: object) -> str:
+def options_text(tools: Iterable[Tool], strict_if: Callable[[Tool], object] | None, **options: object) -> str:
     if callable(options["strict"]):
         raise TypeError("`strict` is true or false; pass a function as `strict_if`")
     if strict_if is not None:

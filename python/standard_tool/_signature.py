@@ -3,7 +3,7 @@
 import functools
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
 from inspect import Parameter
 from types import NoneType, UnionType
@@ -15,7 +15,7 @@ from pydantic.fields import FieldInfo
 from typing_extensions import TypedDict
 
 from . import _native
-from ._context import Context, ContextMark
+from ._context import Context, ContextMark, Progress
 from ._media import Media
 from ._typed import json_schema, read_arguments, result_adapter
 
@@ -58,7 +58,7 @@ class Signature:
             else:
                 fields[parameter.name] = _field(parameter, hint, descriptions.get(parameter.name))
 
-        result = _without_media(hints.get("return", Any))
+        result = _value_type(hints.get("return", Any))
         try:
             self._input: TypeAdapter[Any] = TypeAdapter(TypedDict("Arguments", fields))  # type: ignore[operator]
             self.output = None if result is Any else result_adapter(result)
@@ -158,11 +158,10 @@ def _alternatives(hint: Any, is_marked: bool = False) -> list[tuple[Any, bool]]:
     return [(hint, is_marked)]
 
 
-def _without_media(hint: Any) -> Any:
-    if hint is Media:
-        return Any
-    if get_origin(hint) is Media:
-        return get_args(hint)[0]
+def _value_type(hint: Any) -> Any:
+    """The type of the value itself, within any `Media` or async generator."""
+    if (get_origin(hint) or hint) in (Media, AsyncGenerator, AsyncIterable, AsyncIterator):
+        return _value_type(get_args(hint)[0]) if get_args(hint) else Any
     if get_origin(hint) in (Union, UnionType):
-        return Union[*(_without_media(branch) for branch in get_args(hint))]
-    return hint
+        return Union[*(_value_type(branch) for branch in get_args(hint) if branch is not Progress)]
+    return NoneType if hint is Progress else hint

@@ -6,13 +6,13 @@ import functools
 import inspect
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
+from contextlib import aclosing, contextmanager
 from typing import Any, Self, TypeVar
 
 from . import _native
-from ._blocking import refuse_within_a_loop, run_to_end
-from ._context import Context, given
+from ._blocking import on_a_thread, refuse_within_a_loop, run_to_end
+from ._context import Context, Progress, given
 from ._errors import Issue, ToolError
 from ._json import dumps
 from ._media import Media
@@ -20,20 +20,25 @@ from ._typed import write_result
 
 T = TypeVar("T")
 
-_HINTS = {"read_only": "readOnly", "open_world": "openWorld"}
+_HINTS = {"read_only": "readOnly", "open_world": "openWorld", "needs_approval": "needsApproval"}
 
 
 class Tool(ABC):
     """A function that describes itself. Make one with `@tool` or `Tool.from_schema`."""
 
     _is_async = False
+    _runs_alone = False
 
     def __init__(self, name: str, description: str, title: str | None, meta: Mapping[str, Any] | None) -> None:
         self.name = name
+        """What a model calls it."""
         self.description = description
+        """What it does, and when to use it."""
         self.title = title
+        """A name for people."""
         spelled = {_HINTS.get(key, key): value for key, value in (meta or {}).items()}
         self.meta: Mapping[str, Any] = json.loads(_native.meta(dumps(spelled))) if spelled else {}
+        """Its hints, such as `readOnly`, and any facts of your own."""
 
     @staticmethod
     def from_schema(
@@ -58,6 +63,11 @@ class Tool(ABC):
     def output_schema(self) -> dict[str, Any] | None:
         """The JSON Schema of the result, if there is one."""
         return None
+
+    @property
+    def needs_approval(self) -> bool:
+        """Whether each call has to be approved first."""
+        return self.meta.get("needsApproval") not in (None, False)
 
     def execute(self, arguments: object = None, context: Context | None = None) -> Any:
         """Calls the tool as a model would, from JSON data to JSON data. Any failure is a `ToolError`."""
@@ -96,6 +106,29 @@ class Tool(ABC):
         """Raises what a call would raise before its handler starts."""
         self._accept(arguments)
 
+    @property
+    def _may_ask(self) -> bool:
+        """Whether any call of it can need approval."""
+        return self.needs_approval
+
+    @functools.cached_property
+    def _staged(self) -> "Tool":
+        """This tool within Rust's stages, which are what asks for approval."""
+        from ._set import ToolSet
+
+        return ToolSet([self])[self.name]
+
+    def _question(self, arguments: str) -> dict[str, Any] | None:
+        """`{tool, arguments}`, if the call is valid and needs approval."""
+        return self._staged._question(arguments) if self._may_ask else None
+
+    def _handle(self, arguments: str, context: Context) -> Any:
+        """The Run stage of a set, which has validated the call and asked for any approval."""
+        return self._run(arguments, context._approved())
+
+    async def _handle_async(self, arguments: str, context: Context) -> Any:
+        return await self._run_async(arguments, context._approved())
+
     @abstractmethod
     def _run(self, arguments: str, context: Context) -> Any:
         """`execute`, from JSON text."""
@@ -123,21 +156,30 @@ class HandlerTool(Tool):
         return write_result(None, result)
 
     def _run(self, arguments: str, context: Context) -> Any:
-        if self._is_async:
-            return run_to_end(lambda: self._run_async(arguments, context))
-        with in_handler():
-            result = self._prepare(self._accept(arguments), context._for_handler())()
-            if inspect.isawaitable(result):
-                waiting = result
-                result = run_to_end(lambda: waiting)
-        return written(result, self._write)
+        if self.needs_approval:
+            return self._staged._run(arguments, context)
+        return self._handle(self._accept(arguments), context)
 
     async def _run_async(self, arguments: str, context: Context) -> Any:
+        if self.needs_approval:
+            return await self._staged._run_async(arguments, context)
+        return await self._handle_async(self._accept(arguments), context)
+
+    def _handle(self, arguments: str, context: Context) -> Any:
+        if self._is_async:
+            return run_to_end(lambda: self._handle_async(arguments, context))
         with in_handler():
-            call = self._prepare(self._accept(arguments), context._for_handler())
-            result = call() if self._is_async else await asyncio.to_thread(_on_a_thread, call)
-            if inspect.isawaitable(result):
-                result = await result
+            result = self._prepare(arguments, context._for_handler())()
+            if _is_pending(result):
+                result = run_to_end(functools.partial(_settled, result, context))
+        return written(result, self._write)
+
+    async def _handle_async(self, arguments: str, context: Context) -> Any:
+        with in_handler():
+            call = self._prepare(arguments, context._for_handler())
+            result = call() if self._is_async else await on_a_thread(call)
+            if _is_pending(result):
+                result = await _settled(result, context)
         return written(result, self._write)
 
 
@@ -202,7 +244,28 @@ def written(result: object, write: Callable[[object], Any]) -> Any:
 
 
 def is_async(function: Callable[..., Any]) -> bool:
-    return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
+    tests = inspect.iscoroutinefunction, inspect.isasyncgenfunction
+    return any(test(each) for test in tests for each in (function, type(function).__call__))
+
+
+def _is_pending(result: object) -> bool:
+    return inspect.isawaitable(result) or isinstance(result, AsyncGenerator)
+
+
+async def _settled(pending: Any, context: Context) -> Any:
+    """An async generator's yields are progress, and its last is the result."""
+    if inspect.isawaitable(pending):
+        return await pending
+    result, count = None, 0
+    async with aclosing(pending):
+        async for value in pending:
+            count += 1
+            if isinstance(value, Progress):
+                context.report_progress(value.done, value.total, value.message)
+            else:
+                context.report_progress(count, message=value if isinstance(value, str) else None)
+                result = value
+    return result
 
 
 def arguments_text(arguments: object) -> str:
@@ -227,14 +290,6 @@ def distinct(tools: Iterable[Tool]) -> list[Tool]:
         _ = each.input_schema
         by_name[each.name] = each
     return list(by_name.values())
-
-
-def _on_a_thread(call: Callable[[], Any]) -> Any:
-    try:
-        return call()
-    except StopIteration as error:
-        # A future can't hold this exception, and would be waited for without end.
-        raise ToolError("StopIteration") from error
 
 
 @contextmanager

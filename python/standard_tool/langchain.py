@@ -1,5 +1,6 @@
 """Tools to and from LangChain."""
 
+import base64
 import functools
 import json
 import uuid
@@ -16,16 +17,20 @@ from langchain_core.utils.function_calling import convert_to_openai_function
 from langchain_core.utils.pydantic import model_json_schema
 from langgraph.errors import GraphBubbleUp
 from langgraph.runtime import get_runtime
+from langgraph.types import Command, interrupt
 from pydantic import ValidationError
 
-from ._adapter import Source, call_context, error_text, parameters, result_text
+from ._adapter import Source, call_context, error_text, hiding_exceptions, parameters, question, result_text
 from ._context import CallId, Context
-from ._errors import ToolError
+from ._errors import Issue, ToolError
 from ._media import Attachment, Media, encoded
+from ._session import PAUSES
 from ._tool import Tool, arguments_text, distinct
 from ._typed import refusal
 
 __all__ = ["from_langchain", "to_langchain"]
+
+PAUSES.append(GraphBubbleUp)
 
 
 def to_langchain(tools: Iterable[Tool], *, context: Context | None = None) -> list[BaseTool]:
@@ -66,9 +71,14 @@ class _Source(Source):
             self._is_async = tool.func is None
 
     def _prepare(self, arguments: str, context: Context) -> Callable[[], Any]:
+        values = json.loads(arguments)
+        # What a graph injects is not in the schema, and LangChain would take it from anyone.
+        allowed = self._original._filter_injected_args(values) if isinstance(values, dict) else values
+        if allowed != values:
+            raise ToolError.invalid_input(Issue("unknown field", (key,)) for key in values if key not in allowed)
         # Only with an id does a tool that handles its own errors say that it had one.
         call_id = str(context.get(CallId) or uuid.uuid4())
-        call = {"type": "tool_call", "id": call_id, "name": self.name, "args": json.loads(arguments)}
+        call = {"type": "tool_call", "id": call_id, "name": self.name, "args": values}
         return functools.partial(self._invoke_async if self._is_async else self._invoke, call)
 
     def _invoke(self, call: dict[str, Any]) -> object:
@@ -81,13 +91,17 @@ class _Source(Source):
 
     @contextmanager
     def _refusing(self, call: dict[str, Any]) -> Iterator[None]:
-        try:
-            yield
-        except ValidationError as error:
-            # One that the function itself raised is about something else, and the call has run.
-            if error.title != self._original.get_input_schema().__name__:
-                raise
-            raise refusal(error, json.dumps(call["args"])) from None
+        with hiding_exceptions(ToolException):
+            try:
+                yield
+            except ValidationError as error:
+                # One that the function itself raised is about something else, and the call has run.
+                if error.title != self._original.get_input_schema().__name__:
+                    raise
+                missing = {str(each["loc"][0]): True for each in error.errors() if each["loc"]}
+                injected = missing.keys() - self._original._filter_injected_args(missing).keys()
+                self._refuse_if_guarded("a LangChain graph", **dict.fromkeys(injected, True))
+                raise refusal(error, json.dumps(call["args"])) from None
 
 
 def _schema_of(tool: BaseTool) -> dict[str, Any]:
@@ -100,11 +114,17 @@ def _schema_of(tool: BaseTool) -> dict[str, Any]:
 
 
 def _content_of(result: object) -> object:
+    if isinstance(result, Command):
+        raise ToolError.invalid_output([Issue("it is a `Command`, which only the tool's own graph can apply")])
     if not isinstance(result, ToolMessage):
         return result
     if result.status == "error":
         raise ToolError(result.text)
-    return result.content
+    blocks: list[Any] = result.content_blocks
+    files = [block for block in blocks if block.get("base64") and block.get("mime_type")]
+    attachments = [Attachment(base64.b64decode(block["base64"]), block["mime_type"]) for block in files]
+    is_whole = all(block in files or block["type"] == "text" for block in blocks)
+    return Media(str(result.text), attachments) if files and is_whole else result.content
 
 
 class _New(BaseTool):
@@ -118,15 +138,38 @@ class _New(BaseTool):
 
     def _run(self, arguments: object, call_id: str | None) -> object:
         with _reported():
-            return _message_content(self.tool._run(arguments_text(arguments), self._context(call_id)))
+            text = arguments_text(arguments)
+            return _message_content(self.tool._run(text, self._context(text, call_id)))
 
     async def _arun(self, arguments: object, call_id: str | None) -> object:
         with _reported():
-            return _message_content(await self.tool._run_async(arguments_text(arguments), self._context(call_id)))
+            text = arguments_text(arguments)
+            return _message_content(await self.tool._run_async(text, self._context(text, call_id)))
 
-    def _context(self, call_id: str | None) -> Context:
+    def _context(self, arguments: str, call_id: str | None) -> Context:
         runtime = get_runtime()
-        return call_context(self.base, call_id, runtime, runtime and runtime.context)
+        context = call_context(self.base, call_id, runtime, runtime and runtime.context)
+        asked = question(self.tool, arguments, self.base) if runtime else None
+        return context._approved(asked is not None and _is_approved(asked))
+
+
+def _is_approved(asked: dict[str, Any]) -> bool:
+    """Asks as `HumanInTheLoopMiddleware` does, so that the same user interface can answer."""
+    name = asked["tool"]["name"]
+    answer = interrupt(
+        {
+            "action_requests": [
+                {"name": name, "args": asked["arguments"], "description": asked["tool"]["description"]}
+            ],
+            "review_configs": [{"action_name": name, "allowed_decisions": ["approve", "reject"]}],
+        }
+    )
+    match answer:
+        case True | {"decisions": [{"type": "approve"}]}:
+            return True
+        case {"decisions": [{"message": str(reason)}]}:
+            raise ToolError(f"the call was denied: {reason}", kind="denied")
+    raise ToolError("the call was denied: it was not approved", kind="denied")
 
 
 class _Restored(BaseTool):

@@ -1,14 +1,17 @@
 """Tools to and from the OpenAI Agents SDK."""
 
+import base64
 import copy
 import dataclasses
 import functools
+import inspect
 import json
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from agents import (
     FunctionTool,
+    ItemHelpers,
     RunContextWrapper,
     ToolGuardrailFunctionOutput,
     ToolInputGuardrail,
@@ -18,10 +21,11 @@ from agents import (
     ToolOutputText,
     function_tool,
 )
+from agents.tool import resolve_function_tool_failure_error_function, set_function_tool_failure_error_function
 from agents.tool_context import ToolContext
 
-from ._adapter import Source, call_context, error_text, parameters, result_text
-from ._context import CallId, Context
+from ._adapter import Source, call_context, error_text, hiding_exceptions, parameters, question, result_text, within
+from ._context import CallId, Context, given
 from ._errors import ToolError
 from ._media import Attachment, Media, encoded
 from ._tool import Tool, distinct
@@ -65,14 +69,18 @@ class _Source(Source):
     _original: FunctionTool
 
     def __init__(self, tool: FunctionTool) -> None:
-        meta = {"strict": True} if tool.strict_json_schema else None
-        super().__init__(tool, tool.name, tool.description, tool.params_json_schema, meta)
+        facts = {"strict": tool.strict_json_schema, "needsApproval": tool.needs_approval is True}
+        super().__init__(
+            tool, tool.name, tool.description, tool.params_json_schema, {k: v for k, v in facts.items() if v}
+        )
+        # The SDK turns an exception into a text that looks like any result.
+        self._raising = set_function_tool_failure_error_function(copy.copy(tool), None)
 
     def _prepare(self, arguments: str, context: Context) -> Callable[[], Any]:
         tool = self._original
         self._refuse_if_guarded(
             "the OpenAI Agents SDK",
-            needs_approval=tool.needs_approval,
+            needs_approval=callable(tool.needs_approval),
             is_enabled=tool.is_enabled is not True,
             tool_input_guardrails=tool.tool_input_guardrails,
             tool_output_guardrails=tool.tool_output_guardrails,
@@ -80,20 +88,59 @@ class _Source(Source):
         run = context.get(RunContextWrapper) or RunContextWrapper(context)
         call_id = str(context.get(CallId) or "")
         call = ToolContext.from_agent_context(run, call_id, tool_name=tool.name, tool_arguments=arguments)
-        return functools.partial(tool.on_invoke_tool, call, arguments)
+        return functools.partial(self._invoke, call, arguments)
+
+    async def _invoke(self, call: ToolContext[Any], arguments: str) -> object:
+        with hiding_exceptions():
+            async with within(self._original.timeout_seconds):
+                try:
+                    return _media(await self._raising.on_invoke_tool(call, arguments))
+                except Exception as error:
+                    if (describe := resolve_function_tool_failure_error_function(self._original)) is None:
+                        raise
+                    text = describe(call, error)
+                    raise ToolError(await text if inspect.isawaitable(text) else text) from error
+
+
+def _media(result: object) -> object:
+    """The SDK's images and files as attachments. One that is only a link stays its URL."""
+    parts = result if isinstance(result, list | tuple) else [result]
+    outputs = [ItemHelpers._maybe_get_output_as_structured_function_output(part) for part in parts]
+    if not outputs or None in outputs:
+        return result
+    texts, attachments = [], []
+    for fields in (output.model_dump() for output in outputs if output):
+        content = fields.get("image_url") or fields.get("file_data") or ""
+        header, _, data = content.rpartition(",")
+        if header.endswith(";base64") or fields.get("file_data"):
+            mime_type = header.removeprefix("data:").partition(";")[0] or "application/octet-stream"
+            attachments.append(Attachment(base64.b64decode(data), mime_type, fields.get("filename") or "attachment"))
+        else:
+            texts.append(content or fields.get("text") or fields.get("file_url") or fields.get("file_id") or "")
+    return Media("\n".join(texts), attachments) if attachments else "\n".join(texts)
 
 
 def _new(tool: Tool, base: Context | None) -> FunctionTool:
     async def invoke(call: ToolContext[Any], arguments: str) -> object:
+        context = call_context(base, call.tool_call_id, call, call.context)
+        if tool._may_ask and given(base)._on_approval is None:
+            # The SDK gets here only once `needs_approval` is satisfied.
+            context = context._approved()
         try:
-            result = await tool._run_async(arguments, call_context(base, call.tool_call_id, call, call.context))
+            result = await tool._run_async(arguments, context)
         except ToolError as error:
             return _refusal(error)
         if isinstance(result, Media):
             return [ToolOutputText(text=result_text(result)), *map(_content, result.attachments)]
         return result_text(result)
 
-    return FunctionTool(tool.name, tool.description, {}, invoke, strict_json_schema=False)
+    async def needs_approval(run: RunContextWrapper[Any], arguments: dict[str, Any], call_id: str) -> bool:
+        return question(tool, json.dumps(arguments), base) is not None
+
+    made = FunctionTool(tool.name, tool.description, {}, invoke, strict_json_schema=False)
+    if tool._may_ask:
+        made.needs_approval = needs_approval
+    return made
 
 
 def _restored(tool: Tool, original: FunctionTool) -> FunctionTool:
@@ -103,6 +150,8 @@ def _restored(tool: Tool, original: FunctionTool) -> FunctionTool:
         try:
             decoded = tool._accept(arguments)
         except ToolError as error:
+            # So the SDK marks its own errors, which it does not hold to the tool's `output_type`.
+            vars(call)["_function_tool_default_failure_handled"] = True
             return _refusal(error)
         return await original.on_invoke_tool(call, decoded)
 

@@ -1,5 +1,6 @@
 """Tools to and from pydantic-ai."""
 
+import asyncio
 import copy
 import dataclasses
 import functools
@@ -14,16 +15,18 @@ from pydantic_ai.tools import ToolAnnotations
 from pydantic_ai.toolsets import AbstractToolset
 from pydantic_core import SchemaValidator
 
-from ._adapter import Source, call_context, error_text, parameters
+from ._adapter import Source, call_context, error_text, hiding_exceptions, parameters, question, result_text, within
 from ._context import Context
 from ._errors import ToolError
-from ._media import Media
+from ._media import Attachment, Media
+from ._session import PAUSES
 from ._tool import Tool, arguments_text, distinct
-from ._typed import refusal
+from ._typed import refusal, write_result
 
 __all__ = ["from_pydantic_ai", "to_pydantic_ai"]
 
 _HINTS = {"read_only": "readOnly", "destructive": "destructive", "idempotent": "idempotent", "open_world": "openWorld"}
+PAUSES.extend([ApprovalRequired, CallDeferred])
 _ANY_OBJECT = TypeAdapter(dict[str, Any]).validator
 
 
@@ -67,23 +70,47 @@ class _Source(Source):
 
     def __init__(self, tool: pydantic_ai.Tool[Any]) -> None:
         facts = {key: getattr(tool.annotations, field, None) for field, key in _HINTS.items()} | {"strict": tool.strict}
+        facts["needsApproval"] = tool.requires_approval or None
+        self._runs_alone = tool.sequential
         meta = {key: value for key, value in facts.items() if value is not None}
         super().__init__(tool, tool.name, tool.description, tool.function_schema.json_schema, meta)
 
     def _prepare(self, arguments: str, context: Context) -> Callable[[], Any]:
         tool = self._original
-        self._refuse_if_guarded(
-            "pydantic-ai",
-            requires_approval=tool.requires_approval,
-            prepare=tool.prepare,
-            args_validator=tool.args_validator,
-        )
+        self._refuse_if_guarded("pydantic-ai", prepare=tool.prepare, args_validator=tool.args_validator)
         run: Any = context.require(RunContext) if tool.takes_ctx else None
         try:
             values = tool.function_schema.validator.validate_json(arguments)
         except ValidationError as error:
             raise refusal(error, arguments) from None
-        return functools.partial(tool.function_schema.call, values, run)
+        return functools.partial(self._invoke, values, run)
+
+    async def _invoke(self, values: dict[str, Any], run: RunContext[Any]) -> object:
+        schema = self._original.function_schema
+        with hiding_exceptions(ModelRetry, ToolFailed):
+            async with within(self._original.timeout):
+                # A sync function's thread can't be cancelled, and a timeout must not wait for it.
+                call = asyncio.ensure_future(schema.call(values, run))
+                try:
+                    return _for_the_model(await asyncio.shield(call))
+                finally:
+                    call.cancel()
+
+
+def _for_the_model(result: object) -> object:
+    """A `ToolReturn`'s `metadata` is for the application alone."""
+    value, content = (result.return_value, result.content) if isinstance(result, ToolReturn) else (result, None)
+    extras: list[object] = [content] if isinstance(content, str) else list(content or ())
+    items = value if isinstance(value, list) else [value]
+    if any(isinstance(item, BinaryContent) for item in items):
+        extras += [item for item in items if isinstance(item, BinaryContent)]
+        value = [item for item in items if not isinstance(item, BinaryContent)] or None
+    if not extras:
+        return value
+    attachments = [Attachment(each.data, each.media_type) for each in extras if isinstance(each, BinaryContent)]
+    texts = [getattr(each, "url", each) for each in extras if not isinstance(each, BinaryContent)]
+    text = "\n".join(result_text(write_result(None, each)) for each in [value, *texts]) if texts else None
+    return Media(value, attachments, text=text)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -112,18 +139,23 @@ def _new(tool: Tool, base: Context | None) -> pydantic_ai.Tool[Any]:
     async def call(run: RunContext[Any], /, **arguments: Any) -> object:
         context = call_context(base, run.tool_call_id, run, run.deps)
         try:
-            result = await tool._run_async(arguments_text(arguments), context)
+            text = arguments_text(arguments)
+            if not run.tool_call_approved and (asked := question(tool, text, base)):
+                raise ApprovalRequired({"tool": asked["tool"]["name"], "arguments": asked["arguments"]})
+            result = await tool._run_async(text, context._approved(run.tool_call_approved))
         except ToolError as error:
-            if isinstance(error.__cause__, ModelRetry | ApprovalRequired | CallDeferred):
+            if isinstance(error.__cause__, ApprovalRequired | CallDeferred):
                 raise error.__cause__ from None
             # Only what the model can correct counts against the tool's retries.
-            raise (ModelRetry if error.kind == "invalid_input" else ToolFailed)(error_text(error)) from error
+            can_retry = error.kind == "invalid_input" or isinstance(error.__cause__, ModelRetry)
+            raise (ModelRetry if can_retry else ToolFailed)(error_text(error)) from error
         if not isinstance(result, Media):
             return result
         content = [BinaryContent(each.data, media_type=each.mime_type) for each in result.attachments]
         return ToolReturn(result.value if result.text is None else result.text, content=content or None)
 
     made = pydantic_ai.Tool[Any].from_schema(call, tool.name, tool.description, {}, takes_ctx=True)
+    made.sequential = tool._runs_alone
     if hints := {field: tool.meta[key] for field, key in _HINTS.items() if key in tool.meta}:
         made.annotations = ToolAnnotations(**hints)
     return made

@@ -1,5 +1,6 @@
 """Runs every Python sample of the manual. One that prints says what, in a comment on the same line."""
 
+import os
 import re
 import runpy
 import sys
@@ -25,6 +26,7 @@ def samples():
 def test_sample(code, model, tmp_path, capsys, monkeypatch):
     # A sample's `votes` is the first one's tool.
     monkeypatch.setitem(sys.modules, "votes", sys.modules["support"])
+    monkeypatch.setenv("PATH", os.environ["BIN"], prepend=os.pathsep)
     if "stream=True" in code:
         delta = {"type": "response.output_text.delta", "delta": "Hello"}
         model.script = [[delta, {"type": "response.completed", "response": response()}]]

@@ -42,6 +42,11 @@ impl Bound {
         Self::of(&provider, &tools::read(tools)?)
     }
 
+    /// The same for a set, whose calls a [`Session`](crate::Session) runs.
+    pub fn of_set(provider: &str, options: &str, set: &crate::Set) -> Result<Self, Failure> {
+        Self::of(&options::provider(provider, options)?, set.tools())
+    }
+
     pub(crate) fn of(provider: &Provider, tools: &ToolSet) -> Result<Self, Failure> {
         let inner = provider.bind(tools)?;
         Ok(Self { inner })

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde_json::json;
-use standard_tool::{Error, Issue, Json};
+use standard_tool::{Context, Error, Issue, Json};
 use standard_tool_providers::{self as providers, __private::prepared};
 use standard_tool_schema::digits;
 
@@ -31,12 +31,15 @@ impl Call {
     /// `{id, tool, arguments}`, or `{id, tool, error, disputed?}` for a call that must not run.
     ///
     /// `tool` is the tool's own name. `disputed` holds the decoded arguments if only the JSON
-    /// Schema refuses them. `unknown` is true if no tool was declared under the model's name.
+    /// Schema refuses them. `needsApproval` is true if it does. `unknown` is true if no tool was declared under the model's name.
     /// `text` repeats the arguments as JSON text, if the host's parser may round one of their numbers.
     pub fn describe(&self) -> String {
         let mut call = json!({"id": self.inner.id(), "tool": self.inner.tool()});
         if self.inner.definition().is_none() {
             call["unknown"] = true.into();
+        }
+        if self.inner.needs_approval() {
+            call["needsApproval"] = true.into();
         }
         if let Some(error) = self.error() {
             call["error"] = json!(Failure::from(error));
@@ -51,6 +54,14 @@ impl Call {
             call["text"] = digits::write(arguments).into();
         }
         digits::write(&call)
+    }
+
+    pub(crate) async fn run(self, context: Context, is_approved: bool) -> Outcome {
+        Outcome(match self.unreadable {
+            Some(error) => self.inner.finish(Err(error)),
+            None if is_approved => self.inner.run_approved(context).await,
+            None => self.inner.run(context).await,
+        })
     }
 
     fn error(&self) -> Option<&Error> {

@@ -9,7 +9,7 @@ use standard_tool_providers::{
     BindError, BindErrorKind, OutputError, OutputErrorKind, ResponseError,
 };
 
-/// An error as `{type, kind?, message, tool?, issues}`. The message lists the issues.
+/// An error as `{type, kind?, message, summary?, tool?, issues}`. The message lists the issues.
 ///
 /// | `type` | `kind` |
 /// |---|---|
@@ -24,8 +24,11 @@ pub struct Failure {
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<&'static str>,
     message: String,
+    /// A tool's message without its issues.
     #[serde(skip_serializing_if = "Option::is_none")]
-    tool: Option<String>,
+    summary: Option<Box<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tool: Option<Box<str>>,
     issues: Vec<Issue>,
 }
 
@@ -35,6 +38,7 @@ impl Failure {
             r#type,
             kind,
             message: message.to_string(),
+            summary: None,
             tool: None,
             issues: Vec::new(),
         }
@@ -72,6 +76,7 @@ impl From<&Error> for Failure {
     fn from(error: &Error) -> Self {
         Self {
             issues: error.issues().to_vec(),
+            summary: Some(error.message().into()),
             ..Self::new("tool", Some(error.kind().as_str()), error)
         }
     }
@@ -87,7 +92,7 @@ impl From<BindError> for Failure {
             _ => "refused",
         };
         Self {
-            tool: error.tool().map(str::to_owned),
+            tool: error.tool().map(Box::from),
             ..Self::new("bind", Some(kind), error)
         }
     }

@@ -21,6 +21,7 @@ struct HostError {
     message: Option<String>,
     #[serde(default)]
     issues: Vec<HostIssue>,
+    data: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -28,6 +29,11 @@ struct HostIssue {
     message: String,
     #[serde(default)]
     path: Vec<Value>,
+}
+
+/// An error of the host's as a person or a model reads it, with its issues.
+pub fn describe_error(error: &str) -> String {
+    read(error).to_string()
 }
 
 /// It can't fail, since the call may have taken effect and must get a result.
@@ -38,12 +44,13 @@ pub(crate) fn read(text: &str) -> Error {
     };
     let kind = KINDS.into_iter().find(|kind| kind.as_str() == error.kind);
     let issues = error.issues.into_iter().map(issue);
-    match (kind.unwrap_or(ErrorKind::Failed), error.message) {
+    let read = match (kind.unwrap_or(ErrorKind::Failed), error.message) {
         (kind, Some(message)) => Error::new(kind, message).with_issues(issues),
         (ErrorKind::InvalidInput, None) => Error::invalid_input(issues),
         (ErrorKind::InvalidOutput, None) => Error::invalid_output(issues),
         (kind, None) => Error::new(kind, "the tool failed").with_issues(issues),
-    }
+    };
+    error.data.into_iter().fold(read, Error::with_data)
 }
 
 fn issue(issue: HostIssue) -> Issue {

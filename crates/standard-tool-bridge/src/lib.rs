@@ -1,7 +1,7 @@
 //! `standard-tool-providers` as JSON text, for a *host*: a language whose tools Rust can't run.
 //!
 //! **This crate is internal, and promises nothing.** It declares, decodes and writes results. The
-//! host runs the tools, so nothing here waits or calls back.
+//! host runs the tools, so nothing here waits. A [`Set`] also runs Rust's stages around them, in a [`Session`].
 //!
 //! ```
 //! use standard_tool_bridge::Bound;
@@ -26,7 +26,7 @@
 //! | | Shape |
 //! |---|---|
 //! | A tool | `{name, description, inputSchema?, unusable?, ui?}`. `ui` is that key of its `meta`. The schema may be a string of JSON text. `unusable` says why the host has no JSON Schema to give |
-//! | Options | `{strict?, strictTools?, repair?, media?, toolLimit?, skipRefused?}`. `strictTools` lists names |
+//! | Options | `{strict?, strictTools?, repair?, media?, toolLimit?, skipRefused?, defer?, localSearch?}`. `strictTools` and `defer` list names |
 //! | An error, from the host | `{kind, message?, issues?}`. The issues are listed after the message, so leave them out of it. `invalid_input` and `invalid_output` need no message |
 //! | An error, to the host | A [`Failure`] |
 //!
@@ -44,8 +44,11 @@ mod fitted;
 mod host_error;
 mod media;
 mod options;
+mod outcome;
 mod output;
 mod schema;
+mod session;
+mod set;
 mod stream;
 mod tools;
 
@@ -53,6 +56,10 @@ pub use bound::Bound;
 pub use call::{Call, Outcome};
 pub use failure::Failure;
 pub use fitted::Fitted;
+pub use host_error::describe_error;
+pub use outcome::read as read_outcome;
 pub use output::StructuredOutput;
 pub use schema::Schema;
+pub use session::{Host, Session};
+pub use set::{Set, leave_formats_to_host};
 pub use stream::Stream;

@@ -2,7 +2,8 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
-use standard_tool::{Attachment, BoxError, Json, Output};
+use serde_json::{Value, json};
+use standard_tool::{Attachment, AttachmentKind, BoxError, Json, Output};
 
 #[derive(Deserialize)]
 struct Extras {
@@ -44,6 +45,30 @@ pub(crate) fn read_output(value: &str, extras: &str) -> Result<Output, BoxError>
         output = output.with_media(attachment(block)?);
     }
     Ok(output)
+}
+
+pub(crate) fn block(media: &Attachment) -> Value {
+    let (uri, data) = (media.uri().unwrap_or("attachment:"), || {
+        BASE64_STANDARD.encode(media.bytes())
+    });
+    let mut block = match (media.kind(), media.text()) {
+        (AttachmentKind::Image, _) => json!({"type": "image", "data": data()}),
+        (AttachmentKind::Audio, _) => json!({"type": "audio", "data": data()}),
+        (AttachmentKind::Link, _) => {
+            json!({"type": "resource_link", "uri": uri, "name": media.name().unwrap_or(uri)})
+        }
+        (_, Some(text)) => json!({"type": "resource", "resource": {"uri": uri, "text": text}}),
+        (_, None) => json!({"type": "resource", "resource": {"uri": uri, "blob": data()}}),
+    };
+    if let Some(mime_type) = media.mime_type() {
+        let holder = if block["type"] == "resource" {
+            &mut block["resource"]
+        } else {
+            &mut block
+        };
+        holder["mimeType"] = mime_type.into();
+    }
+    block
 }
 
 fn attachment(block: Block) -> Result<Attachment, BoxError> {

@@ -16,6 +16,8 @@ struct Options {
     media: Option<bool>,
     tool_limit: Option<usize>,
     skip_refused: Option<bool>,
+    defer: Option<HashSet<String>>,
+    local_search: Option<bool>,
 }
 
 pub(crate) fn provider(name: &str, options: &str) -> Result<Provider, Failure> {
@@ -39,5 +41,11 @@ pub(crate) fn provider(name: &str, options: &str) -> Result<Provider, Failure> {
     if let Some(skip) = options.skip_refused {
         provider = provider.skip_refused(skip);
     }
-    Ok(provider)
+    if let Some(names) = options.defer {
+        provider = provider.defer(move |tool| names.contains(tool.name()));
+    }
+    Ok(options
+        .local_search
+        .into_iter()
+        .fold(provider, Provider::local_search))
 }

@@ -79,3 +79,26 @@ impl StandardJsonSchema for HostSchema {
         self.input(target)
     }
 }
+
+/// An output schema that the host has already held the result to.
+pub(crate) struct Described(pub(crate) RawSchema);
+
+impl StandardSchema for Described {
+    fn vendor(&self) -> &str {
+        "host"
+    }
+
+    fn validate(&self, value: Json) -> BoxFuture<'_, Result<Json, Error>> {
+        Box::pin(ready(Ok(value)))
+    }
+}
+
+impl StandardJsonSchema for Described {
+    fn input(&self, target: &Target) -> Result<Value, ConversionError> {
+        self.0.input(target)
+    }
+
+    fn output(&self, target: &Target) -> Result<Value, ConversionError> {
+        self.0.output(target)
+    }
+}

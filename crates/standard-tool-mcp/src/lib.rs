@@ -72,7 +72,7 @@ pub mod __private {
     #[cfg(feature = "http-server")]
     pub use crate::server::http::guard::Guard;
     #[cfg(feature = "server")]
-    pub use crate::server::stop::signal;
+    pub use crate::server::{hosted::Hosted, stop::signal};
     pub use crate::snapshot::{RawList, Snapshot};
 
     /// The key of an error's metadata which says that the call goes on, as `input_required` or as a `task`.

@@ -146,7 +146,7 @@ impl Addon {
             .map(|()| None)
     }
 
-    /// `execute(tool, text, readContext, listener, id)`: the listener gets any progress, and then
+    /// `execute(tool, text, readContext, listener, id, isApproved)`: the listener gets any progress, and then
     /// the result.
     fn execute(&'static self, call: &FunctionCallContext) -> napi::Result<Option<Reply>> {
         let tool = self.tool(call)?;
@@ -174,8 +174,17 @@ impl Addon {
                 send(reply::progress(&progress));
             }
         });
+        let is_approved = call.get::<bool>(5)?;
         self.spawn(call, async move {
-            send(reply::output(tool.execute(input, context).await))
+            send(reply::output(match is_approved {
+                true => {
+                    standard_tool::__private::Prepared::of(tool, input)
+                        .approved()
+                        .run(context)
+                        .await
+                }
+                false => tool.execute(input, context).await,
+            }))
         })
         .map(|()| None)
     }

@@ -213,7 +213,10 @@
       if (issues) throw unwritable(issues);
 
       const id = callId(context, name, this);
-      const begin = (listener) => native.execute(name, text, (field) => readField(context, field), listener, id);
+      const approved = context?.[Symbol.for("standard-tool.approved")];
+      const isApproved = approved?.input === value && [name, this?.name].includes(approved.tool);
+      const readOne = (field) => readField(context, field);
+      const begin = (listener) => native.execute(name, text, readOne, listener, id, isApproved);
       const reply = await start(begin, signal, context?.onProgress);
       if (reply.error) throw toError(reply.error);
       if (reply.content) context?.onContent?.(reply.content);

@@ -5,6 +5,8 @@
 
 #![allow(missing_docs, reason = "each item is documented in the bridge")]
 
+pub mod set;
+
 use standard_tool_bridge as bridge;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -23,6 +25,11 @@ impl Bound {
     #[wasm_bindgen(constructor)]
     pub fn new(provider: &str, options: &str, tools: &str) -> Thrown<Self> {
         thrown(bridge::Bound::new(provider, options, tools)).map(Self)
+    }
+
+    #[wasm_bindgen(js_name = ofSet)]
+    pub fn of_set(provider: &str, options: &str, set: &set::ToolSet) -> Thrown<Self> {
+        thrown(bridge::Bound::of_set(provider, options, &set.0)).map(Self)
     }
 
     pub fn declarations(&self) -> String {
@@ -178,5 +185,21 @@ impl StructuredOutput {
 
     pub fn explain(&self, response: &str, error: &str) -> String {
         self.0.explain(response, error).to_json()
+    }
+}
+
+#[wasm_bindgen]
+#[derive(Debug)]
+pub struct Schema(bridge::Schema);
+
+#[wasm_bindgen]
+impl Schema {
+    #[wasm_bindgen(constructor)]
+    pub fn new(schema: &str) -> Thrown<Self> {
+        thrown(bridge::Schema::new(schema)).map(Self)
+    }
+
+    pub fn check(&self, value: &str) -> Thrown<()> {
+        thrown(self.0.check(value))
     }
 }

@@ -1,18 +1,19 @@
 import { StandardToolValidationError, toError } from "../error.ts";
-import type { AdapterOptions, ContentBlock, StandardToolV0, ToolContext } from "../types.ts";
+import type { AdapterOptions, ApprovalRequest, ContentBlock, StandardToolV0, ToolContext } from "../types.ts";
+import { mayAsk, questionOf } from "./approval.ts";
+import { forModel, invoke, isInvalidInput, type Outcome } from "./invoke.ts";
 import { isRecord } from "./json.ts";
 import { inputSide, type JsonSchema, rootTypes, type Target, wrap } from "./json-schema.ts";
 
 /** Where a tool's input goes when it is not an object, as a model's arguments must be. */
 const INPUT_KEY = "input";
 
-export const NO_JSON_SCHEMA = "has no JSON Schema; use Zod 4.2 or later, ArkType, or Valibot's toStandardJsonSchema";
+/** In a context: what the framework itself passed, for a tool that came from that framework. */
+export const FRAMEWORK_CALL = Symbol.for("standard-tool.framework-call");
 
-/** A finished call: the tool's value, and what a model should read in its place, if the tool gave any. */
-export interface Outcome {
-  value: unknown;
-  content?: ContentBlock[];
-}
+export const NO_JSON_SCHEMA =
+  "has no JSON Schema; use Zod 4.2 or later, ArkType or `fromJsonSchema`, or wrap it: in `z.toJSONSchema(..)` for " +
+  "zod/mini, and in `toStandardJsonSchema(..)` for Valibot";
 
 /** What a framework knows about one call: the user's context, and the means to cancel it and report on it. */
 export interface CallFacts extends Pick<ToolContext, "signal" | "onProgress"> {
@@ -26,7 +27,12 @@ export interface Adapted<Call> {
   tool: StandardToolV0;
   /** The schema of the model's arguments. */
   parameters: JsonSchema;
-  run(args: unknown, call: Call): Promise<Outcome>;
+  /** Whether any call can need approval. */
+  mayAsk: boolean;
+  /** What the framework has to ask first. It need not if the context has an `onApproval`, or the input is invalid. */
+  question(args: unknown, call: Call): Promise<ApprovalRequest | undefined>;
+  /** `approval` is the framework's answer to the question. With `keepsValue`, it applies `toModelOutput` itself. */
+  run(args: unknown, call: Call, options?: { approval?: boolean; keepsValue?: boolean }): Promise<Outcome>;
 }
 
 /** `Array.from` would read a record of tools, as some frameworks keep them, as no tools. */
@@ -45,33 +51,61 @@ export function adapt<Call>(
   read: (call: Call) => CallFacts,
 ): Adapted<Call>[] {
   const names = new Set<string>();
-  return listOf(tools).map((tool) => {
+  const offered = listOf(tools).filter((tool) => target === "draft-2020-12" || isForModels(tool));
+  return offered.map((tool) => {
     if (names.has(tool.name)) throw new Error(`two tools are named \`${tool.name}\`; rename one`);
     names.add(tool.name);
     const schema = describe(tool, target);
     const isWrapped = [...rootTypes(schema)].some((type) => type !== "object" && type !== "null");
 
-    async function run(args: unknown, call: Call): Promise<Outcome> {
+    const inputOf = (args: unknown) => (isWrapped ? (isRecord(args) ? args[INPUT_KEY] : undefined) : (args ?? {}));
+
+    async function contextOf(call: Call): Promise<ToolContext> {
       const { fields, id, signal: ofFramework, onProgress } = read(call);
       const added = typeof options.context === "function" ? await options.context(call) : options.context;
       const identity = id !== undefined && { toolCallId: String(id), toolName: tool.name };
-      const context: ToolContext = { onProgress, ...identity, ...(isRecord(fields) && fields), ...added };
+      const context: ToolContext = {
+        onProgress,
+        ...identity,
+        ...(isRecord(fields) && fields),
+        ...added,
+        [FRAMEWORK_CALL]: call,
+      };
       const signals = [ofFramework, context.signal].filter((signal) => signal instanceof AbortSignal);
       context.signal = signals.length > 1 ? AbortSignal.any(signals) : signals[0];
+      return context;
+    }
+
+    async function question(args: unknown, call: Call): Promise<ApprovalRequest | undefined> {
+      if (!mayAsk(tool)) return undefined;
+      const context = await contextOf(call);
+      try {
+        return context.onApproval ? undefined : await questionOf(tool, inputOf(args), context);
+      } catch (thrown) {
+        if (!isInvalidInput(thrown)) throw thrown;
+        return undefined;
+      }
+    }
+
+    const run: Adapted<Call>["run"] = async (args, call, { approval, keepsValue } = {}) => {
+      const context = await contextOf(call);
       context.signal?.throwIfAborted();
+      const isApproved = approval === true && !context.onApproval;
+      if (approval === false) context.onApproval = () => false;
 
       let content: ContentBlock[] | undefined;
       context.onContent = (blocks) => {
         content = blocks;
       };
       try {
-        const input = isWrapped ? (isRecord(args) ? args[INPUT_KEY] : undefined) : (args ?? {});
-        return { value: await tool.execute(input, context), content };
+        const input = inputOf(args);
+        const outcome = { value: await invoke(tool, input, context, isApproved), content };
+        return keepsValue ? outcome : await forModel(tool, outcome, input, context.toolCallId);
       } catch (thrown) {
         throw isWrapped && isInvalidInput(thrown) ? underInputKey(thrown) : toError(thrown);
       }
-    }
-    return { tool, parameters: isWrapped ? wrap(INPUT_KEY, schema) : schema, run };
+    };
+    return { tool, parameters: isWrapped ? wrap(INPUT_KEY, schema) : schema, mayAsk: mayAsk(tool), question, run };
   });
 }
 
@@ -80,8 +114,10 @@ export function strictness({ meta }: StandardToolV0): { strict: boolean } | unde
   return typeof meta?.strict === "boolean" ? { strict: meta.strict } : undefined;
 }
 
-export function isInvalidInput(thrown: unknown): thrown is StandardToolValidationError {
-  return thrown instanceof StandardToolValidationError && thrown.target === "input";
+/** MCP Apps has tools that only a view calls. */
+function isForModels({ meta }: StandardToolV0): boolean {
+  const visibility = isRecord(meta?.ui) ? meta.ui.visibility : undefined;
+  return !Array.isArray(visibility) || visibility.includes("model");
 }
 
 function describe({ name, inputSchema }: StandardToolV0, target: Target): JsonSchema {

@@ -1,5 +1,5 @@
 import type { ContentBlock } from "../types.ts";
-import type { Outcome } from "./adapter.ts";
+import type { Outcome } from "./invoke.ts";
 import { isRecord, toFrameworkValue } from "./json.ts";
 
 /** Content as frameworks other than MCP take it: text, or Base64 with a media type. */

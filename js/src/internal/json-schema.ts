@@ -16,13 +16,26 @@ const NAMED = new Set(["$defs", "definitions", "dependencies", "dependentSchemas
  * rather than throw: the validator has the last word on a call anyway.
  */
 export function inputSide(schema: StandardJSONSchemaV1, options: StandardJSONSchemaV1.Options): JsonSchema {
-  const libraryOptions = { unrepresentable: "any", errorMode: "ignore", ...options.libraryOptions };
+  const libraryOptions = {
+    unrepresentable: "any",
+    errorMode: "ignore",
+    override: describeDate,
+    ...options.libraryOptions,
+  };
   const { jsonSchema } = schema["~standard"];
   try {
     return jsonSchema.input(options);
   } catch {
     return jsonSchema.input({ ...options, libraryOptions });
   }
+}
+
+/** `z.coerce.date()` takes a string. Zod itself would say that it takes anything. */
+function describeDate(node: { zodSchema: { _zod: { def: { type: string; coerce?: boolean } } }; jsonSchema: object }) {
+  const { type, coerce } = node.zodSchema._zod.def;
+  if (type !== "date" || !coerce) return;
+  const anyOf = ["date-time", "date"].map((format) => ({ type: "string", format }));
+  Object.assign(node.jsonSchema, { anyOf });
 }
 
 /** The output side of a schema, or nothing when it has none, as after a transform. */

@@ -1,5 +1,5 @@
-import { pathOf, StandardToolValidationError, toError } from "../error.ts";
-import type { ContentBlock, Progress, StandardToolV0 } from "../types.ts";
+import { pathOf, StandardToolError, StandardToolValidationError, toError } from "../error.ts";
+import type { ApprovalRequest, ContentBlock, Progress, StandardToolV0 } from "../types.ts";
 import type { Adapted } from "./adapter.ts";
 import { isRecord, toText, toWireValue } from "./json.ts";
 import { type JsonSchema, outputSide, rewrite } from "./json-schema.ts";
@@ -7,8 +7,8 @@ import { type JsonSchema, outputSide, rewrite } from "./json-schema.ts";
 export const TARGET = "draft-2020-12";
 
 /** The key of a failed result's `_meta` from which the Rust client restores the kind and issues of the error. */
-const ERROR = "standard-tool/error";
-const HINTS = ["readOnly", "destructive", "idempotent", "openWorld"];
+export const ERROR = "standard-tool/error";
+export const HINTS = ["readOnly", "destructive", "idempotent", "openWorld"];
 
 /** The hints in a tool's `meta`, as MCP annotations. The rest of `meta` is for the host, and stays with it. */
 export function annotations({ meta }: StandardToolV0): Record<string, boolean> | undefined {
@@ -18,7 +18,7 @@ export function annotations({ meta }: StandardToolV0): Record<string, boolean> |
 
 /** A tool's entry in `tools/list`. */
 export function listing({ tool, parameters }: Pick<Adapted<never>, "tool" | "parameters">) {
-  const output = outputSide(tool.outputSchema, TARGET);
+  const output = outputSide(tool.toModelOutput ? undefined : tool.outputSchema, TARGET);
   return {
     name: tool.name,
     title: tool.title,
@@ -51,9 +51,10 @@ export async function callTool<Call>(
   args: unknown,
   call: Call,
   peer: { expectsStructure: boolean; takesAnyValue: boolean },
+  approval: boolean | undefined,
 ): Promise<{ content: ContentBlock[]; structuredContent?: unknown; isError?: true; _meta?: object }> {
   try {
-    const { value, content } = await run(args, call);
+    const { value, content } = await run(args, call, { approval });
     const structuredContent = toWireValue(value);
     const isData = structuredContent !== null && typeof structuredContent !== "string";
     const isSent = peer.expectsStructure || isRecord(structuredContent) || (peer.takesAnyValue && isData);
@@ -70,7 +71,16 @@ function detail(error: Error): object {
     const issues = Array.from(error.issues, (issue) => ({ message: issue.message, path: pathOf(issue) }));
     return { kind: `invalid_${error.target}`, issues };
   }
-  return { kind: error.name === "StandardToolError" && "kind" in error ? error.kind : "failed" };
+  return { kind: error instanceof StandardToolError ? error.kind : "failed" };
+}
+
+/** How long a person has to answer, in milliseconds. */
+export const TIME_TO_ANSWER = 600_000;
+
+/** The parameters of `elicitation/create`. It has no fields, and `accept` approves. */
+export function elicitation(request: ApprovalRequest) {
+  const message = `Run \`${request.tool}\` with these arguments?\n${JSON.stringify(toWireValue(request.arguments), null, 2)}`;
+  return { message, requestedSchema: { type: "object" as const, properties: {} } };
 }
 
 interface ProgressNotification {

@@ -1,11 +1,13 @@
 // Tools, bound to one provider.
 
 import * as rust from "../../wasm/glue.js";
+import { listOf } from "../internal/adapter.ts";
 import type { StandardToolV0, ToolContext } from "../types.ts";
 import { type Call, makerOf, type Outcome, readCall } from "./call.ts";
 import { Handle, inRust, load } from "./engine.ts";
 import { readWire, writeBody, writeText } from "./json.ts";
-import { type FitOptions, setUp } from "./setup.ts";
+import { isStaged, partsOf, ToolSet, toolsOf } from "./set.ts";
+import { define, type FitOptions, settingsOf } from "./setup.ts";
 import { type ReplyStream, readStream } from "./stream.ts";
 import type { Finding, Provider, Reply, Wire } from "./wire.ts";
 
@@ -15,6 +17,10 @@ export interface BindOptions extends FitOptions {
   concurrency?: number;
   /** Whether results carry images and other media. On by default. Without, the model reads a line on each piece. */
   media?: boolean;
+  /** Chooses the tools that the model loads by a search, so that they cost no tokens until then. */
+  defer?: (tool: StandardToolV0) => unknown;
+  /** Whether we answer that search, in place of the provider. */
+  localSearch?: boolean;
 }
 
 /** Which tools the model may call in one request. A name is the tool's own, even where the model sees another. */
@@ -72,15 +78,23 @@ export async function bind<P extends Provider>(
   tools: Iterable<StandardToolV0>,
   { concurrency = 32, ...options }: BindOptions = {},
 ): Promise<Bound<P>> {
-  const { byName, settings, definitions } = setUp(tools, options);
+  const listed = listOf(tools);
+  const settings = settingsOf(listed, options);
   await load();
-  const handle = new Handle(() => new rust.Bound(String(provider), settings, definitions));
+  const set = options.defer || isStaged(listed) ? partsOf(tools instanceof ToolSet ? tools : listed) : undefined;
+  const definitions = set ? "" : writeText(listed.map(define));
+  const source = { set, byName: set ? toolsOf(set, true) : new Map(listed.map((tool) => [tool.name, tool])) };
+  const handle = new Handle(() =>
+    set
+      ? rust.Bound.ofSet(String(provider), settings, set.handle.get())
+      : new rust.Bound(String(provider), settings, definitions),
+  );
 
   function calls(reply: Reply): Call[] {
     const text = writeBody(reply);
     const read = () => handle.get().calls(text);
     const handles = inRust(() => read().map((call, index) => new Handle(() => read()[index] as rust.Call, call)));
-    return handles.map((call) => readCall(call, byName));
+    return handles.map((call) => readCall(call, source));
   }
 
   function results(outcomes: Iterable<Outcome>): Wire[P]["result"][] {
@@ -113,7 +127,7 @@ export async function bind<P extends Provider>(
     calls,
     call(id, name, args) {
       const text = writeBody(args);
-      return readCall(new Handle(() => handle.get().call(id, String(name), text)), byName);
+      return readCall(new Handle(() => handle.get().call(id, String(name), text)), source);
     },
     results,
     stream({ sizeLimit } = {}) {

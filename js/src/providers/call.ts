@@ -1,14 +1,19 @@
 // One call of a turn, from the model's reply to its outcome.
 
 import type * as rust from "../../wasm/glue.js";
-import { StandardToolValidationError, toError } from "../error.ts";
+import { StandardToolError, StandardToolValidationError, toError } from "../error.ts";
+import { mayAsk } from "../internal/approval.ts";
+import { untilAborted } from "../internal/context.ts";
+import { forModel, invoke } from "../internal/invoke.ts";
 import { isPlainObject } from "../internal/json.ts";
 import { validateAhead } from "../internal/verdicts.ts";
 import type { ContentBlock, StandardToolV0, ToolContext } from "../types.ts";
 import { asTheModelSaw, type Decoded, describe, settle } from "./decoded.ts";
 import { Handle } from "./engine.ts";
-import { toolError, writeError } from "./errors.ts";
+import { writeError } from "./errors.ts";
 import { writeSent, writeText } from "./json.ts";
+import { Session } from "./session.ts";
+import type { Parts } from "./set.ts";
 
 /** One call from a model, decoded and not yet run. It takes one answer, so a handler runs at most once. */
 export interface Call {
@@ -22,12 +27,16 @@ export interface Call {
   readonly arguments: unknown;
   /** Why the call will not run. The model will read its message. */
   readonly error: Error | undefined;
+  /** Whether `run` may ask the context's `onApproval` first. */
+  readonly needsApproval: boolean;
   /** The same call with other arguments, in the tool's own form. One that was cut or disowned still doesn't run. */
   withArguments(args: unknown): Call;
   /** Asks the tool's own schema too, without running the tool. A refusal shows in the new call's `error`. */
   validate(): Promise<Call>;
   /** Runs the tool, if the call is good. It rejects only if `context.signal` has cancelled it. */
   run(context?: ToolContext | object): Promise<Outcome>;
+  /** As `run`, for a call that you have had approved yourself. It covers these arguments, and no nested call. */
+  runApproved(context?: ToolContext | object): Promise<Outcome>;
   /** Answers without running the tool. The model reads the reason. */
   deny(reason: string): Outcome;
   /** Answers with a value or an `Error` from elsewhere, such as a cache. */
@@ -52,23 +61,31 @@ const makers = new WeakMap<Outcome, () => rust.Outcome>();
 
 export function makerOf(outcome: Outcome): () => rust.Outcome {
   const make = makers.get(outcome);
-  if (!make) throw new TypeError("an outcome must come from a call's `run`, `deny` or `finish`; await `run`");
+  if (!make)
+    throw new TypeError(
+      "an outcome must come from a call's `run`, `deny` or `finish`, and a set's is used once; await `run`",
+    );
   return make;
 }
 
+/** The tools of a `Bound`. */
+interface Source {
+  byName: Map<string, StandardToolV0>;
+  set: Parts | undefined;
+}
+
 /** What a call shares with those that `withArguments` and `validate` make of it. */
-interface Ticket {
-  tools: Map<string, StandardToolV0>;
+interface Ticket extends Source {
   isAnswered: boolean;
 }
 
-export function readCall(handle: Handle<rust.Call>, tools: Map<string, StandardToolV0>): Call {
-  return callOf(handle, { tools, isAnswered: false });
+export function readCall(handle: Handle<rust.Call>, source: Source): Call {
+  return callOf(handle, { ...source, isAnswered: false });
 }
 
 function callOf(handle: Handle<rust.Call>, ticket: Ticket): Call {
   const described = describe(handle);
-  const definition = described.unknown ? undefined : ticket.tools.get(described.tool);
+  const definition = described.unknown ? undefined : ticket.byName.get(described.tool);
   const identity = { id: described.id ?? undefined, tool: described.tool };
 
   function claim(): void {
@@ -97,7 +114,12 @@ function callOf(handle: Handle<rust.Call>, ticket: Ticket): Call {
     }
   }
 
-  async function execute(tool: StandardToolV0, input: unknown, given: ToolContext = {}): Promise<Outcome> {
+  async function execute(
+    tool: StandardToolV0,
+    input: unknown,
+    given: ToolContext,
+    isApproved: boolean,
+  ): Promise<Outcome> {
     let content: ContentBlock[] | undefined;
     const onContent = (blocks: ContentBlock[]) => {
       content = blocks;
@@ -107,42 +129,61 @@ function callOf(handle: Handle<rust.Call>, ticket: Ticket): Call {
       ? { ...given, toolCallId: identity.id, toolName: tool.name, onContent }
       : given;
     try {
-      const value = await tool.execute(input, context);
-      return succeeded(value, content);
+      const value = await untilAborted(invoke(tool, input, context, isApproved), given?.signal);
+      const shown = await forModel(tool, { value, content }, input, identity.id);
+      return succeeded(shown.value, shown.content);
     } catch (thrown) {
       if (given?.signal?.aborted) throw thrown;
       return failed(toError(thrown));
     }
   }
 
+  async function executeInSet({ functions }: Parts, context: ToolContext, isApproved: boolean): Promise<Outcome> {
+    const session = new Session(functions, context);
+    const result = await session.run((it) => it.startCall(handle.take(), context.onApproval !== undefined, isApproved));
+    const made = { ...identity, ...(result instanceof Error ? { error: result } : { value: result.value }) };
+    makers.set(made, () => {
+      makers.delete(made);
+      return session.answered as rust.Outcome;
+    });
+    return made;
+  }
+
   /** The call in one state. `refuse` answers it while it has an error. */
   function withState({ input, error }: Decoded, refuse: Answer): Call {
+    async function run(context: ToolContext = {}, isApproved = false): Promise<Outcome> {
+      if (context?.signal?.aborted) throw context.signal.reason;
+      claim();
+      if (ticket.set) return executeInSet(ticket.set, context ?? {}, isApproved);
+      return error || !definition ? outcome({ error }, refuse) : execute(definition, input, context, isApproved);
+    }
+
     const call: Call = {
       ...identity,
       definition,
       arguments: structuredClone(input),
       error,
+      needsApproval: definition !== undefined && mayAsk(definition),
       withArguments(args) {
         const text = writeSent(args);
         return callOf(new Handle(() => handle.take().withArguments(text)), ticket);
       },
       async validate() {
-        if (error || !definition?.inputSchema) return call;
+        if (error || ticket.set || !definition?.inputSchema) return call;
         const refusal = await refusalOf(definition.inputSchema, input);
         if (!refusal) return call;
         const text = writeError(refusal);
         const shown = refusal instanceof StandardToolValidationError ? asTheModelSaw(handle, refusal) : refusal;
         return withState({ error: shown }, (refused) => refused.fail(text));
       },
-      async run(context?: ToolContext) {
-        if (context?.signal?.aborted) throw context.signal.reason;
-        claim();
-        return error || !definition ? outcome({ error }, refuse) : execute(definition, input, context);
-      },
+      run: (context?: ToolContext) => run(context),
+      runApproved: (context?: ToolContext) => run(context, true),
       deny(reason) {
         claim();
         const text = String(reason);
-        return outcome({ error: toolError("denied", `the call was denied: ${text}`) }, (denied) => denied.deny(text));
+        return outcome({ error: new StandardToolError("denied", `the call was denied: ${text}`) }, (denied) =>
+          denied.deny(text),
+        );
       },
       finish(result) {
         claim();

@@ -19,12 +19,12 @@ export function load(): Promise<unknown> {
 }
 
 async function compile(): Promise<unknown> {
-  const { default: packed } = await import("../../wasm/packed.js");
-  const binary = atob(packed);
-  const gzipped = new Uint8Array(binary.length);
-  for (let index = 0; index < binary.length; index++) gzipped[index] = binary.charCodeAt(index);
-  const unpacked = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return initialize({ module_or_path: await new Response(unpacked).arrayBuffer() });
+  // The package's `imports` choose by runtime. A browser without a bundler knows none of them, and takes the path.
+  const path = "../../wasm/inline.js";
+  const { read } = await import("#wasm").catch(
+    () => import(/* webpackIgnore: true */ /* turbopackIgnore: true */ /* @vite-ignore */ path),
+  );
+  return initialize({ module_or_path: await read() });
 }
 
 /** Runs `work`, which calls Rust and does nothing else: whatever it throws is Rust's failure, or a trap. */

@@ -1,7 +1,7 @@
 // Errors as they cross between Rust and JavaScript.
 
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { pathOf, StandardToolValidationError } from "../error.ts";
+import { type ErrorKind, pathOf, StandardToolError, StandardToolValidationError } from "../error.ts";
 import { writeText } from "./json.ts";
 
 type Issues = readonly StandardSchemaV1.Issue[];
@@ -44,7 +44,7 @@ export type Failure = { message: string; issues: Issues } & (
   | { type: "usage" | "response" }
   | { type: "bind"; kind: BindError["kind"]; tool?: string }
   | { type: "output"; kind: OutputError["kind"] }
-  | { type: "tool"; kind: string }
+  | { type: "tool"; kind: ErrorKind | "invalid_input" | "invalid_output"; data?: unknown }
 );
 
 export function toException(failure: Failure, options?: ErrorOptions): Error {
@@ -58,22 +58,23 @@ export function toException(failure: Failure, options?: ErrorOptions): Error {
       return new BindError(failure.kind, message, failure.tool);
     case "output":
       return new OutputError(failure.kind, message, issues);
-    case "tool":
-      if (failure.kind !== "invalid_input") return toolError(failure.kind, message);
-      return Object.assign(new StandardToolValidationError("input", issues, options), { message, kind: failure.kind });
+    case "tool": {
+      const { kind, data } = failure;
+      if (kind !== "invalid_input" && kind !== "invalid_output") {
+        return new StandardToolError(kind, message, { ...options, data });
+      }
+      const target = kind === "invalid_input" ? "input" : "output";
+      return Object.assign(new StandardToolValidationError(target, issues, options), { message, kind });
+    }
   }
-}
-
-/** An error in the shape that the tools of a Rust addon throw. */
-export function toolError(kind: string, message: string): Error {
-  return Object.assign(new Error(message), { name: "StandardToolError", kind });
 }
 
 /** A tool's error, for the bridge. */
 export function writeError(error: Error): string {
   const message = String(error.message);
   if (!(error instanceof StandardToolValidationError)) {
-    return writeText({ kind: error.name === "StandardToolError" && "kind" in error ? error.kind : "failed", message });
+    const { kind = "failed", data } = error instanceof StandardToolError ? error : {};
+    return writeText({ kind, message, data });
   }
   const kind = `invalid_${error.target}`;
   // Only the keys, since Valibot's path segments also hold the input.

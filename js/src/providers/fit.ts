@@ -3,15 +3,18 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import * as rust from "../../wasm/glue.js";
 import { StandardToolValidationError } from "../error.ts";
-import { isInvalidInput } from "../internal/adapter.ts";
+import { listOf } from "../internal/adapter.ts";
+import { isApproved, mayAsk, QUESTION, type Question, questionOf } from "../internal/approval.ts";
+import { invoke, isInvalidInput } from "../internal/invoke.ts";
 import { isPlainObject } from "../internal/json.ts";
 import { VENDOR } from "../internal/json-schema.ts";
 import { validate } from "../internal/verdicts.ts";
-import type { StandardToolV0 } from "../types.ts";
+import type { StandardToolV0, ToolContext } from "../types.ts";
 import { asTheModelSaw, describe, settle } from "./decoded.ts";
 import { Handle, inRust, load } from "./engine.ts";
-import { writeSent } from "./json.ts";
-import { type FitOptions, setUp } from "./setup.ts";
+import { writeSent, writeText } from "./json.ts";
+import { isStaged, partsOf, ToolSet } from "./set.ts";
+import { define, type FitOptions, settingsOf } from "./setup.ts";
 import type { Provider } from "./wire.ts";
 
 /** An entry of the bridge's `Fitted::definitions`. */
@@ -31,8 +34,14 @@ export async function fit(
   tools: Iterable<StandardToolV0>,
   options: FitOptions = {},
 ): Promise<StandardToolV0[]> {
-  const { byName, settings, definitions } = setUp(tools, options);
+  const listed = listOf(tools);
+  const settings = settingsOf(listed, options);
   await load();
+  if (isStaged(listed)) {
+    const { handle, functions } = partsOf(tools instanceof ToolSet ? tools : listed);
+    return [...new ToolSet({ handle: new Handle(() => handle.get().fit(String(provider), settings)), functions })];
+  }
+  const [byName, definitions] = [new Map(listed.map((tool) => [tool.name, tool])), writeText(listed.map(define))];
   const handle = new Handle(() => new rust.Fitted(String(provider), settings, definitions));
   const fitted: Definition[] = JSON.parse(inRust(() => handle.get().definitions()));
   return fitted.map((definition) => fitOne(handle, definition, byName.get(definition.ownName) as StandardToolV0));
@@ -73,11 +82,21 @@ function fitOne(
     const owner = isPlainObject(context) ? context.toolName : undefined;
     const isOurs = owner !== undefined && owner !== tool.name && (owner === name || owner === this?.name);
     try {
-      return await tool.execute(input, isOurs ? { ...(context as object), toolName: tool.name } : context);
+      const given = (isOurs ? { ...(context as object), toolName: tool.name } : (context ?? {})) as ToolContext;
+      return await invoke(tool, input, given, isApproved(context, [name, this?.name], sent));
     } catch (thrown) {
       throw isInvalidInput(thrown) ? asTheModelSaw(call, thrown) : thrown;
     }
   }
+
+  const question: Question = async (sent, context) => {
+    const { input, error } = decode(sent);
+    if (error) throw error;
+    return questionOf(tool, input, context);
+  };
+  const toModelOutput: StandardToolV0["toModelOutput"] =
+    tool.toModelOutput &&
+    ((call) => (tool as Required<StandardToolV0>).toModelOutput({ ...call, input: decode(call.input).input }));
 
   const { title, outputSchema } = tool;
   return {
@@ -89,7 +108,8 @@ function fitOne(
     },
     ...(outputSchema && { outputSchema }),
     meta: { ...tool.meta, ...meta },
-    execute,
+    ...(toModelOutput && { toModelOutput }),
+    execute: Object.assign(execute, mayAsk(tool) && { [QUESTION]: question }),
   };
 }
 

@@ -2,7 +2,7 @@
 
 import type { StandardJSONSchemaV1 } from "@standard-schema/spec";
 import { toError } from "../error.ts";
-import { listOf, NO_JSON_SCHEMA } from "../internal/adapter.ts";
+import { NO_JSON_SCHEMA } from "../internal/adapter.ts";
 import { inputSide, type JsonSchema } from "../internal/json-schema.ts";
 import type { StandardToolV0 } from "../types.ts";
 import { writeText } from "./json.ts";
@@ -12,7 +12,7 @@ export interface FitOptions {
   /** Asks the provider to hold the model to each schema. A tool that can't be strict is sent without it. */
   strict?: boolean;
   /** Switches strict mode on for the tools that it accepts, and for no others. */
-  strictIf?: (tool: StandardToolV0) => boolean;
+  strictIf?: (tool: StandardToolV0) => unknown;
   /** Whether arguments are mended where they have only one reading, such as `"5"` for 5. On by default. */
   repair?: boolean;
   /** Replaces the provider's limit on tools in one request, for a compatible server that has another. */
@@ -21,33 +21,19 @@ export interface FitOptions {
   skipRefused?: boolean;
 }
 
-export interface Setup {
-  byName: Map<string, StandardToolV0>;
-  /** JSON text, as are the tools. */
-  settings: string;
-  definitions: string;
+/** The options as JSON text, in which a predicate has become the names that it accepts. */
+export function settingsOf(tools: StandardToolV0[], options: FitOptions & { defer?: FitOptions["strictIf"] }): string {
+  const { strictIf, defer, ...rest } = options;
+  const names = (test: FitOptions["strictIf"]) => test && tools.filter((tool) => test(tool)).map((tool) => tool.name);
+  return writeText({ ...rest, strictTools: names(strictIf), defer: names(defer) });
 }
 
-export function setUp(given: Iterable<StandardToolV0>, { strictIf, ...options }: FitOptions): Setup {
-  const tools = listOf(given);
-  const strictTools = strictIf && tools.filter((tool) => strictIf(tool)).map((tool) => tool.name);
-  return {
-    byName: new Map(tools.map((tool) => [tool.name, tool])),
-    settings: writeText({ ...options, strictTools }),
-    definitions: writeText(tools.map(define)),
-  };
-}
-
-function define(tool: StandardToolV0, index: number): object {
+export function define(tool: StandardToolV0, index: number): { inputSchema?: string; unusable?: string } {
   if (typeof tool?.name !== "string" || typeof tool.execute !== "function") {
     throw new TypeError(`the tool at index ${index} is not a Standard Tool: it needs a \`name\` and an \`execute\``);
   }
   const { name, description, inputSchema, meta } = tool;
   const facts = { name, description, ui: meta?.ui };
-  if ("needsApproval" in tool && tool.needsApproval) {
-    const advice = "remove it, and ask with AI SDK's `toolApproval`, or before a call's `run`";
-    throw new TypeError(`\`${name}\` has \`needsApproval\`, which nothing here would apply; ${advice}`);
-  }
   try {
     return { ...facts, inputSchema: inputSchema ? writeText(jsonSchemaOf(inputSchema)) : undefined };
   } catch (thrown) {

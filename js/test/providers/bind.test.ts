@@ -235,9 +235,7 @@ test("options take effect, and a mistake says what is wrong", async () => {
     ["bare", "broken"],
   );
   await assert.rejects(bind("gemini", [tally, zodTool], { toolLimit: 1 }), BindError);
-  const guarded = { name: "a", description: "", needsApproval: true, execute() {} };
-  await assert.rejects(bind("gemini", [guarded]), { name: "TypeError", message: /`a` has `needsApproval`/ });
-  await assert.rejects(bind("gemini", { a: guarded } as never), { name: "TypeError", message: /must be an array/ });
+  await assert.rejects(bind("gemini", { a: tally } as never), { name: "TypeError", message: /must be an array/ });
   await assert.rejects(bind("openai" as never, []), { name: "TypeError", message: /the providers are openai-/ });
   await assert.rejects(bind("gemini", [], { strcit: true } as never), { name: "TypeError", message: /strcit/ });
   await assert.rejects(strict(tally, tally), /poll.tally/);
@@ -251,7 +249,7 @@ test("options take effect, and a mistake says what is wrong", async () => {
 
 test("a stream that broke off or failed gives no reply", async () => {
   const openai = await strict(tally);
-  const call = { index: 0, id: "1", function: { name: TALLY, arguments: "{}" } };
+  const call = { index: 0, id: "1", function: { name: TALLY, arguments: '{"votes":[]}' } };
   const event = { choices: [{ delta: { content: "é", tool_calls: [call] } }] };
   const stream = openai.stream();
   const buffer = Buffer.alloc(1);
@@ -261,7 +259,7 @@ test("a stream that broke off or failed gives no reply", async () => {
   assert.deepEqual(deltas, [
     { type: "text", text: "é" },
     { type: "call", index: 0, id: "1", tool: "poll.tally" },
-    { type: "arguments", index: 0, text: "{}" },
+    { type: "arguments", index: 0, text: '{"votes":[]}' },
   ]);
   assert.throws(() => stream.finish(), ResponseError);
   assert.throws(() => stream.push({ choices: [{ delta: {}, finish_reason: "stop" }] }), ResponseError);

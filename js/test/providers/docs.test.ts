@@ -15,7 +15,7 @@ after(() => rmSync(cwd, { recursive: true }));
 const samples = ["README.md", "docs/javascript.md"].flatMap((page) =>
   Array.from(readFileSync(join(ROOT, page), "utf8").matchAll(/^```ts\n(.*?)^```/gms), (match) => match[1] ?? ""),
 );
-assert.equal(samples.length, 5, "each sample needs a test here");
+assert.equal(samples.length, 6, "each sample needs a test here");
 const [readme = ""] = samples;
 writeFileSync(join(cwd, "tally.ts"), `${readme.slice(0, readme.indexOf("const openai"))}export { tally };`);
 for (const [index, code] of samples.entries()) writeFileSync(join(cwd, `${index}.ts`), code);
@@ -45,10 +45,14 @@ test("the README's sample", async (t) => {
   assert.match(await run(t, 0, [response(call)]), /function_call_output.*output: '5'/s);
 });
 
+test("a set", () => {
+  assert.match(output(process.execPath, ["1.js"], { cwd }), /^refund .*\nrefunded order 7 of acme\n$/);
+});
+
 test("the loop", async (t) => {
   const message = (block: object) => ({ type: "message", role: "assistant", content: [block] });
   const use = { type: "tool_use", id: "a", name: "tally", input: sent };
-  const printed = await run(t, 1, [message(use), message({ type: "text", text: "Five." })]);
+  const printed = await run(t, 2, [message(use), message({ type: "text", text: "Five." })]);
   assert.match(printed, /"tool_result".*"content":"5".*Five\./);
 });
 
@@ -58,13 +62,13 @@ test("a stream, and structured output", async (t) => {
     { type: "response.completed", response: response(call) },
   ];
   const answer = response({ type: "message", content: [{ type: "output_text", text: JSON.stringify(sent) }] });
-  assert.match(await run(t, 2, [events, answer]), /calling tally.*output: '5'.*\{ yes: 3, no: 2 \}/s);
+  assert.match(await run(t, 3, [events, answer]), /calling tally.*output: '5'.*\{ yes: 3, no: 2 \}/s);
 });
 
 test("through a framework", async (t) => {
-  assert.match(await run(t, 3, [response(call)]), /output: 5/);
+  assert.match(await run(t, 4, [response(call)]), /output: 5/);
 });
 
 test("tools that you have already", async (t) => {
-  assert.match(await run(t, 4, [response(call)]), /output: 5/);
+  assert.match(await run(t, 5, [response(call)]), /output: 5/);
 });

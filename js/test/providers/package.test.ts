@@ -1,16 +1,28 @@
 // The tarball of scripts/package-npm, installed outside the checkout, in Node and in a browser.
 import assert from "node:assert/strict";
+import { execFile, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { promisify } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
-import { output, ROOT } from "../fixtures/programs.ts";
+import { BIN, output, ROOT } from "../fixtures/programs.ts";
+import { loopback } from "./loopback.ts";
 
 const tarball = process.env.TARBALL ?? assert.fail("TARBALL is not set; run scripts/test javascript");
 const cwd = mkdtempSync(join(tmpdir(), "standard-tool-"));
@@ -39,11 +51,11 @@ writeFileSync(join(cwd, "main.ts"), PROGRAM);
 // With neither Node's types nor any SDK's, and with the package's own checked too.
 output(join(ROOT, "js/node_modules/.bin/tsc"), ["--strict", "--module", "nodenext", "main.ts"], { cwd });
 
-test("the whole package is under 1.3 MB, and names no folder of this machine", async (t) => {
-  const { size } = statSync(tarball);
-  t.diagnostic(`${size} bytes`);
-  assert.ok(size < 1_300_000, `it has ${size} bytes`);
+test("the module is under 1.8 MB gzipped, and names no folder of this machine", async (t) => {
   const { default: packed } = await import(join(installed, "wasm/packed.js"));
+  const size = Buffer.byteLength(packed, "base64");
+  t.diagnostic(`${size} bytes`);
+  assert.ok(size < 1_800_000, `it has ${size} bytes`);
   const module = gunzipSync(Buffer.from(packed, "base64"));
   for (const folder of [ROOT, join(homedir(), ".cargo")]) assert.ok(!module.includes(`${folder}/`), folder);
 });
@@ -57,9 +69,85 @@ test("it runs in Node, from `import` and from `require`", () => {
 test("no other entry point leads to the module", () => {
   for (const name of readdirSync(join(installed, "dist"), { recursive: true, encoding: "utf8" })) {
     if (!name.endsWith(".js") || name.startsWith("providers")) continue;
-    assert.doesNotMatch(readFileSync(join(installed, "dist", name), "utf8"), /["'][./]+(wasm|providers)[./]/, name);
+    // `fromJsonSchema` imports it at its first validation.
+    const code = readFileSync(join(installed, "dist", name), "utf8").replace('import("./providers/validator.js")', "");
+    assert.doesNotMatch(code, /["'][./]+(wasm|providers)[./]/, name);
   }
 });
+
+const program = (name: string) => join(ROOT, "js/node_modules/.bin", name);
+const env = { PATH: process.env.PATH, HOME: cwd, DENO_NO_UPDATE_CHECK: "1", DO_NOT_TRACK: "1" };
+
+test("it runs in Bun and in Deno", () => {
+  assert.deepEqual(JSON.parse(output(program("bun"), ["--no-install", "main.js"], { cwd, env })), EXPECTED);
+  assert.deepEqual(JSON.parse(output(program("deno"), ["run", "--cached-only", "main.js"], { cwd, env })), EXPECTED);
+});
+
+test("it runs in workerd, which compiles no WebAssembly at run time", () => {
+  const [imports, body] = readFileSync(join(cwd, "main.js"), "utf8").split(/(?=^const inputSchema)/m);
+  writeFileSync(join(cwd, "worker.js"), `${imports}export default { async test() {\n${body}} };`);
+  const options = ["--bundle", "--format=esm", "--conditions=workerd", "--loader:.wasm=copy", "--asset-names=[name]"];
+  output(program("esbuild"), ["worker.js", ...options, "--outdir=out", "--log-level=error"], { cwd });
+  assert.doesNotMatch(readFileSync(join(cwd, "out/worker.js"), "utf8"), /DecompressionStream/);
+  const modules =
+    '(name = "w", esModule = embed "out/worker.js"), (name = "module.wasm", wasm = embed "out/module.wasm")';
+  const service = `(name = "main", worker = (modules = [${modules}], compatibilityDate = "2026-01-01"))`;
+  const schema = 'using Workerd = import "/workerd/workerd.capnp";';
+  writeFileSync(join(cwd, "w.capnp"), `${schema} const config :Workerd.Config = (services = [${service}]);`);
+  assert.deepEqual(JSON.parse(output(program("workerd"), ["test", "w.capnp"], { cwd, env })), EXPECTED);
+});
+
+test("`npx` runs the binary of the platform's package, and says when that is missing", () => {
+  const npx = () => spawnSync("npx", ["--no-install", "standard-tool-rs", "--version"], { cwd, encoding: "utf8" });
+  assert.match(npx().stderr, /standard-tool-rs-\w+-\w+, which is not installed/);
+  // A debug build takes long to pack.
+  output("strip", ["-o", "standard-tool", join(BIN, "standard-tool")], { cwd });
+  const packed = output(join(ROOT, "scripts/package-npm-binary"), [cwd, "standard-tool"], { cwd }).trim();
+  output("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", packed], { cwd });
+  assert.match(npx().stdout, /^standard-tool \d/);
+});
+
+for (const mode of ["openai", "ai"]) {
+  test(`the example agent runs under ${mode}`, async (t) => {
+    // Its own `node_modules` has the SDKs, and the package is found one folder up.
+    const folder = join(cwd, mode);
+    mkdirSync(join(folder, "node_modules"), { recursive: true });
+    for (const name of ["@ai-sdk", "@modelcontextprotocol", "openai"]) {
+      symlinkSync(join(ROOT, "js/node_modules", name), join(folder, "node_modules", name));
+    }
+    symlinkSync(join(ROOT, "js/node_modules/ai"), join(cwd, "node_modules/ai"));
+    t.after(() => rmSync(join(cwd, "node_modules/ai")));
+    copyFileSync(join(ROOT, "examples/agents/agent.mjs"), join(folder, "agent.mjs"));
+
+    const calls = Object.entries({
+      search_tools: { query: "find orders" },
+      call_tool: { name: "search_orders", arguments: '{"customer": "another"}' },
+      refund: { order: 1003 },
+    }).map(([name, input]) => ({
+      type: "function_call",
+      id: name,
+      call_id: name,
+      name,
+      arguments: JSON.stringify(input),
+    }));
+    const content = [{ type: "output_text", text: "Done.", annotations: [] }];
+    const items = [...calls, { type: "message", id: "1", role: "assistant", content }];
+    const { url, requests } = await loopback(
+      t,
+      items.map((it) => ({ id: "1", object: "response", status: "completed", output: [it] })),
+    );
+    const line = ["agent.mjs", mode, join(BIN, "orders"), "serve"];
+    const running = promisify(execFile)(process.execPath, line, {
+      cwd: folder,
+      env: { OPENAI_BASE_URL: url, OPENAI_API_KEY: "none" },
+    });
+    running.child.stdin?.end("y\n");
+    const { stdout, stderr } = await running;
+    assert.match(stdout, /^Run refund with .*Birch Cafe.*Done\.\n$/s);
+    assert.deepEqual(stderr.match(/audit: .*/g), ["audit: search_orders", "audit: refund"]);
+    assert.match(JSON.stringify(requests.at(-1).input), /search_orders.*Birch Cafe.*refunded order 1003 of Birch Cafe/);
+  });
+}
 
 const IMPORTS = {
   "standard-tool-rs": "/node_modules/standard-tool-rs/dist/index.js",

@@ -68,7 +68,7 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    fn new(tool: &Tool) -> Result<Self, ServerError> {
+    pub(super) fn new(tool: &Tool) -> Result<Self, ServerError> {
         let invalid = |cause: &dyn std::error::Error| {
             ServerError::new(
                 ServerErrorKind::InvalidConfig,

@@ -5,6 +5,7 @@ mod caller;
 mod catalog;
 mod error;
 mod handler;
+pub(crate) mod hosted;
 #[cfg(feature = "http-server")]
 pub(crate) mod http;
 mod listen;

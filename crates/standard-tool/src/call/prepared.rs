@@ -43,6 +43,11 @@ impl Prepared {
         Self::decode(tool, input, tool.input.codec(), limit)
     }
 
+    /// A call in the form that the tool declares, under the usual limit.
+    pub fn of(tool: &Tool, input: Json) -> Self {
+        Self::new(tool.record(), input, InputLimit::DEFAULT)
+    }
+
     /// A call in a provider's form. `codec` takes the place of any that the tool was fitted with.
     pub fn from_provider(
         tool: &Tool,

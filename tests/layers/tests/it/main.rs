@@ -17,6 +17,7 @@ mod secrets;
 mod services;
 mod shuffled;
 mod spans;
+mod stages;
 mod support;
 mod traceparent;
 mod undeclared;

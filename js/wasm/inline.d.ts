@@ -1,0 +1,2 @@
+/** The WebAssembly module, as bytes or compiled. */
+export function read(): Promise<ArrayBuffer>;

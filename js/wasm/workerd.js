@@ -1,0 +1,4 @@
+// Cloudflare Workers compile WebAssembly only when they are deployed.
+import module from "./module.wasm";
+
+export const read = () => module;
