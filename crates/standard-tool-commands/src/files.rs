@@ -5,9 +5,11 @@ use std::{
     io::{self, Read},
 };
 
+use standard_tool_schema::text::{self, Unreadable};
+
 use crate::Failure;
 
-const MAX_BYTES: u64 = 128 << 20;
+pub(crate) const MAX_BYTES: usize = 128 << 20;
 const STDIN: &str = "standard input";
 
 /// Reads a file as UTF-8, or as the UTF-16 that its byte-order mark announces.
@@ -16,9 +18,9 @@ pub(crate) fn read_file(path: &str) -> Result<String, Failure> {
         .map_err(|error| Failure::unavailable(format!("cannot open {path}: {error}")))?;
     if file
         .metadata()
-        .is_ok_and(|metadata| metadata.len() > MAX_BYTES)
+        .is_ok_and(|metadata| metadata.len() > MAX_BYTES as u64)
     {
-        return Err(too_large(path));
+        return Err(failure(path, &Unreadable::TooLarge(MAX_BYTES)));
     }
     decode(&read(file, path)?, path)
 }
@@ -42,29 +44,18 @@ async fn read_stdin_bytes() -> Result<Vec<u8>, Failure> {
         .map_err(Failure::failed)?
 }
 
-fn read(reader: impl Read, name: &str) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
-    let read = reader.take(MAX_BYTES + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| Failure::unavailable(format!("cannot read {name}: {error}")))? as u64
-        > MAX_BYTES
-    {
-        return Err(too_large(name));
-    }
-    Ok(bytes)
+pub(crate) fn read(reader: impl Read, name: &str) -> Result<Vec<u8>, Failure> {
+    text::read_bytes(reader, MAX_BYTES).map_err(|why| failure(name, &why))
 }
 
-fn decode(bytes: &[u8], name: &str) -> Result<String, Failure> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err(Failure::usage(format!(
-            "{name} is neither UTF-8 nor UTF-16 with a byte-order mark; save it as UTF-8"
-        ))),
-    }
+pub(crate) fn decode(bytes: &[u8], name: &str) -> Result<String, Failure> {
+    text::decode(bytes).map_err(|why| failure(name, &why))
 }
 
-fn too_large(name: &str) -> Failure {
-    Failure::usage(format!(
-        "{name} is larger than the limit of {} MiB",
-        MAX_BYTES >> 20
-    ))
+fn failure(name: &str, why: &Unreadable) -> Failure {
+    let message = format!("cannot read {name}: {why}");
+    match why {
+        Unreadable::Io(_) => Failure::unavailable(message),
+        _ => Failure::usage(message),
+    }
 }

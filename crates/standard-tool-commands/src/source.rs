@@ -20,6 +20,8 @@ pub struct Source {
     pub(crate) servers: HashMap<String, String>,
     /// The prefixes of the servers that have not given their tools, since they are down or were not started.
     pub(crate) absent: Vec<String>,
+    /// The name of each of those that was started, and why it has not.
+    pub(crate) troubles: Vec<(String, String)>,
     /// Whether none of its servers has been reached.
     pub(crate) is_down: bool,
     /// Whether the absent servers are still waited for.
@@ -64,6 +66,7 @@ impl Source {
             cleanup: None,
             servers: HashMap::new(),
             absent: Vec::new(),
+            troubles: Vec::new(),
             is_down: false,
             is_starting: false,
             is_edited: false,

@@ -134,7 +134,8 @@ impl OpenApi {
         match HeaderValue::from_str(value.as_ref()) {
             Ok(value) => drop(self.settings.headers.append(name, value)),
             Err(_) => self.refuse(format!(
-                "the value of the header `{name}` has a line break or a control character"
+                "the value of the header `{name}` {}",
+                standard_tool_http::NOT_A_HEADER_VALUE
             )),
         }
         self

@@ -1,6 +1,6 @@
 //! Following references within a document and its files.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use serde_json::Value;
 
@@ -8,6 +8,7 @@ use crate::{
     error::{Reason, quoted},
     limits, parse,
     reference::{self, File},
+    schema::Hierarchy,
 };
 
 /// What looking at one schema counts for against [`limits::IMPORT_BYTES`].
@@ -19,6 +20,8 @@ pub(crate) struct Document<'a> {
     files: &'a [File],
     /// Before OpenAPI 3.1, what stands beside a `$ref` constrains nothing.
     pub(crate) ignores_siblings: bool,
+    pub(crate) is_3_2: bool,
+    pub(crate) hierarchy: OnceCell<Hierarchy<'a>>,
     spent: Cell<usize>,
 }
 
@@ -29,6 +32,8 @@ impl<'a> Document<'a> {
             root,
             files,
             ignores_siblings: is_3_0 || parse::is_swagger(root),
+            is_3_2: parse::version(root).is_some_and(|version| version.starts_with("3.2")),
+            hierarchy: OnceCell::new(),
             spent: Cell::new(0),
         }
     }

@@ -56,9 +56,3 @@ mod swagger;
 pub use builder::OpenApi;
 pub use error::ImportError;
 pub use import::Import;
-
-/// For the `standard-tool` binary. Not public API.
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::{files::text_of, limits::TEXT_BYTES};
-}

@@ -11,7 +11,7 @@ pub(crate) const ALIAS_NODES: usize = 1_000_000;
 /// Bytes of text that YAML aliases may add to a document.
 pub(crate) const ALIAS_BYTES: usize = 64 * MIB;
 /// The text of a document, with all the files that it refers to.
-pub const TEXT_BYTES: usize = 128 * MIB;
+pub(crate) const TEXT_BYTES: usize = 128 * MIB;
 /// The files that a document refers to.
 pub(crate) const FILES: usize = 20_000;
 /// References in a row that lead to no property or item.

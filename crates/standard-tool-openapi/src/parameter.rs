@@ -149,7 +149,9 @@ fn one<'a>(
     Ok(Parameter {
         name: name.to_owned(),
         location,
-        style: Style::read(node, location)?,
+        style: Style::read(node, location)?.in_version(location, arguments.document.is_3_2),
+        required: field.required,
+        defaults_to_null: holder["schema"].get("default").is_some_and(Value::is_null),
         as_json: content.is_some_and(|(media_type, _)| Format::of(media_type).is_json()),
         slot: arguments.add(location, field)?,
     })

@@ -37,6 +37,12 @@ pub(crate) fn list<'a>(document: &Document<'a>) -> Result<Listing<'a>, Reason> {
     };
     let written = &document.root["paths"];
     finder.add_paths(written)?;
+    // Azure's overloads of one path. Their query only tells them apart, and the parameters make the real one.
+    let plain = finder.found.len();
+    finder.add_paths(&document.root["x-ms-paths"])?;
+    for source in &mut finder.found[plain..] {
+        source.path = source.path.split('?').next().unwrap_or_default();
+    }
     if reference(written).is_some() {
         match document.resolve(written) {
             Ok(paths) => finder.add_paths(paths)?,

@@ -34,6 +34,8 @@ pub mod ops;
 pub mod pattern;
 pub mod plain_pattern;
 pub mod shape;
+#[cfg(feature = "text")]
+pub mod text;
 pub mod typed_walk;
 mod types;
 pub mod validate;

@@ -11,10 +11,9 @@ use reqwest::{
     redirect::{Action, Attempt, Policy},
 };
 use standard_tool_http::BodyError;
-use standard_tool_openapi::__private::{TEXT_BYTES, text_of};
 
 use super::headers;
-use crate::{Failure, Flags, variables::expand};
+use crate::{Failure, Flags, files, variables::expand};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 const REDIRECTS: usize = 10;
@@ -43,11 +42,9 @@ pub(crate) async fn fetch(from: &str, flags: &Flags) -> Result<Fetched, Failure>
     let failed = |why: String| Failure::unavailable(format!("cannot fetch {name}: {why}"));
     let broke = |error: reqwest::Error| failed(Failure::from(error.without_url()).to_string());
 
-    let client = Client::builder()
-        .user_agent(concat!("standard-tool/", env!("CARGO_PKG_VERSION")))
+    let client = standard_tool_http::client()
         .timeout(super::timeout(flags)?.unwrap_or(DEFAULT_TIMEOUT))
         .redirect(Policy::custom(within_origin))
-        .referer(false)
         .build()
         .map_err(broke)?;
     let headers = headers::read(flags)?;
@@ -71,14 +68,13 @@ pub(crate) async fn fetch(from: &str, flags: &Flags) -> Result<Fetched, Failure>
     let mut last = response.url().clone();
     _ = last.set_username(url.username());
     _ = last.set_password(url.password());
-    // One byte more than the limit is what makes `text_of` refuse.
-    let body = match standard_tool_http::read(response, TEXT_BYTES + 1).await {
+    // One byte more than the limit is what makes `files::read` refuse.
+    let body = match standard_tool_http::read(response, files::MAX_BYTES + 1).await {
         Ok(body) => body,
         Err(BodyError::Transport(error)) => return Err(broke(error)),
         Err(error) => return Err(failed(error.to_string())),
     };
-    let text = text_of(body.bytes.as_slice())
-        .map_err(|why| Failure::usage(format!("cannot read {name}: {why}")))?;
+    let text = files::decode(&files::read(body.bytes.as_slice(), &name)?, &name)?;
     if text.trim_start().starts_with('<') {
         return Err(Failure::usage(format!(
             "{name} is a web page; give the URL of the document itself, such as /openapi.json"

@@ -249,6 +249,11 @@ impl Reporter {
             source.is_down &=
                 server.failure.is_some() || (!server.is_listed && server.snapshot.tools.is_empty());
             if server.failure.is_some() || !server.is_listed {
+                let why = server
+                    .failure
+                    .as_ref()
+                    .map_or("it is still starting", ConfigError::reason);
+                source.troubles.push((server.name.clone(), why.to_owned()));
                 source.absent.push(server.prefix);
             }
             source.servers.extend(

@@ -40,7 +40,10 @@ fn parse(header: &str) -> Result<(HeaderName, HeaderValue), String> {
     let (name, value) = parts.ok_or("write a header as --header 'Name: value'")?;
     let value = expand(value).map_err(|problem| format!("--header {name}: {problem}"))?;
     let mut value = HeaderValue::try_from(value.trim()).map_err(|_| {
-        format!("--header {name}: the value has a line break or another control character")
+        format!(
+            "--header {name}: the value {}",
+            standard_tool_http::NOT_A_HEADER_VALUE
+        )
     })?;
     value.set_sensitive(true);
     Ok((name, value))

@@ -2,9 +2,8 @@
 
 use std::{env, io};
 
-use standard_tool_openapi::__private::text_of;
-
 use crate::Failure;
+use crate::files;
 
 pub(crate) const NAME: &str = "standard input";
 
@@ -19,7 +18,7 @@ pub(crate) fn read() -> Result<String, Failure> {
             "--from - and {rival} can't both read {NAME}; save the document in a file"
         )));
     }
-    text_of(io::stdin()).map_err(|why| Failure::usage(format!("cannot read {NAME}: {why}")))
+    files::decode(&files::read(io::stdin(), NAME)?, NAME)
 }
 
 /// What else on the command line reads standard input.

@@ -20,11 +20,26 @@ use standard_tool_schema::{Document, digits};
 use tokio::sync::watch;
 
 use super::{form, questions::Questions};
-use crate::{Failure, check::column::Column, identity::Identity, terminal};
+use crate::{Failure, Source, check::column::Column, identity::Identity, terminal};
+
+/// The tools just now, and the servers whose tools are missing.
+pub(super) struct Offer {
+    tools: ToolSet,
+    troubles: Vec<(String, String)>,
+}
+
+impl Offer {
+    pub(super) fn of(source: &Source) -> Self {
+        Self {
+            tools: source.list.tools.clone(),
+            troubles: source.troubles.clone(),
+        }
+    }
+}
 
 struct Site {
     name: String,
-    tools: watch::Receiver<ToolSet>,
+    offer: watch::Receiver<Offer>,
     context: Context,
     questions: Arc<Questions>,
 }
@@ -34,7 +49,7 @@ type Refused = (StatusCode, String);
 type Reply = Result<Json<Value>, Refused>;
 
 pub(super) fn routes(
-    tools: watch::Receiver<ToolSet>,
+    offer: watch::Receiver<Offer>,
     context: Context,
     identity: Identity,
 ) -> Router {
@@ -48,7 +63,7 @@ pub(super) fn routes(
         .route("/answer", post(answer))
         .with_state(Arc::new(Site {
             name: identity.name,
-            tools,
+            offer,
             context,
             questions: Arc::default(),
         }))
@@ -57,11 +72,18 @@ pub(super) fn routes(
 impl Site {
     fn tool(&self, parameters: &Parameters) -> Result<Tool, Refused> {
         let name = parameters.get("tool").map_or("", String::as_str);
-        self.tools
+        self.offer
             .borrow()
+            .tools
             .find(name)
             .cloned()
             .map_err(|error| (StatusCode::NOT_FOUND, error.to_string()))
+    }
+
+    fn input_limit(&self, tool: &Tool) -> usize {
+        tool.definition()
+            .input_limit()
+            .unwrap_or(self.context.get().unwrap_or(&InputLimit::DEFAULT).bytes())
     }
 
     /// The text of a tool's arguments, which a request's body holds.
@@ -81,8 +103,7 @@ impl Site {
                 "send the arguments as application/json".to_owned(),
             ));
         }
-        let usual = self.context.get().unwrap_or(&InputLimit::DEFAULT).bytes();
-        let limit = usual.max(tool.definition().input_limit().unwrap_or(0));
+        let limit = self.input_limit(tool);
         let too_large = |_| {
             (
                 StatusCode::PAYLOAD_TOO_LARGE,
@@ -109,7 +130,7 @@ fn unprocessable(error: impl ToString) -> Refused {
 }
 
 async fn catalog(State(site): State<Arc<Site>>) -> Json<Value> {
-    let tools = site.tools.borrow().clone();
+    let tools = site.offer.borrow().tools.clone();
     let tools = tools.iter().map(Tool::definition).map(|tool| {
         json!({
             "name": tool.name(),
@@ -123,21 +144,37 @@ async fn catalog(State(site): State<Arc<Site>>) -> Json<Value> {
     let providers = Provider::all()
         .map(|provider| json!({"name": provider.name(), "strict": provider.supports_strict()}));
     Json(
-        json!({"name": site.name, "tools": tools.collect::<Value>(), "providers": providers.collect::<Value>()}),
+        json!({"name": site.name, "troubles": site.offer.borrow().troubles, "tools": tools.collect::<Value>(), "providers": providers.collect::<Value>()}),
     )
 }
 
 /// The names of the tools that match, best first.
 async fn search(State(site): State<Arc<Site>>, parameters: Parameters) -> Json<Value> {
-    let tools = site.tools.borrow().clone();
+    let tools = site.offer.borrow().tools.clone();
     let query = parameters.get("query").map_or("", String::as_str);
     let found = tools.search(query, tools.len());
     Json(found.into_iter().map(Tool::name).collect())
 }
 
 async fn schema(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply {
-    let document = input_document(&site.tool(&parameters)?)?;
-    Ok(Json(form::describe(document)))
+    let tool = site.tool(&parameters)?;
+    let document = input_document(&tool)?;
+    let says_nothing = |(keyword, value): (&String, &Value)| match keyword.as_str() {
+        "type" => value == "object",
+        "properties" => *value == json!({}),
+        "required" => *value == json!([]),
+        "additionalProperties" => *value == false,
+        other => ["$schema", "title", "description"].contains(&other),
+    };
+    let takes_nothing = tool.definition().input_schema().is_none()
+        || document
+            .root
+            .as_object()
+            .is_some_and(|root| root.iter().all(says_nothing));
+    let mut form = form::describe(document);
+    form["takesNothing"] = takes_nothing.into();
+    form["inputLimit"] = site.input_limit(&tool).into();
+    Ok(Json(form))
 }
 
 /// One tool's part of what `export` and `check` print. The whole set is bound, since a tool's
@@ -152,7 +189,7 @@ async fn binding(State(site): State<Arc<Site>>, parameters: Parameters) -> Reply
     let strict = parameters
         .get("strict")
         .is_some_and(|strict| strict == "true");
-    let tools = site.tools.borrow().clone();
+    let tools = site.offer.borrow().tools.clone();
     let column = Column::new(provider.strict(strict), &tools, &[]);
     let rows = column.rows.iter().filter(|row| row.tool == tool.name());
     Ok(Json(json!({
@@ -239,6 +276,13 @@ fn failure(tool: &Tool, error: &Error) -> Value {
         terminal::warn(format!("`{}`: {}", tool.name(), Failure::of_call(error)));
     }
     let (kind, message) = (error.kind().as_str(), error.to_string());
-    let data = error.data_json().as_ref().map(digits::read_output);
-    json!({"error": {"kind": kind, "message": message, "issues": error.issues(), "data": data}})
+    let mut data = error.data_json().as_ref().map(digits::read_output);
+    // An imported error without data of its own repeats its media there.
+    data.take_if(|data| {
+        !error.media().is_empty()
+            && data.as_object().is_some_and(|it| it.len() == 1)
+            && data["content"].is_array()
+    });
+    let media: Value = error.media().iter().map(media).collect();
+    json!({"error": {"kind": kind, "message": message, "issues": error.issues(), "data": data, "media": media}})
 }

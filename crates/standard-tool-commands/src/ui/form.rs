@@ -224,6 +224,13 @@ fn keywords(shape: &Shape<'_>, own: &Shape<'_>) -> Value {
     if let Some(name) = own.definition_name() {
         keywords["name"] = name.into();
     }
+    if shape
+        .parts()
+        .iter()
+        .any(|part| node::get(part, "writeOnly") == Some(&true.into()))
+    {
+        keywords["writeOnly"] = true.into();
+    }
     if shape.is_password() {
         keywords["format"] = "password".into();
     }

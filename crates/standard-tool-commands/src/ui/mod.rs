@@ -76,10 +76,10 @@ impl Ui {
             TcpListener::from_std(listener.map_err(exposure::failure)?).map_err(Failure::failed)?;
         let address = listener.local_addr().map_err(Failure::failed)?;
 
-        let (replace, tools) = watch::channel(source.list.tools.clone());
+        let (replace, tools) = watch::channel(api::Offer::of(&source));
         let following = source.take_feed().map(|feed| {
             Following::start(feed, &source, move |source| {
-                drop(replace.send_replace(source.list.tools))
+                drop(replace.send_replace(api::Offer::of(&source)))
             })
         });
 

@@ -1,4 +1,4 @@
-//! Requests for approval, which go to the page while its call waits.
+//! Requests for approval and reports of progress, which go to the page while its call waits.
 
 use std::{
     collections::HashMap,
@@ -17,7 +17,7 @@ use tokio::sync::{mpsc, oneshot};
 pub(super) struct Questions(Mutex<HashMap<String, oneshot::Sender<bool>>>);
 
 impl Questions {
-    /// Runs a call, as lines of JSON: `{"question": {id, tool, arguments}}` for each request, and then the call's own.
+    /// Runs a call, as lines of JSON: `{"question": {id, tool, arguments}}` for each request, `{"progress": {done, total, message}}` for each report, and then the call's own.
     pub(super) fn during<F, Fut>(
         self: &Arc<Self>,
         context: Context,
@@ -27,13 +27,20 @@ impl Questions {
         F: FnOnce(Context) -> Fut,
         Fut: Future<Output = String> + Send + 'static,
     {
-        let (questions, (lines, asked)) = (Arc::clone(self), mpsc::unbounded_channel());
+        let (questions, (lines, asked)) = (Arc::clone(self), mpsc::channel(64));
+        let reports = lines.clone();
+        // A page that reads slowly misses some.
+        let context = context.on_progress(move |report| {
+            let progress = json!({"done": report.done(), "total": report.total(), "message": report.message()});
+            _ = reports.try_send(json!({"progress": progress}).to_string());
+        });
         let context = context.on_approval(move |request| async move {
             let (id, answer) = questions.open();
             let question =
                 json!({"id": id, "tool": request.tool(), "arguments": request.arguments()});
             lines
                 .send(json!({"question": question}).to_string())
+                .await
                 .is_ok()
                 && answer.await == Ok(true)
         });

@@ -224,7 +224,7 @@ fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
     const BREAK: &str = "\0\n";
     let split = |text: &str| {
         Vec::from_iter(
-            text.split_inclusive(['"', '\'', ',', '{', '}', '[', ']', '\n'])
+            text.split_inclusive(['"', '\'', ',', '=', ':', '{', '}', '[', ']', '\n'])
                 .flat_map(|token| {
                     let (words, end) = token.split_at(token.trim_end().len());
                     [words, end]

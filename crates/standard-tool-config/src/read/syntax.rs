@@ -1,6 +1,6 @@
 //! From bytes to a tree. A line of the file may hold a secret, so no message quotes one.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{fs::File, path::Path};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use jsonc_parser::{CollectOptions, ParseOptions, ast, errors::ParseErrorKind};
@@ -9,6 +9,8 @@ use standard_tool_schema::digits;
 use toml_edit::{Document, Item};
 
 use super::ours::{KEY, REPEATED};
+use standard_tool_schema::text::{self, Unreadable};
+
 use crate::{ConfigError, limits::MAX_FILE_BYTES};
 
 /// A file's text, and how it was encoded.
@@ -19,20 +21,16 @@ pub(crate) struct Saved {
 
 impl Saved {
     pub(crate) fn read(path: &Path) -> Result<Self, ConfigError> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| ConfigError::unavailable(format!("cannot read it: {error}")))?;
-        check_size(bytes.len())?;
-        match UTF_8.decode(&bytes) {
-            (text, _, false) if !text.contains('\0') => Ok(Self {
-                text: text.into_owned(),
-                bytes,
-            }),
-            _ => Err(ConfigError::invalid(
-                "it is neither UTF-8 nor UTF-16 with a byte-order mark; save it as UTF-8",
-            )),
-        }
+        let failed = |why| match why {
+            Unreadable::Io(error) => ConfigError::unavailable(format!("cannot read it: {error}")),
+            why => ConfigError::invalid(why),
+        };
+        let file = File::open(path).map_err(|error| failed(Unreadable::Io(error)))?;
+        let bytes = text::read_bytes(file, MAX_FILE_BYTES).map_err(failed)?;
+        Ok(Self {
+            text: text::decode(&bytes).map_err(failed)?,
+            bytes,
+        })
     }
 
     /// Other text, in this file's encoding. encoding_rs writes no UTF-16.
@@ -53,10 +51,7 @@ impl Saved {
 
 fn check_size(bytes: usize) -> Result<(), ConfigError> {
     if bytes > MAX_FILE_BYTES {
-        return Err(ConfigError::invalid(format!(
-            "it is larger than the limit of {} MiB",
-            MAX_FILE_BYTES >> 20
-        )));
+        return Err(ConfigError::invalid(Unreadable::TooLarge(MAX_FILE_BYTES)));
     }
     Ok(())
 }

@@ -86,10 +86,7 @@ async fn is_private(url: &Url) -> bool {
 }
 
 fn http_client() -> reqwest::Result<reqwest::Client> {
-    reqwest::Client::builder()
-        .timeout(TIMEOUT)
-        .redirect(reqwest::redirect::Policy::none())
-        .build()
+    standard_tool_http::client().timeout(TIMEOUT).build()
 }
 
 /// Finds the server's issuer.

@@ -39,7 +39,18 @@ pub(super) fn choose<'a>(
     }
 
     for &(format, media_type, media) in &offers {
-        if let Some(encoding) = encoding(document, format, &media["schema"])? {
+        let is_list = media.get("itemSchema").is_some()
+            || named_types(document.resolve(&media["schema"])?) == Some(Types::ARRAY);
+        let is_lines = is_list
+            && ["jsonl", "ndjson", "json-seq"]
+                .iter()
+                .any(|name| media_type.contains(name));
+        let chosen = if is_lines {
+            Some(Encoding::JsonLines)
+        } else {
+            encoding(document, format, &media["schema"])?
+        };
+        if let Some(encoding) = chosen {
             return Ok(Some(Choice {
                 media_type,
                 media,

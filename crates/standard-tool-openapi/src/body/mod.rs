@@ -93,7 +93,11 @@ fn whole<'a>(
     converter: &mut Converter<'a>,
     arguments: &mut Arguments<'a>,
 ) -> Result<Field, Reason> {
-    let (document, schema) = (arguments.document, &choice.media["schema"]);
+    let item = choice
+        .media
+        .get("itemSchema")
+        .filter(|_| choice.encoding == Encoding::JsonLines);
+    let (document, schema) = (arguments.document, item.unwrap_or(&choice.media["schema"]));
     refuse_pins_inside(schema, arguments)?;
     let fragment = match choice.encoding {
         Encoding::Bytes => converter.stock(Stock::File),
@@ -105,9 +109,11 @@ fn whole<'a>(
         _ => converter.fragment(schema, Mode::Input)?,
     };
     let mut field = Field::new(name, vec![fragment]);
+    field.is_list = item.is_some();
     field.required = node["required"] == true;
     // Text and bytes may have a stock schema, which has none of the document's marks.
-    field.secret = !choice.encoding.is_structured() && document.may_be_secret(schema)?;
+    field.secret = matches!(choice.encoding, Encoding::Text | Encoding::Bytes)
+        && document.may_be_secret(schema)?;
     field.description = text(&node["description"]).map(str::to_owned);
     Ok(field)
 }
@@ -136,8 +142,13 @@ fn recipe<'a>(
 /// A pin that the caller could get around is worse than a missing tool.
 fn refuse_pins_inside<'a>(schema: &'a Value, arguments: &Arguments<'a>) -> Result<(), Reason> {
     let document = arguments.document;
-    let properties =
-        document.properties(&document.reach(schema, &["allOf", "anyOf", "oneOf", "items"])?)?;
+    let mut reached = document.reach(schema, &["allOf", "anyOf", "oneOf", "items"])?;
+    for index in 0..reached.len() {
+        for subtype in document.subtypes(reached[index]) {
+            reached.extend(document.family(subtype.schema)?);
+        }
+    }
+    let properties = document.properties(&reached)?;
     match properties
         .iter()
         .find(|(name, _)| arguments.is_pinned(name))

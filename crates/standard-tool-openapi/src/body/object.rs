@@ -41,6 +41,9 @@ struct Declared<'a> {
 impl<'a> Object<'a> {
     pub(super) fn read(document: &Document<'a>, schema: &'a Value) -> Result<Option<Self>, Reason> {
         let family = document.family(without_null(schema))?;
+        if document.offers_subtypes(without_null(schema))? {
+            return Ok(None);
+        }
         let properties = document.properties(&family)?;
         let closes =
             |part: &&Value| meant(part, "additionalProperties").is_some_and(|rest| *rest == false);

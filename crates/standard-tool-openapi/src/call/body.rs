@@ -15,7 +15,10 @@ use super::{
     style::{self, Escape, Pair, Style},
     values::Values,
 };
-use crate::media_type::{Format, concrete};
+use crate::{
+    document::items,
+    media_type::{Format, concrete},
+};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &alphabet::STANDARD,
@@ -35,6 +38,8 @@ pub(crate) struct Body {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Encoding {
     Json,
+    /// A list, with a line of JSON for each item.
+    JsonLines,
     Form,
     Multipart,
     Text,
@@ -84,6 +89,20 @@ impl Body {
                 let content_type = merge_patch.unwrap_or(&self.content_type);
                 (content_type.clone(), digits::write(&value).into_bytes())
             }
+            Encoding::JsonLines => {
+                let start = if self.content_type.contains("json-seq") {
+                    "\u{1e}"
+                } else {
+                    ""
+                };
+                let lines = items(&value)
+                    .iter()
+                    .map(|item| format!("{start}{}\n", digits::write(item)));
+                (
+                    self.content_type.clone(),
+                    lines.collect::<String>().into_bytes(),
+                )
+            }
             Encoding::Text => (
                 self.content_type.clone(),
                 style::plain(&value).into_owned().into_bytes(),
@@ -97,7 +116,7 @@ impl Body {
             }
             Encoding::Form | Encoding::Multipart => {
                 let Value::Object(fields) = &value else {
-                    return if value.is_null() {
+                    return if value.is_null() && !self.required {
                         Ok(None)
                     } else {
                         Err(whole("must be an object"))
@@ -143,6 +162,10 @@ impl Body {
         Ok(Some(object.into()))
     }
 
+    fn requires(&self, name: &str) -> bool {
+        matches!(&self.content, Content::Fields(fields) if fields.iter().any(|field| field.required && field.name == name))
+    }
+
     fn declares(&self, name: &str) -> bool {
         matches!(&self.content, Content::Fields(fields) if fields.iter().any(|field| field.name == name))
     }
@@ -157,9 +180,23 @@ impl Body {
             Vec::<Pair>::new(),
             Multipart::default(),
         );
-        for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
+        for (name, value) in fields {
             let part = self.parts.get(name).unwrap_or(&default);
             let refuse = |message: &str| self.issue(values, Some(name), message);
+            let as_json = part
+                .content_type
+                .as_deref()
+                .is_some_and(|name| Format::of(name).is_json());
+            let would_vanish = match value {
+                _ if part.style.is_some() => style::is_blank(value),
+                Value::Array(list) => (part.file || !as_json) && list.iter().all(Value::is_null),
+                _ => value.is_null(),
+            };
+            if would_vanish && self.requires(name) {
+                return Err(refuse(style::why_blank(true)));
+            } else if value.is_null() {
+                continue;
+            }
             if let Some(style) = part.style.filter(|_| !part.file) {
                 values
                     .check_keys(style, value, |_| false)
@@ -178,10 +215,6 @@ impl Body {
                 continue;
             }
 
-            let as_json = part
-                .content_type
-                .as_deref()
-                .is_some_and(|name| Format::of(name).is_json());
             let members = match value {
                 Value::Array(list) if part.file || !as_json => list.as_slice(),
                 _ => std::slice::from_ref(value),

@@ -3,7 +3,7 @@
 use std::{sync::OnceLock, time::Instant};
 
 use http::StatusCode;
-use reqwest::{Request, redirect::Policy};
+use reqwest::Request;
 use standard_tool::{Context, Error, ErrorKind, Json, Output};
 use standard_tool_schema::digits;
 
@@ -59,7 +59,7 @@ impl Client {
         for marked in schema.document().secrets_in(&arguments) {
             secrets.add(marked);
         }
-        Err(received.into_error(&secrets))
+        Err(received.into_error(&secrets, !redirect::is_read(&endpoint.method)))
     }
 
     /// Sends a request and follows its redirects, to the response that decides the call.
@@ -113,10 +113,7 @@ impl Client {
         if let Some(client) = self.http.get() {
             return Ok(client);
         }
-        let builder = reqwest::Client::builder()
-            .user_agent(concat!("standard-tool/", env!("CARGO_PKG_VERSION")))
-            .redirect(Policy::none());
-        let client = builder.build().map_err(|error| {
+        let client = standard_tool_http::client().build().map_err(|error| {
             Error::new(
                 ErrorKind::Unavailable,
                 "the HTTP client could not be set up",

@@ -31,5 +31,8 @@ pub(crate) struct Parameter {
     pub(crate) style: Style,
     /// The value is written as JSON text first.
     pub(crate) as_json: bool,
+    pub(crate) required: bool,
+    /// So null is how a model in strict mode leaves it out.
+    pub(crate) defaults_to_null: bool,
     pub(crate) slot: usize,
 }

@@ -3,7 +3,12 @@
 use percent_encoding::{percent_decode_str, percent_encode};
 use standard_tool::Error;
 
-use super::{Endpoint, body::Encoding, style::NOT_UNRESERVED, values::Values};
+use super::{
+    Endpoint,
+    body::Encoding,
+    style::{self, NOT_UNRESERVED},
+    values::Values,
+};
 use crate::location::Location;
 
 pub(super) fn write(endpoint: &Endpoint, values: &mut Values<'_>) -> Result<Option<String>, Error> {
@@ -15,6 +20,9 @@ pub(super) fn write(endpoint: &Endpoint, values: &mut Values<'_>) -> Result<Opti
     };
     if parameter.encoding != Encoding::Form {
         return Ok(Some(percent_encode(&bytes, NOT_UNRESERVED).to_string()));
+    }
+    if bytes.is_empty() && parameter.required {
+        return Err(parameter.issue(values, None, style::why_blank(true)));
     }
     let query = String::from_utf8_lossy(&bytes).into_owned();
     for (key, _) in query.split('&').filter_map(|pair| pair.split_once('=')) {

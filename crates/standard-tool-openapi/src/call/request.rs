@@ -9,10 +9,11 @@ use http::{
 use reqwest::{Method, Url};
 use serde_json::Value;
 use standard_tool::{__private::Redactor, Context, Error, ErrorKind};
+use standard_tool_http::NOT_A_HEADER_VALUE;
 use standard_tool_schema::digits;
 
 use super::{
-    Endpoint, Parameter, credentials, query_string,
+    Endpoint, Parameter, credentials, is_read, query_string,
     style::{self, Escape},
     values::Values,
 };
@@ -40,16 +41,13 @@ impl<'e> Parts<'e> {
         let Parameter { name, style, .. } = parameter;
         match parameter.location {
             Location::Path => drop(self.path.insert(name, style.text(name, value, Escape::Url))),
-            Location::Cookie => {
-                self.cookies
-                    .extend(style::query(style.pairs(name, value, Escape::Cookie)))
-            }
+            Location::Cookie => self.cookies.extend(style.cookies(name, value)?),
             Location::Query | Location::QueryString | Location::Body => self
                 .query
                 .extend(style::query(style.pairs(name, value, Escape::Url))),
             Location::Header => {
                 let text = HeaderValue::from_str(&style.text(name, value, Escape::Nothing));
-                let text = text.map_err(|_| "must not have a line break or a control character")?;
+                let text = text.map_err(|_| NOT_A_HEADER_VALUE)?;
                 self.headers
                     .extend(name.parse::<HeaderName>().ok().map(|name| (name, text)));
             }
@@ -67,13 +65,31 @@ pub(super) fn build(
     let mut values = Values::new(&endpoint.slots, settings, input);
     let (mut parts, mut secrets) = (Parts::default(), Redactor::of(context));
     for parameter in &endpoint.parameters {
-        let Some(mut value) = values.take(parameter.slot).filter(|value| !value.is_null()) else {
+        let (location, slot) = (parameter.location, parameter.slot);
+        let Some(mut value) = values.take(slot) else {
             continue;
         };
+        // Without one of its filters, a write reaches more than its caller meant.
+        let is_filter = !is_read(&endpoint.method) && location == Location::Query;
+        if value.is_null() && !parameter.required && (!is_filter || parameter.defaults_to_null) {
+            continue;
+        }
         if parameter.as_json {
             value = digits::write(&value).into();
         }
-        let (location, slot) = (parameter.location, parameter.slot);
+        let would_vanish = match location {
+            Location::Path => false,
+            Location::Header => value.is_null(),
+            _ => {
+                (parameter.required && style::is_blank(&value))
+                    || (is_filter && style::has_blank_part(&value))
+            }
+        };
+        if would_vanish {
+            return Err(Error::invalid_input([
+                values.issue(slot, style::why_blank(parameter.required))
+            ]));
+        }
         if matches!(location, Location::Query | Location::Cookie) {
             let checked = values.check_keys(parameter.style, &value, |key| {
                 endpoint.reserved.contains(location, key)
@@ -172,7 +188,7 @@ fn set(headers: &mut HeaderMap, name: HeaderName, value: &str) -> Result<(), Err
     let value = HeaderValue::from_str(value).map_err(|_| {
         Error::new(
             ErrorKind::Internal,
-            format!("the header `{name}` has a line break or a control character"),
+            format!("the header `{name}` {NOT_A_HEADER_VALUE}"),
         )
     })?;
     headers.insert(name, value);

@@ -128,8 +128,12 @@ impl Received {
     }
 
     /// The error of a request that did not [succeed](Self::succeeded).
-    pub(super) fn into_error(self, secrets: &Redactor) -> Error {
+    pub(super) fn into_error(self, secrets: &Redactor, is_write: bool) -> Error {
         let mut message = self.status_line();
+        // A proxy gave up on the API, which may have had the request. 520 and 524 are Cloudflare's.
+        if is_write && matches!(self.status.as_u16(), 502 | 504 | 520 | 524) {
+            message.push_str(" (the request may have taken effect)");
+        }
         let mut data = json!({"status": self.status.as_u16()});
         if let Some(wait) = &self.retry_after {
             let wait = printable(wait.trim());

@@ -7,6 +7,7 @@ use serde_json::Value;
 use standard_tool_schema::digits;
 
 use crate::{
+    document::{entries, items},
     error::{Reason, quoted},
     location::Location,
 };
@@ -48,6 +49,8 @@ enum Kind {
     Label,
     Matrix,
     Form,
+    /// As `Form`, with nothing percent-encoded.
+    Cookie,
     Delimited(&'static str),
     DeepObject,
 }
@@ -86,7 +89,8 @@ impl Style {
                     ..Self::FORM
                 });
             }
-            (None | Some("form"), _) | (Some("cookie"), Cookie) => Kind::Form,
+            (None | Some("form"), _) => Kind::Form,
+            (Some("cookie"), Cookie) => Kind::Cookie,
             // Swagger 2.0 has these in a path and a header too, and the tab besides.
             (Some("spaceDelimited"), Query | Path | Header) => Kind::Delimited(" "),
             (Some("pipeDelimited"), Query | Path | Header) => Kind::Delimited("|"),
@@ -100,12 +104,39 @@ impl Style {
                 ));
             }
         };
-        let explode = node["explode"].as_bool().unwrap_or(kind == Kind::Form);
+        let explode = node["explode"]
+            .as_bool()
+            .unwrap_or(matches!(kind, Kind::Form | Kind::Cookie));
         Ok(Self {
             kind,
             explode,
-            allow_reserved: location == Query && node["allowReserved"] == true,
+            allow_reserved: matches!(location, Query | Path) && node["allowReserved"] == true,
         })
+    }
+
+    /// Before OpenAPI 3.2, `allowReserved` means nothing in a path.
+    pub(crate) fn in_version(mut self, location: Location, is_3_2: bool) -> Self {
+        self.allow_reserved &= is_3_2 || location != Location::Path;
+        self
+    }
+
+    /// The `name=value` of each cookie.
+    pub(super) fn cookies(self, name: &str, value: &Value) -> Result<Vec<String>, &'static str> {
+        if self.kind != Kind::Cookie {
+            return Ok(query(self.pairs(name, value, Escape::Cookie)));
+        }
+        let pairs = self.pairs(name, value, Escape::Nothing);
+        let is_plain = |text: &str| {
+            text.bytes()
+                .all(|byte| matches!(byte, b' '..=b'~') && byte != b';')
+        };
+        match pairs
+            .iter()
+            .all(|(name, text)| is_plain(name) && !name.contains(['=', ' ']) && is_plain(text))
+        {
+            true => Ok(query(pairs)),
+            false => Err("goes into a cookie as it is, so it must be printable ASCII without `;`"),
+        }
     }
 
     /// Whether an object's keys become names of their own, with nothing in front.
@@ -153,6 +184,13 @@ impl Style {
             self.deep(name, value, escape, &mut pairs);
             return pairs;
         }
+        if let (true, Value::Object(fields)) = (self.explode && self.kind == Kind::Form, value) {
+            let mut pairs = Vec::new();
+            fields
+                .iter()
+                .for_each(|(key, field)| self.spread(key, field, escape, &mut pairs));
+            return pairs;
+        }
         let (name, members) = (escape_name(name, escape), self.members(value, escape));
         if self.explode || members.is_empty() {
             return members
@@ -193,6 +231,29 @@ impl Style {
         }
     }
 
+    /// OpenAPI defines one level of an exploded object. Deeper ones go as Spring, ASP.NET and FastAPI read them: a
+    /// list of scalars repeats its name, and the rest is `a.b[0].c=d`.
+    fn spread(self, name: &str, value: &Value, escape: Escape, pairs: &mut Vec<Pair>) {
+        match value {
+            Value::Null => {}
+            Value::Object(fields) => fields.iter().for_each(|(key, field)| {
+                self.spread(&format!("{name}.{key}"), field, escape, pairs)
+            }),
+            Value::Array(list) if list.iter().any(|item| item.is_object() || item.is_array()) => {
+                list.iter().enumerate().for_each(|(at, item)| {
+                    self.spread(&format!("{name}[{at}]"), item, escape, pairs)
+                });
+            }
+            Value::Array(list) => list
+                .iter()
+                .for_each(|item| self.spread(name, item, escape, pairs)),
+            _ => pairs.push((
+                escape_name(name, escape),
+                self.escape(&plain(value), escape),
+            )),
+        }
+    }
+
     /// The escaped members of a value, with their keys if it is an object.
     fn members(self, value: &Value, escape: Escape) -> Vec<(Option<String>, String)> {
         let all: Vec<(Option<&String>, &Value)> = match value {
@@ -220,6 +281,34 @@ impl Style {
             Escape::Cookie => utf8_percent_encode(text, NOT_IN_COOKIE).to_string(),
             Escape::Url if self.allow_reserved => escape_keeping_reserved(text),
             Escape::Url => utf8_percent_encode(text, NOT_UNRESERVED).to_string(),
+        }
+    }
+}
+
+/// Whether a query or a form would have nothing of a value.
+pub(super) fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Array(list) => list.iter().all(is_blank),
+        Value::Object(fields) => fields.values().all(is_blank),
+        _ => value.is_null(),
+    }
+}
+
+/// The same, for the value or any list or object within it.
+pub(super) fn has_blank_part(value: &Value) -> bool {
+    let within = |part: &Value| !part.is_null() && has_blank_part(part);
+    is_blank(value)
+        || items(value).iter().any(within)
+        || entries(value).any(|(_, field)| within(field))
+}
+
+pub(super) fn why_blank(is_required: bool) -> &'static str {
+    match is_required {
+        true => {
+            "null and an empty list or object can't be sent here, and the API requires this; give a value"
+        }
+        false => {
+            "null and an empty list or object can't be sent here; give a value, or leave it out to send none"
         }
     }
 }

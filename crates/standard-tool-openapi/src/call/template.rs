@@ -83,10 +83,8 @@ impl Template {
         for segment in &self.segments {
             let filled = fill(segment, values)?;
             if let Some(name) = segment.iter().find_map(Piece::name)
-                && matches!(
-                    filled.to_ascii_lowercase().replace("%2e", ".").as_str(),
-                    "." | ".."
-                )
+                // With `allowReserved`, a value may hold several steps.
+                && filled.to_ascii_lowercase().replace("%2e", ".").split('/').any(|step| matches!(step, "." | ".."))
             {
                 return Err(name);
             }

@@ -12,7 +12,6 @@ use std::{collections::HashSet, mem, path::PathBuf};
 
 use serde_json::Value;
 
-pub use self::text::text_of;
 pub(crate) use self::text::{Budget, read_text};
 use self::{
     folder::Folder,
@@ -50,7 +49,9 @@ pub(crate) fn gather(
         pending: Vec::new(),
         seen: HashSet::new(),
     };
-    gathering.add(ROOT, "/paths".to_owned(), Kind::Paths, 0)?;
+    for paths in ["/paths", "/x-ms-paths"] {
+        gathering.add(ROOT, paths.to_owned(), Kind::Paths, 0)?;
+    }
     for list in reference::SECURITY_SCHEMES {
         let pointer = list.trim_start_matches('#').to_owned();
         gathering.add(ROOT, pointer, Kind::SecuritySchemes, 0)?;

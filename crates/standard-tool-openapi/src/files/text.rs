@@ -1,8 +1,9 @@
 //! The text of a document's files, and what they may cost together.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{fs::File, path::Path};
 
 use serde_json::Value;
+use standard_tool_schema::text;
 
 use crate::{
     ImportError,
@@ -55,23 +56,5 @@ impl Budget {
 
 pub(crate) fn read_text(path: &Path) -> Result<String, Reason> {
     let file = File::open(path).map_err(|error| error.to_string())?;
-    text_of(file)
-}
-
-/// Reads UTF-8, or the UTF-16 that a byte-order mark announces, up to the limit on a document.
-pub fn text_of(reader: impl Read) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    let read = reader
-        .take(limits::TEXT_BYTES as u64 + 1)
-        .read_to_end(&mut bytes);
-    if read.map_err(|error| error.to_string())? > limits::TEXT_BYTES {
-        let limit = limits::TEXT_BYTES / limits::MIB;
-        return Err(format!("it is larger than the limit of {limit} MiB"));
-    }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err(
-            "it is neither UTF-8 nor UTF-16 with a byte-order mark; save it as UTF-8".to_owned(),
-        ),
-    }
+    text::read(file, limits::TEXT_BYTES).map_err(|why| why.to_string())
 }

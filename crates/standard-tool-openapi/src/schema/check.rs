@@ -44,13 +44,13 @@ impl Converter<'_> {
             self.document.spend(1 + fragment.references.len())?;
             self.expand(id, 0)?;
         }
-        Ok(())
+        self.check_satisfiable(outline)
     }
 
     /// A fault is kept with its fragment, so that it costs only the operations that reach it.
     fn convert_pending(&mut self) {
-        while let Some((id, schema, mode)) = self.pending.pop() {
-            let converted = Conversion::run(self, id, schema, mode);
+        while let Some((id, schema, mode, scope)) = self.pending.pop() {
+            let converted = Conversion::run(self, id, schema, mode, scope);
             let name = mem::take(&mut self.fragments[id].name);
             self.fragments[id] = match converted {
                 Ok(fragment) => Fragment { name, ..fragment },

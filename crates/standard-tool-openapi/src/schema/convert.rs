@@ -15,7 +15,8 @@ use super::{
     converter::Converter,
     family::branches,
     files::{file_schema, is_file},
-    fragment::{Fragment, FragmentId, Mode, too_large, weight},
+    fragment::{Fragment, FragmentId, Mode, Scope, too_large, weight},
+    subtypes::extends,
 };
 use crate::{
     document::{entries, items, reference, text},
@@ -43,6 +44,8 @@ struct Place<'a, 'h> {
     hidden: Option<&'h Hidden<'a>>,
     /// It is the parent of the fragment, copied in without the list of its children.
     as_parent: bool,
+    /// A reference here is to a type that is being extended, and not to a choice among its subtypes.
+    inherits: bool,
 }
 
 impl Place<'_, '_> {
@@ -66,6 +69,7 @@ impl Place<'_, '_> {
         Self {
             mode,
             in_place: false,
+            inherits: false,
             hidden: None,
             ..self
         }
@@ -82,7 +86,9 @@ impl<'a, 'c> Conversion<'a, 'c> {
         id: FragmentId,
         root: &'a Value,
         mode: Mode,
+        scope: Scope,
     ) -> Result<Fragment, Reason> {
+        let inherits = converter.document.is_in_hierarchy(root);
         let mut this = Self {
             converter,
             id,
@@ -95,11 +101,39 @@ impl<'a, 'c> Conversion<'a, 'c> {
             in_place: true,
             hidden: None,
             as_parent: false,
+            inherits,
         };
-        this.fragment.schema = this.schema(root, place)?;
+        this.fragment.schema = match scope {
+            Scope::Itself => this.schema(root, place)?,
+            Scope::WithSubtypes => this.choice_of_subtypes(place)?,
+        };
         this.fragment.references.sort_unstable();
         this.fragment.references.dedup();
         Ok(this.fragment)
+    }
+
+    /// Each subtype under its tag, and the parent itself under any other.
+    fn choice_of_subtypes(&mut self, place: Place<'a, '_>) -> Result<Value, Reason> {
+        let subtypes = self.converter.document.subtypes(self.root);
+        let (mut options, mut taken) = (Vec::new(), Vec::new());
+        for subtype in subtypes {
+            self.grow(64 + subtype.pointer.len())?;
+            let id = self.converter.fragment(subtype.schema, place.mode)?;
+            let mut option = self.link(id, &subtype.pointer, place);
+            if !subtype.tags.is_empty() {
+                option["properties"] = json!({subtype.property: {"enum": subtype.tags}});
+                option["required"] = json!([subtype.property]);
+            }
+            taken.extend(&subtype.tags);
+            options.push(option);
+        }
+        let id = self.converter.fragment(self.root, place.mode)?;
+        let mut parent = self.link(id, "", place);
+        if let (Some(subtype), false) = (subtypes.first(), taken.is_empty()) {
+            parent["properties"] = json!({subtype.property: {"not": {"enum": taken}}});
+        }
+        options.push(parent);
+        Ok(json!({"anyOf": options}))
     }
 
     fn grow(&mut self, bytes: usize) -> Result<(), Reason> {
@@ -168,6 +202,7 @@ impl<'a, 'c> Conversion<'a, 'c> {
             depth: place.depth + 1,
             hidden: Some(&hidden),
             as_parent: false,
+            inherits: place.inherits || extends(written),
             ..place
         };
 
@@ -185,6 +220,8 @@ impl<'a, 'c> Conversion<'a, 'c> {
                     }
                 }
                 _ if !openapi::counts(keyword, written, only_describing) => {}
+                // Swashbuckle and NSwag close each type of a hierarchy, which would refuse the fields of the others.
+                "additionalProperties" if place.inherits && *value == false => {}
                 "allOf" => all_of.extend(self.list(value, here)?),
                 "anyOf" | "oneOf" if place.as_parent || items(value).is_empty() => {}
                 // The branches of a `oneOf` often overlap, and the API takes what a validator would
@@ -207,6 +244,13 @@ impl<'a, 'c> Conversion<'a, 'c> {
         let ignored = Node::new();
         let counted = if only_describing { &ignored } else { own };
         self.converter.speller.respell(&mut node, counted);
+        if move_enum_to_items(&mut node)
+            && let Some(Value::Object(item)) = node.get_mut("items")
+        {
+            self.converter.speller.respell(item, &ignored);
+            retype_enum(item);
+        }
+        retype_enum(&mut node);
         hide_required(&mut node, &hidden);
         add_all_of(&mut node, all_of);
         Ok(node)
@@ -273,6 +317,25 @@ impl<'a, 'c> Conversion<'a, 'c> {
     /// A reference stays one, unless its target has to differ here from how it is elsewhere.
     fn reference(&mut self, pointer: &str, here: Place<'a, '_>) -> Result<Value, Reason> {
         let target = self.converter.document.target(pointer)?;
+        let document = self.converter.document;
+        let resolved = document.resolve(target).unwrap_or(target);
+        if here.mode != Mode::Output && !document.subtypes(resolved).is_empty() {
+            self.grow(pointer.len())?;
+            let own = self.converter.fragment(resolved, here.mode)?;
+            if here.inherits {
+                return if self.hides_more(resolved, here)? {
+                    self.schema(resolved, here)
+                } else {
+                    Ok(self.link(own, pointer, here))
+                };
+            }
+            // It is named here, since the choice has no pointer to it.
+            self.converter.reference_to(own, pointer, here.mode);
+            let choice = self
+                .converter
+                .fragment_of(resolved, here.mode, Scope::WithSubtypes);
+            return Ok(self.link(choice, &format!("{pointer}OrSubtype"), here));
+        }
         if here.in_place && self.is_parent(target)? {
             let as_parent = Place {
                 as_parent: true,
@@ -327,6 +390,45 @@ impl<'a, 'c> Conversion<'a, 'c> {
             self.fragment.in_place.push(id);
         }
         json!({"$ref": self.converter.reference_to(id, pointer, here.mode)})
+    }
+}
+
+/// Springfox and swaggo put the items' `enum` on the list.
+fn move_enum_to_items(node: &mut Node) -> bool {
+    let is_misplaced = node.get("type").is_some_and(|types| {
+        *types == "array"
+            || items(types).first().is_some_and(|it| it == "array") && items(types)[1..] == ["null"]
+    }) && node
+        .get("enum")
+        .is_some_and(|values| !items(values).iter().any(Value::is_array));
+    if is_misplaced
+        && let Some(values) = node::remove(node, "enum")
+        && let Value::Object(item) = node.entry("items").or_insert_with(|| json!({}))
+        && !node::has_any(item, &["enum", "$ref"])
+    {
+        item.insert("enum".to_owned(), values);
+    }
+    is_misplaced
+}
+
+/// Generators write `"1"` in the `enum` of an integer, and YAML reads `1` in that of a string.
+fn retype_enum(node: &mut Node) {
+    let types = node.get("type").map(|types| json!({"type": types}));
+    let (Some(types), Some(Value::Array(values))) = (
+        types.as_ref().and_then(openapi::named_types),
+        node.get_mut("enum"),
+    ) else {
+        return;
+    };
+    for value in values.iter_mut().filter(|value| !types.allows(value)) {
+        let other = match &*value {
+            Value::String(text) => serde_json::from_str(text).ok(),
+            Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()),
+            _ => None,
+        };
+        if let Some(other) = other.filter(|other| types.allows(other)) {
+            *value = other;
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use standard_tool_schema::document::openapi::Speller;
 
 use super::{
     files::{fields_hold_file, file_schema, holds_file, untyped_schema},
-    fragment::{Fragment, FragmentId, Mode, Stock},
+    fragment::{Fragment, FragmentId, Mode, Scope, Stock},
 };
 use crate::{
     document::Document,
@@ -19,9 +19,11 @@ use crate::{
 pub(crate) struct Converter<'a> {
     pub(super) document: &'a Document<'a>,
     pub(super) fragments: Vec<Fragment>,
-    known: HashMap<(*const Value, Mode), FragmentId>,
+    known: HashMap<(*const Value, Mode, Scope), FragmentId>,
+    /// The fragments for input, by the `$ref` that leads to each.
+    pub(super) by_reference: HashMap<String, FragmentId>,
     /// A queue and not recursion, since references may run thousands deep.
-    pub(super) pending: Vec<(FragmentId, &'a Value, Mode)>,
+    pub(super) pending: Vec<(FragmentId, &'a Value, Mode, Scope)>,
     /// The start of a reference to one of the document's named schemas.
     definitions: &'static str,
     input_names: Names,
@@ -51,6 +53,7 @@ impl<'a> Converter<'a> {
                 })
                 .collect(),
             known: HashMap::new(),
+            by_reference: HashMap::new(),
             pending: Vec::new(),
             definitions: if parse::is_swagger(document.root) {
                 "#/definitions/"
@@ -75,16 +78,25 @@ impl<'a> Converter<'a> {
             Mode::Part if !holds_file(self.document, schema)? => Mode::Input,
             mode => mode,
         };
+        Ok(self.fragment_of(schema, mode, Scope::Itself))
+    }
+
+    pub(super) fn fragment_of(
+        &mut self,
+        schema: &'a Value,
+        mode: Mode,
+        scope: Scope,
+    ) -> FragmentId {
         let next = self.fragments.len();
         let id = *self
             .known
-            .entry((ptr::from_ref(schema), mode))
+            .entry((ptr::from_ref(schema), mode, scope))
             .or_insert(next);
         if id == next {
-            self.pending.push((id, schema, mode));
+            self.pending.push((id, schema, mode, scope));
             self.fragments.push(Fragment::default());
         }
-        Ok(id)
+        id
     }
 
     /// The `$ref` that leads to a fragment, which is named after `pointer` if it has no name yet.
@@ -102,6 +114,10 @@ impl<'a> Converter<'a> {
                 &mut self.input_names
             };
             *name = names.unique(if wanted.is_empty() { "Schema" } else { &wanted });
+            if mode != Mode::Output {
+                self.by_reference
+                    .insert(standard_tool_schema::Document::reference_to(name), id);
+            }
         }
         standard_tool_schema::Document::reference_to(name)
     }

@@ -18,6 +18,13 @@ pub(crate) enum Mode {
     Part,
 }
 
+/// Whether a fragment stands for a schema, or for a choice among it and its subtypes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Scope {
+    Itself,
+    WithSubtypes,
+}
+
 /// A schema that is needed where the document gives none.
 #[derive(Clone, Copy)]
 pub(crate) enum Stock {

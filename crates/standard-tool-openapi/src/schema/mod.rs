@@ -12,6 +12,8 @@ mod files;
 mod fragment;
 mod lazy;
 mod outline;
+mod satisfiable;
+mod subtypes;
 
 pub(crate) use converter::Converter;
 pub(crate) use family::{branches, without_null};
@@ -19,3 +21,4 @@ pub(crate) use files::{fields_hold_file, holds_file, is_file};
 pub(crate) use fragment::{Fragment, Mode, Stock};
 pub(crate) use lazy::LazySchema;
 pub(crate) use outline::{Field, Outline, Rest};
+pub(crate) use subtypes::Hierarchy;

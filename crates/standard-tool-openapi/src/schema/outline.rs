@@ -38,6 +38,8 @@ pub(crate) struct Field {
     pub(crate) name: String,
     /// All of them apply. There are several when the parts of an `allOf` each declare the field.
     pub(crate) schemas: Vec<FragmentId>,
+    /// The schemas describe its items.
+    pub(crate) is_list: bool,
     pub(crate) required: bool,
     /// In place of the schema's own.
     pub(crate) description: Option<String>,
@@ -56,6 +58,7 @@ impl Field {
         Self {
             name,
             schemas,
+            is_list: false,
             required: false,
             description: None,
             note: None,
@@ -73,7 +76,9 @@ impl Field {
 
     fn schema(&self, fragments: &[Fragment]) -> Value {
         let mut schema = combined("allOf", &self.schemas, fragments);
-        if schema == true {
+        if self.is_list {
+            schema = json!({"type": "array", "items": schema});
+        } else if schema == true {
             schema = json!({});
         }
         let Value::Object(keywords) = &mut schema else {

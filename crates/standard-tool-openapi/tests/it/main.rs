@@ -9,6 +9,7 @@ mod documents;
 mod files;
 mod generated;
 mod limits;
+mod meant;
 mod numbers;
 mod outcomes;
 mod responses;

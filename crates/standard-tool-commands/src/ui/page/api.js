@@ -6,10 +6,11 @@ import { isHuge, parse } from "./json.js";
 /** @typedef {{name: string, title: string | null, description: string, readOnly: boolean, destructive: boolean, needsApproval: boolean}} Tool */
 /** @typedef {{id: string, tool: string, arguments: Json}} Question */
 /** @typedef {{name: string, strict: boolean}} Provider */
-/** @typedef {{name: string, tools: Tool[], providers: Provider[]}} Catalog */
+/** @typedef {{name: string, tools: Tool[], providers: Provider[], troubles: [server: string, why: string][]}} Catalog */
+/** @typedef {{done: number, total: number | null, message: string | null}} Progress */
 /** @typedef {{message: string, path: (string | number)[]}} Issue */
 /** @typedef {{kind: string, mimeType: string | null, uri: string | null, name: string | null, text: string | null, data: string}} Media */
-/** @typedef {{kind: string, message: string, issues: Issue[], data: Json}} Failure */
+/** @typedef {{kind: string, message: string, issues: Issue[], data: Json, media: Media[]}} Failure */
 /** @typedef {{value: Json, text: string | null, media: Media[]}} Output */
 /** @typedef {{output: Output, error?: undefined} | {error: Failure}} Outcome */
 /** @typedef {{declarations: Json, report: {path: string, kind: string, message: string}[], tooMany: string | null}} Binding */
@@ -61,10 +62,10 @@ export const binding = (tool, provider, strict) =>
 export const preview = (tool, body) => request("preview", { tool }, { method: "POST", body }).then(parse);
 
 /**
- * The reply has a line for each request for approval, which `ask` answers, and then one with the outcome.
- * @type {(tool: string, body: string, signal: AbortSignal, ask: (question: Question) => Promise<boolean>) => Promise<Outcome>}
+ * The reply has a line for each request for approval, which `ask` answers, and for each report of progress, and then one with the outcome.
+ * @type {(tool: string, body: string, signal: AbortSignal, ask: (question: Question) => Promise<boolean>, report: (progress: Progress) => void) => Promise<Outcome>}
  */
-export async function call(tool, body, signal, ask) {
+export async function call(tool, body, signal, ask, report) {
   const response = await send("call", { tool }, { method: "POST", body, signal });
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let unread = "";
@@ -73,6 +74,10 @@ export async function call(tool, body, signal, ask) {
     const lines = [unread + end, ...more];
     unread = lines.pop() ?? "";
     for (const line of lines.map((line) => parse(line))) {
+      if (line.progress) {
+        report(line.progress);
+        continue;
+      }
       if (!line.question) return line;
       const answer = JSON.stringify([line.question.id, await ask(line.question)]);
       await send("answer", {}, { method: "POST", body: answer, signal });

@@ -1,12 +1,12 @@
 // The tab in which a tool is called: its arguments, as a form or as JSON, and what came back.
 
 import * as api from "./api.js";
-import { confirmed } from "./confirm.js";
-import { filesRead, Unreadable } from "./controls.js";
-import { button, fill, h, messageOf, notice, tabs } from "./dom.js";
+import { confirmed, isTrusted } from "./confirm.js";
+import { readFiles, Unreadable } from "./controls.js";
+import { button, fill, h, ignoreRepeats, messageOf, notice, tabs } from "./dom.js";
 import { clearIssues, field, focusFirstIssue } from "./field.js";
 import { parse, pretty } from "./json.js";
-import { outcomeView } from "./result.js";
+import { outcomeView, progressView } from "./result.js";
 import { shapeOf } from "./shape.js";
 
 /** @import { Json } from "./json.js" */
@@ -21,7 +21,13 @@ export function callTab(tool, described) {
   const rootField = (mode, value) =>
     field({ shape: shapes[mode], name: "arguments", value, required: true, depth: 0 }, { bare: true });
   let root = rootField(0);
-  const holder = h("div", { class: "root" }, root.element);
+  const holder = h("div", { class: "root" });
+  /** @type {(mode: number, value: Json) => void} */
+  const showRoot = (mode, value) => {
+    const isEmpty = described.takesNothing && mode === 0 && pretty(value) === "{}";
+    fill(holder, isEmpty ? h("p", { class: "hint" }, "This tool takes no arguments.") : root.element);
+  };
+  showRoot(0, {});
 
   /** The arguments, or nothing if a field has a message that says why they can't be sent. */
   const read = () => {
@@ -38,7 +44,7 @@ export function callTab(tool, described) {
     const value = read();
     if (value === undefined) return false;
     root = rootField(mode, parse(pretty(value)));
-    fill(holder, root.element);
+    showRoot(mode, value);
   });
 
   /** @type {AbortController | undefined} */
@@ -51,16 +57,16 @@ export function callTab(tool, described) {
 
   /** The arguments as text, once they are complete and the user has agreed. */
   const prepare = async () => {
-    await filesRead();
+    await readFiles(form);
     const value = read();
     if (value === undefined) return;
     const body = pretty(value);
     // The server asks for a tool that needs approval, once it has validated the arguments.
-    if (!tool.destructive || tool.needsApproval) return body;
+    if (!tool.destructive || tool.needsApproval || isTrusted(tool.name)) return body;
     const shown = await api.preview(tool.name, body);
     // The user may have gone to another tool meanwhile.
-    if (form.isConnected && (await confirmed(tool.name, "This tool may delete or overwrite something.", shown)))
-      return body;
+    const reason = "This tool may delete or overwrite something.";
+    if (form.isConnected && (await confirmed(tool.name, reason, shown, { mayTrust: true }))) return body;
   };
   /** @param {api.Question} question */
   const ask = async (question) =>
@@ -72,6 +78,8 @@ export function callTab(tool, described) {
     event.preventDefault();
     if (busy) return;
     busy = true;
+    // The last result must not stand beside a run that is refused or declined.
+    show(h("p", { class: "blank" }, "Nothing was run."));
     const body = await prepare().catch((error) => show(notice("Nothing was run", messageOf(error))));
     if (body) await send(body);
     busy = false;
@@ -84,7 +92,7 @@ export function callTab(tool, described) {
     show(h("p", { class: "blank" }, "Running…"));
     const started = performance.now();
     try {
-      const outcome = await api.call(tool.name, body, running.signal, ask);
+      const outcome = await api.call(tool.name, body, running.signal, ask, (progress) => show(progressView(progress)));
       fill(result, outcomeView(outcome, performance.now() - started));
       const issues = outcome.error?.kind === "invalid_input" ? outcome.error.issues : [];
       for (const issue of issues) root.report(issue);
@@ -117,5 +125,6 @@ export function callTab(tool, described) {
     holder,
     h("footer", {}, run, cancel, h("kbd", {}, "Ctrl+Enter")),
   );
+  ignoreRepeats(form, "[type=submit]");
   return h("div", { class: "columns" }, form, result);
 }

@@ -2,7 +2,6 @@
 
 import { JSON_NUMBER, Unreadable } from "./controls.js";
 import { button, fill, focusInside, h } from "./dom.js";
-import { field } from "./field.js";
 import { Digits, isObject, own, plain, stringify, typeOf } from "./json.js";
 import { shapeOf } from "./shape.js";
 
@@ -47,7 +46,7 @@ export function objectEditor(slot) {
 }
 
 /** @type {(slot: Slot) => Editor} */
-function fieldsEditor({ shape: { contents, form }, name, value, depth }) {
+function fieldsEditor({ shape: { contents, form }, name, value, depth, makers: { field } }) {
   const given = isObject(value) ? value : {};
   const required = new Set(contents.required);
   const names = [...new Set([...Object.keys(contents.fields ?? {}), ...required])];
@@ -92,6 +91,8 @@ function fieldsEditor({ shape: { contents, form }, name, value, depth }) {
     for (const entry of entries.fields) {
       const key = keyOf(entry);
       if (key === "" && entry.read() === undefined) continue;
+      // A key that is empty can still come from the JSON view.
+      if (key === "" && !Object.hasOwn(given, "")) entry.refuse("this has no key: give it one, or remove it");
       if (all.has(key)) {
         repeated = entry;
         entry.refuse(`the key ${stringify(key)} is used twice: change or remove one`);
@@ -112,7 +113,7 @@ function fieldsEditor({ shape: { contents, form }, name, value, depth }) {
 }
 
 /** @type {(slot: Slot) => Editor} */
-export function arrayEditor({ shape: { schema, contents, form }, name, value, required, depth }) {
+export function arrayEditor({ shape: { schema, contents, form }, name, value, required, depth, makers: { field } }) {
   const leading = contents.slots ?? [];
   const most = contents.item === undefined ? leading.length : (schema.maxItems ?? Number.POSITIVE_INFINITY);
   /** @param {number} index */

@@ -10,6 +10,8 @@ import { Digits, isObject, parse, plain, pretty, repeatedKey, stringify } from "
 export class Unreadable extends Error {}
 
 export const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+/** The formats whose values have no line break. */
+const ONE_LINE = /date|time|duration|email|hostname|ip|uri|iri|url|uuid|int|decimal|pointer/;
 const FORMAT_EXAMPLES = new Map([
   ["date", "YYYY-MM-DD"],
   ["date-time", "YYYY-MM-DDThh:mm:ssZ"],
@@ -31,6 +33,7 @@ function placeholder({ shape: { schema } }) {
 /** @param {Slot} slot */
 const typed = (slot) => ({
   ...slot.control,
+  class: slot.shape.schema.writeOnly && "masked",
   placeholder: placeholder(slot),
   autocomplete: "off",
   autocapitalize: "off",
@@ -46,14 +49,34 @@ export function stringEditor(slot) {
   /** @param {KeyboardEvent} event */
   const keydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.ctrlKey || event.metaKey) return;
+    // A phone has no Shift+Enter.
+    if (matchMedia("(pointer: coarse)").matches) return;
     event.preventDefault();
     control.form?.requestSubmit();
   };
+  const isSecret = schema.format === "password" || schema.writeOnly === true;
+  const area = () => h("textarea", { ...typed(slot), class: isSecret && "masked", rows: "1", keydown });
+  /**
+   * An `input` would drop the line breaks, as of a private key.
+   * @param {ClipboardEvent} event
+   */
+  const paste = (event) => {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (!/[\r\n]/.test(text)) return;
+    event.preventDefault();
+    const line = control;
+    control = area();
+    control.value = line.value;
+    line.replaceWith(control);
+    control.setRangeText(text, line.selectionStart ?? 0, line.selectionEnd ?? 0, "end");
+    control.focus();
+    control.dispatchEvent(new Event("input", { bubbles: true }));
+  };
+  const isLine = (list || isSecret || ONE_LINE.test(schema.format ?? "")) && !initial?.includes("\n");
   /** @type {HTMLInputElement | HTMLTextAreaElement} */
-  const control =
-    list || schema.format
-      ? h("input", { ...typed(slot), type: schema.format === "password" ? "password" : "text", list: list?.id })
-      : h("textarea", { ...typed(slot), rows: "1", keydown });
+  let control = isLine
+    ? h("input", { ...typed(slot), type: isSecret ? "password" : "text", list: list?.id, paste })
+    : area();
   control.value = initial ?? "";
   // A control changes line breaks, so text that nobody edited is given back as it came.
   const shown = control.value;
@@ -97,7 +120,7 @@ export function choiceEditor(slot) {
 export function jsonEditor(slot) {
   const element = h("textarea", {
     ...typed(slot),
-    class: "code",
+    class: slot.shape.schema.writeOnly ? "code masked" : "code",
     rows: "1",
     placeholder: placeholder(slot) ?? 'Such as "text", 12 or {"key": true}',
   });
@@ -112,12 +135,15 @@ export function jsonEditor(slot) {
   return { element, read };
 }
 
-/** @type {Set<Promise<unknown>>} */
-const reading = new Set();
+/** @type {WeakMap<Element, () => Promise<void>>} */
+const loaders = new WeakMap();
 
-/** Waits until each file that was chosen has been read. */
-export async function filesRead() {
-  while (reading.size > 0) await Promise.all(reading);
+/**
+ * Reads each chosen file anew, since it may have been edited.
+ * @param {HTMLElement} form
+ */
+export async function readFiles(form) {
+  await Promise.all(Array.from(form.querySelectorAll("[type=file]"), (picker) => loaders.get(picker)?.()));
 }
 
 /** @type {(file: File) => Promise<Json>} */
@@ -132,6 +158,12 @@ function contentsOf(file) {
     reader.readAsDataURL(file);
   });
 }
+
+/** For the file's name and the braces around it, in bytes. */
+const ROOM_FOR_JSON = 512;
+
+/** @param {number} count */
+const bytes = (count) => `${count.toLocaleString("en")} bytes`;
 
 /** @type {(slot: Slot) => Editor} */
 export function fileEditor(slot) {
@@ -148,22 +180,24 @@ export function fileEditor(slot) {
     if (file === undefined) picker.value = "";
     fill(chosen, isObject(file) && !picker.value && plain(file.name ?? "A file from the JSON"));
   };
-  /** @param {File} file */
-  const load = async (file) => {
-    const contents = await contentsOf(file).catch(() => undefined);
+  /** @type {() => Promise<void>} */
+  const load = async () => {
+    const file = picker.files?.[0];
+    if (!file) return;
+    // Base64 makes four bytes of three.
+    const most = Math.floor((slot.shape.form.inputLimit * 3) / 4) - ROOM_FOR_JSON;
+    const contents = file.size > most ? undefined : await contentsOf(file).catch(() => undefined);
     // Another file may have been chosen meanwhile, or none.
-    if (picker.files?.[0] !== file) return;
-    if (contents === undefined) obstacle = "the file could not be read: choose it again, or a smaller one";
-    else set(contents);
+    if (picker.files?.[0] !== file) return load();
+    if (contents !== undefined) set(contents);
+    else if (file.size > most) obstacle = `the file has ${bytes(file.size)}, and the limit is ${bytes(most)}`;
+    else obstacle = "the file has changed since it was chosen, or could not be read: choose it again";
   };
   const change = () => {
-    const file = picker.files?.[0];
-    if (!file) return set(undefined);
+    if (!picker.files?.[0]) return set(undefined);
     obstacle = "the file is still being read: try again in a moment";
     clear.hidden = false;
-    /** @type {Promise<unknown>} */
-    const loading = load(file).finally(() => reading.delete(loading));
-    reading.add(loading);
+    load();
   };
   const read = () => {
     if (obstacle) throw new Unreadable(obstacle);
@@ -171,6 +205,7 @@ export function fileEditor(slot) {
   };
   /** @type {HTMLInputElement} */
   const picker = h("input", { ...slot.control, type: "file", change });
+  loaders.set(picker, load);
   set(value);
   return { element: h("div", { class: "row" }, picker, chosen, clear), read };
 }

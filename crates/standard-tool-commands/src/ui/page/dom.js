@@ -36,6 +36,23 @@ export function fill(element, ...children) {
  */
 export const button = (label, click, attributes = {}) => h("button", { type: "button", click, ...attributes }, label);
 
+/**
+ * One intent is one action: this stops the later clicks of a double click, and the repeats of a held key.
+ * @param {HTMLElement} element
+ * @param {string} selector The buttons that act.
+ */
+export function ignoreRepeats(element, selector) {
+  /** @param {Event} event */
+  const stop = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  /** @param {Event} event */
+  const acts = ({ target }) => target instanceof Element && target.matches(selector);
+  element.addEventListener("click", (event) => event.detail > 1 && acts(event) && stop(event), true);
+  element.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && stop(event), true);
+}
+
 let serial = 0;
 export const newId = () => `id${++serial}`;
 

@@ -3,7 +3,7 @@
 import { arrayEditor, objectEditor } from "./containers.js";
 import { choiceEditor, fileEditor, jsonEditor, numberEditor, stringEditor, Unreadable } from "./controls.js";
 import { button, fill, focusInside, h, newId } from "./dom.js";
-import { stringify } from "./json.js";
+import { isObject, stringify } from "./json.js";
 import { prose } from "./prose.js";
 import { fits, hint } from "./shape.js";
 import { unionEditor } from "./union.js";
@@ -21,6 +21,7 @@ import { unionEditor } from "./union.js";
  * @property {boolean} required
  * @property {number} depth How many objects were opened above it without being asked for.
  * @property {import("./dom.js").Attributes} control What ties a control to its label.
+ * @property {{field: typeof field, editorFor: typeof editorFor}} makers For the values inside it.
  */
 
 /**
@@ -51,8 +52,8 @@ const EDITORS = {
   union: unionEditor,
 };
 
-/** @param {Slot} slot */
-export function editorFor(slot) {
+/** @type {(slot: Slot) => Editor} */
+function editorFor(slot) {
   const shown = slot.value === undefined || fits(slot.shape, slot.value);
   return EDITORS[shown ? slot.shape.kind : "any"](slot);
 }
@@ -62,18 +63,19 @@ const mayBeEmptyText = ({ kind, schema }) => kind === "string" && !schema.minLen
 
 /**
  * The values that a blank editor can't tell from "left out", and that have a switch instead.
- * @type {(shape: Shape, required: boolean) => [string, Json][]}
+ * @type {(shape: Shape, required: boolean, member: boolean) => [string, Json][]}
  */
-function deliberateValues({ kind, schema, nullable, options }, required) {
+function deliberateValues({ kind, schema, contents, nullable, options }, required, member) {
   /** @type {[string, Json][]} */
   const values = nullable ? [["null", null]] : [];
   if ([{ kind, schema }, ...options].some(mayBeEmptyText)) values.unshift(["empty", ""]);
-  if (kind === "array" && !schema.minItems && !required) values.unshift(["empty", []]);
+  if (kind === "array" && !schema.minItems && (member || !required)) values.unshift(["empty", []]);
+  if (kind === "object" && member && !contents.required?.length) values.unshift(["empty", {}]);
   return values;
 }
 
 /**
- * @param {Omit<Slot, "control">} slot
+ * @param {Omit<Slot, "control" | "makers">} slot
  * @param {{bare?: boolean, member?: boolean, actions?: HTMLElement[], lead?: HTMLElement}} look `bare` has no label,
  *   and `member` is one item or entry of a container.
  * @returns {Field}
@@ -91,11 +93,16 @@ export function field(slot, { bare = false, member = false, actions = [], lead }
     "aria-required": required && "true",
   };
 
-  const deliberate = bare ? [] : deliberateValues(shape, required);
+  const deliberate = bare ? [] : deliberateValues(shape, required, member);
   let forced = deliberate.findIndex(
     ([, value]) => slot.value !== undefined && stringify(value) === stringify(slot.value),
   );
-  const editor = editorFor({ ...slot, value: forced < 0 ? slot.value : undefined, control });
+  const editor = editorFor({
+    ...slot,
+    value: forced < 0 ? slot.value : undefined,
+    control,
+    makers: { field, editorFor },
+  });
   const standIn = h("div", { class: "stand-in" });
   const switches = deliberate.map(([word], index) => {
     const toggle = () => {
@@ -158,7 +165,10 @@ export function field(slot, { bare = false, member = false, actions = [], lead }
   };
   const read = () => {
     try {
-      return forced < 0 ? editor.read() : deliberate[forced][1];
+      if (forced >= 0) return deliberate[forced][1];
+      const value = editor.read();
+      const isUntouched = slot.value === undefined && !element.querySelector(".switch[aria-pressed=true]");
+      return member && ["object", "array"].includes(shape.kind) && isUntouched && isHollow(value) ? undefined : value;
     } catch (error) {
       if (error instanceof SyntaxError) refuse(`not valid JSON: ${error.message}`);
       if (error instanceof Unreadable && error.message) refuse(error.message);
@@ -167,6 +177,12 @@ export function field(slot, { bare = false, member = false, actions = [], lead }
   };
   return { element, read, report, refuse, clear, rename: (name) => fill(label, name) };
 }
+
+/**
+ * Whether a value is only lists and objects, with nothing in them.
+ * @type {(value: Json | undefined) => boolean}
+ */
+const isHollow = (value) => (Array.isArray(value) || isObject(value)) && Object.values(value).every(isHollow);
 
 /** @param {HTMLElement} form */
 export function clearIssues(form) {

@@ -1,16 +1,19 @@
 // The searchable list of tools. It is one stop for the Tab key, and the arrow keys move within it.
 
 import * as api from "./api.js";
-import { fill, h } from "./dom.js";
+import { fill, h, notice } from "./dom.js";
 import { gist } from "./prose.js";
 
 /** @import { Catalog, Tool } from "./api.js" */
+
+/** How many tools that lack some word may stand before those that have them all. */
+const MOST_LOOSE = 5;
 
 /** @param {Tool} tool */
 export const addressOf = (tool) => `#${encodeURIComponent(tool.name)}`;
 
 /** @param {Catalog} catalog */
-export function toolList({ name, tools }) {
+export function toolList({ name, tools, troubles }) {
   const entries = tools.map((tool) => {
     const summary = tool.title ?? gist(tool.description);
     const mark =
@@ -33,7 +36,7 @@ export function toolList({ name, tools }) {
     for (const entry of entries) entry.link.tabIndex = entry === stop ? 0 : -1;
   };
   /**
-   * The tools that have all that was typed, even half a word, or else those that the server found.
+   * The tools that have all that was typed, even half a word, and those that the server ranks above any of them.
    * @param {string[]} ranked The names that the server found, best first.
    */
   const matching = (ranked) => {
@@ -48,7 +51,9 @@ export function toolList({ name, tools }) {
       return ranks.get(tool.name) ?? ranks.size + (matches(heading) ? 0 : 1);
     };
     const literal = entries.filter(({ text }) => matches(text));
-    const found = literal.length > 0 ? literal : entries.filter(({ tool }) => ranks.has(tool.name));
+    const best = Math.min(...literal.map(({ tool }) => ranks.get(tool.name) ?? MOST_LOOSE));
+    const isAbove = (/** @type {Tool} */ tool) => (ranks.get(tool.name) ?? best) < best;
+    const found = entries.filter(({ tool, text }) => matches(text) || isAbove(tool));
     return found.sort((one, other) => rankOf(one) - rankOf(other));
   };
   /** @param {string[]} ranked */
@@ -90,13 +95,16 @@ export function toolList({ name, tools }) {
     if (!step) return shown[Math.max(current, 0)]?.link.click();
     (current + step < 0 ? search : shown[current + step]?.link)?.focus();
   };
-  addEventListener("keydown", (event) => {
+  const removal = new AbortController();
+  /** @param {KeyboardEvent} event */
+  const focusSearch = (event) => {
     if (event.key !== "/" || (event.target instanceof Element && event.target.closest("input, textarea, select")))
       return;
     event.preventDefault();
     search.select();
     search.focus();
-  });
+  };
+  addEventListener("keydown", focusSearch, { signal: removal.signal });
   input();
 
   /** @param {Tool | undefined} current */
@@ -108,5 +116,7 @@ export function toolList({ name, tools }) {
     markStop();
   };
   const header = h("header", {}, h("div", { class: "row" }, h("strong", {}, name), count), search);
-  return { element: h("nav", { "aria-label": "Tools", keydown }, header, links), select };
+  const missing = troubles.map(([server, why]) => notice(`Server ${server}`, why));
+  const element = h("nav", { "aria-label": "Tools", keydown }, header, missing, links);
+  return { element, select, dispose: () => removal.abort() };
 }

@@ -47,26 +47,45 @@ function toolPage(tool, { providers }) {
   return { element, load };
 }
 
+/** How often the list is fetched while a server is missing, in milliseconds. */
+const POLL = 1000;
+
 /** @param {api.Catalog} catalog */
 function show(catalog) {
-  const list = toolList(catalog);
+  let list = toolList(catalog);
   const main = h("main");
   /**
    * A page is kept, so that what was typed is still there after a look at another tool.
-   * @type {Map<api.Tool, Page>}
+   * @type {Map<string, Page>}
    */
   const pages = new Map();
   const route = () => {
     const named = catalog.tools.find((tool) => new URL(addressOf(tool), location.href).hash === location.hash);
     // A narrow screen shows the list until a tool is named. A wide one has room for the first tool too.
     document.body.classList.toggle("chosen", Boolean(named));
-    const tool = named ?? catalog.tools.at(0);
+    const tool = location.hash ? named : catalog.tools.at(0);
     list.select(tool);
     document.title = named ? `${named.name} · ${catalog.name}` : catalog.name;
-    if (tool && !pages.has(tool)) pages.set(tool, toolPage(tool, catalog));
-    const page = tool && pages.get(tool);
+    if (tool && !pages.has(tool.name)) pages.set(tool.name, toolPage(tool, catalog));
+    const page = tool && pages.get(tool.name);
     page?.load();
-    fill(main, page?.element ?? h("p", { class: "blank" }, "There are no tools."));
+    const blank = location.hash ? "No tool has this address. Choose one from the list." : "There are no tools.";
+    if (!page?.element.isConnected) fill(main, page?.element ?? h("p", { class: "blank" }, blank));
+  };
+  const watch = async () => {
+    if (catalog.troubles.length === 0) return;
+    const next = await api.catalog().catch(() => catalog);
+    if (JSON.stringify(next) !== JSON.stringify(catalog)) {
+      // A tool that joins may sort first, and must not take the place of the one that is being filled in.
+      const shown = [...pages].find(([, page]) => page.element.isConnected)?.[0];
+      if (shown && !location.hash) history.replaceState(null, "", `#${encodeURIComponent(shown)}`);
+      const old = list;
+      [catalog, list] = [next, toolList(next)];
+      old.dispose();
+      old.element.replaceWith(list.element);
+      route();
+    }
+    setTimeout(watch, POLL);
   };
   addEventListener("hashchange", () => {
     route();
@@ -75,6 +94,7 @@ function show(catalog) {
   });
   fill(document.body, list.element, main);
   route();
+  setTimeout(watch, POLL);
 }
 
 /** @param {boolean} refused */

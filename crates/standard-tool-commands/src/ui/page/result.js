@@ -3,7 +3,7 @@
 import { button, copyButton, fill, h, notice, tabs } from "./dom.js";
 import { isObject, own, plain, pretty, typeOf } from "./json.js";
 
-/** @import { Failure, Media, Outcome } from "./api.js" */
+/** @import { Failure, Media, Outcome, Progress } from "./api.js" */
 /** @import { Json, JsonObject } from "./json.js" */
 
 /** How many members of a list or an object are shown at a time. */
@@ -15,6 +15,12 @@ const MOST_COLUMNS = 7;
 const SHORT_CELL = 24;
 const LISTED_ISSUES = 20;
 
+/** @param {Progress} progress */
+export function progressView({ done, total, message }) {
+  const bar = h("progress", total ? { value: `${done}`, max: `${total}` } : {});
+  return h("div", { class: "blank" }, bar, h("p", {}, message ?? (total ? `${done} of ${total}` : `${done} done`)));
+}
+
 /** @type {(outcome: Outcome, milliseconds: number) => HTMLElement[]} */
 export function outcomeView(outcome, milliseconds) {
   const time = milliseconds < 1000 ? `${Math.ceil(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
@@ -25,6 +31,7 @@ export function outcomeView(outcome, milliseconds) {
   if (outcome.error) return [header, failureView(outcome.error)];
 
   const { value, text, media } = outcome.output;
+  const json = () => pretty(media.length > 0 || (value === null && text !== null) ? { value, text, media } : value);
   const readable = () => [
     text !== null && h("p", { class: "text" }, text),
     (value !== null || (text === null && media.length === 0)) && valueView(value, 0),
@@ -32,22 +39,19 @@ export function outcomeView(outcome, milliseconds) {
   ];
   const body = h("div", { class: "body" }, readable());
   const views = tabs("View", ["Readable", "JSON"], (view) => {
-    fill(body, view ? h("pre", {}, pretty(value)) : readable());
+    fill(body, view ? h("pre", {}, json()) : readable());
     return true;
   });
-  header.append(
-    views,
-    copyButton(() => pretty(value)),
-  );
+  header.append(views, copyButton(json));
   return [header, body];
 }
 
 /** @param {Failure} failure */
-function failureView({ kind, message, issues, data }) {
+function failureView({ kind, message, issues, data, media }) {
   const title = kind[0].toUpperCase() + kind.slice(1).replaceAll("_", " ");
   const lines = issues.map((issue) => [issue.path.join("."), issue.message].filter(Boolean).join(": "));
   const text = lines.length > 0 && lines.length <= LISTED_ISSUES ? lines.join("\n") : message;
-  return h("div", { class: "body" }, notice(title, text), data !== null && valueView(data, 0));
+  return h("div", { class: "body" }, notice(title, text), data !== null && valueView(data, 0), media.map(mediaView));
 }
 
 /** @param {Media} media */
@@ -59,7 +63,21 @@ function mediaView({ kind, mimeType, uri, name, text, data }) {
   if (text !== null) return h("figure", {}, h("pre", {}, text), caption);
   // Under its own type, a file of HTML would be a page that the tool wrote.
   const href = `data:application/octet-stream;base64,${data}`;
-  return h("figure", {}, kind !== "link" && h("a", { href, download: name ?? "result" }, "Download"), caption);
+  return h("figure", {}, kind !== "link" && h("a", { href, download: name ?? fileName(uri) }, "Download"), caption);
+}
+
+/** @param {string | null} uri */
+function fileName(uri) {
+  const last =
+    uri
+      ?.replace(/[?#].*/s, "")
+      .split(/[/:]/)
+      .at(-1) || "result";
+  try {
+    return decodeURIComponent(last);
+  } catch {
+    return last;
+  }
 }
 
 /** @param {Json | undefined} value */

@@ -9,6 +9,8 @@ import { isObject, plain, stringify, typeOf } from "./json.js";
  * @typedef {object} Form
  * @property {{keywords: Keywords, branches: Branch[]}[]} values One that is missing, or has no branch, is any JSON.
  * @property {Contents[]} contents
+ * @property {boolean} takesNothing
+ * @property {number} inputLimit In bytes of JSON.
  */
 
 /**
@@ -71,7 +73,7 @@ export function shapeOf(index, form) {
   if (options.length === 1) {
     const [only] = options;
     const description = keywords.description ?? only.schema.description;
-    return { ...only, schema: { ...only.schema, description }, nullable };
+    return { ...only, schema: { writeOnly: keywords.writeOnly, ...only.schema, description }, nullable };
   }
   const choices = options.flatMap((option) => option.choices);
   const open = options.filter((option) => option.kind !== "choice");

@@ -1,7 +1,7 @@
 // The editor of a union: a menu of its branches, then the chosen branch's own editor.
 
+import { Unreadable } from "./controls.js";
 import { fill, h, newId } from "./dom.js";
-import { editorFor } from "./field.js";
 import { isObject, own, plain, stringify } from "./json.js";
 import { gist } from "./prose.js";
 import { fits, hint, shapeOf, tags } from "./shape.js";
@@ -22,10 +22,12 @@ export function unionEditor(slot) {
   /** @type {(option: Shape | undefined, value?: Json) => void} */
   const choose = (option, value) => {
     const control = { id: newId(), "aria-label": `${slot.name} value` };
-    inside = option && editorFor({ ...slot, shape: option, value, required: true, depth: 0, control });
+    inside = option && slot.makers.editorFor({ ...slot, shape: option, value, required: true, depth: 0, control });
     fill(holder, inside?.element);
   };
+  let isChosen = false;
   const change = () => {
+    isChosen = true;
     /** @type {Shape | undefined} */
     const option = options[select.selectedIndex - 1];
     choose(option, option && tagsToSend(option, options));
@@ -46,7 +48,13 @@ export function unionEditor(slot) {
     select.selectedIndex = 1;
     choose(options[0]);
   }
-  return { element: h("div", {}, select, holder), read: () => inside?.read(), child: (step) => inside?.child?.(step) };
+  const read = () => {
+    const value = inside?.read();
+    if (inside && isChosen && value === undefined)
+      throw new Unreadable("this is blank: give it a value, or choose no kind");
+    return value;
+  };
+  return { element: h("div", {}, select, holder), read, child: (step) => inside?.child?.(step) };
 }
 
 /** @type {(shape: Shape) => [string, Shape][]} */

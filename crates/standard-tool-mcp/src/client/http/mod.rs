@@ -6,7 +6,6 @@ mod events;
 mod session;
 mod status;
 
-use std::time::Duration;
 
 use http::{HeaderMap, StatusCode};
 use reqwest::{Url, redirect::Policy};
@@ -57,14 +56,10 @@ impl Remote {
                 attempt.stop()
             }
         });
-        let client = reqwest::Client::builder()
-            .user_agent(concat!("standard-tool/", env!("CARGO_PKG_VERSION")))
+        let client = standard_tool_http::client()
             .redirect(redirects)
-            .retry(reqwest::retry::never())
             // A load balancer's cookie keeps us with our session. Where callers differ, one might be another's sign-in.
             .cookie_store(!headers.differ_by_caller())
-            // Node and uvicorn close an idle connection after five seconds, and a call sent into that close is lost.
-            .pool_idle_timeout(Duration::from_secs(4))
             .build()
             .map_err(|error| invalid(format!("cannot set up HTTP: {}", root_cause(&error))))?;
         Ok(Self {
