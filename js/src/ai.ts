@@ -1,6 +1,7 @@
 import { asSchema, type FlexibleSchema, type JSONValue, jsonSchema, type Tool, type ToolExecutionOptions } from "ai";
 import { adapt, FRAMEWORK_CALL, strictness } from "./internal/adapter.ts";
 import { storedParts, toStored } from "./internal/content.ts";
+import { modelOutputOf } from "./internal/invoke.ts";
 import { isRecord } from "./internal/json.ts";
 import { describeOnly } from "./internal/json-schema.ts";
 import { fromJsonSchema } from "./json-schema.ts";
@@ -40,7 +41,9 @@ export function toAiSdkTools<T extends StandardToolV0>(
         const outcome = await run(input, call, { approval: true, keepsValue: true });
         return tool.toModelOutput ? outcome.value : toStored(outcome);
       },
-      toModelOutput: (tool.toModelOutput?.bind(tool) as AiSdkTool["toModelOutput"]) ?? toModelOutput,
+      toModelOutput: tool.toModelOutput
+        ? (((call) => modelOutputOf(tool, call)) as typeof toModelOutput)
+        : toModelOutput,
     },
   ]);
   return Object.fromEntries(entries) as AiSdkTools<T>;

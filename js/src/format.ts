@@ -1,10 +1,9 @@
 import { toError } from "./error.ts";
-import { ownQuestion, QUESTION } from "./internal/approval.ts";
-import { isPause, lastOf } from "./internal/invoke.ts";
+import { isPause, lastOf, messageFor } from "./internal/invoke.ts";
 import type { MadeTool, StandardToolV0, ToolContext } from "./types.ts";
 
 /** Marks the `execute` of a formatted tool, so that the mark outlives a copy of the tool. */
-const FORMATTED = Symbol.for("standard-tool.formatted");
+export const FORMATTED = Symbol.for("standard-tool.formatted");
 
 /** A tool that is not formatted yet. The second half makes formatting twice a compile error. */
 type Unformatted<Input, Output, Context> = StandardToolV0<Input, Output, Output, Context> & {
@@ -26,9 +25,12 @@ export function withFormattedOutput<Input, Output, Context, Result>(
 ): Formatted<Input, Output, Result, Context>;
 export function withFormattedOutput(
   tool: StandardToolV0,
-  format = (result: unknown): unknown => (result instanceof Error ? { error: result.message } : result),
+  format = (result: unknown): unknown => (result instanceof Error ? { error: messageFor(result) } : result),
 ): StandardToolV0 {
   if (FORMATTED in tool.execute) throw new TypeError(`the output of \`${tool.name}\` is already formatted`);
+  if (tool.toModelOutput) {
+    throw new TypeError(`\`${tool.name}\` has a \`toModelOutput\`, which would take a formatted error for a result`);
+  }
 
   async function execute(input: unknown, context?: ToolContext) {
     let result: unknown;
@@ -42,5 +44,10 @@ export function withFormattedOutput(
   }
 
   const { outputSchema: _, ...rest } = tool;
-  return { ...rest, execute: Object.assign(execute, { [FORMATTED]: true, [QUESTION]: ownQuestion(tool) }) };
+  return { ...rest, execute: Object.assign(execute, marksOf(tool.execute), { [FORMATTED]: true }) };
+}
+
+/** Our symbols on a function. Its other properties, such as a mock's, are not the wrapper's. */
+function marksOf(execute: object): object {
+  return Object.fromEntries(Object.getOwnPropertySymbols(execute).map((key) => [key, Reflect.get(execute, key)]));
 }

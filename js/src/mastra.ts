@@ -29,7 +29,9 @@ export function toMastraTools(
         ...(mayAsk && {
           async requireApproval(input: unknown, call?: { requestContext?: object }) {
             const requestContext = new RequestContext(Object.entries(call?.requestContext ?? {}));
-            return (await question(input, { requestContext } as ToolExecutionContext)) !== undefined;
+            // Mastra asks about the model's own arguments, and may drop their nulls before it runs the call.
+            const asked = await question(input, { requestContext } as ToolExecutionContext);
+            return asked !== undefined || hasNull(input);
           },
         }),
         execute: async (input, call) => toStored(await run(input, call, { approval: true })),
@@ -40,4 +42,8 @@ export function toMastraTools(
       }),
     ]),
   );
+}
+
+function hasNull(value: unknown): boolean {
+  return value === null || (typeof value === "object" && Object.values(value).some(hasNull));
 }

@@ -1,6 +1,15 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { StandardToolValidationError } from "./error.ts";
-import { ask, isApproved, isMarked, QUESTION, questionFor, questionOf, withoutApproval } from "./internal/approval.ts";
+import {
+  ask,
+  asking,
+  byMarks,
+  hasOuterMark,
+  isApproved,
+  isMarked,
+  questionFor,
+  withoutApproval,
+} from "./internal/approval.ts";
 import { lastOf } from "./internal/invoke.ts";
 import { validate } from "./internal/verdicts.ts";
 import type { ApprovalRule, MadeTool, ModelOutput, StandardToolV0, ToolContext, ToolSchema } from "./types.ts";
@@ -59,15 +68,18 @@ export function standardTool(given: object): StandardToolV0 {
   const asks = isMarked(definition);
   async function execute(this: StandardToolV0 | undefined, input: unknown = {}, context: ToolContext = {}) {
     const valid = inputSchema ? await enforce("input", inputSchema, input) : input;
-    if (asks && !isApproved(context, [definition.name, this?.name], input)) {
-      await ask(await questionFor(definition, input, valid, context), context);
+    // A copy of this tool may have been marked since.
+    const copy = this?.execute === execute && hasOuterMark(this) ? this : undefined;
+    if ((asks || copy) && !isApproved(context, [definition.name, this?.name], input)) {
+      const request = copy && (await questionFor(copy, input, valid, context));
+      await ask(request ?? (asks ? await questionFor(definition, input, valid, context) : undefined), context);
       context.signal?.throwIfAborted();
     }
-    const result = await lastOf(await definition.execute(valid, asks ? withoutApproval(context) : context), context);
+    const result = await lastOf(await definition.execute(valid, withoutApproval(context)), context);
     return outputSchema ? enforce("output", outputSchema, result) : result;
   }
-  const question = (input: unknown, context: ToolContext) => questionOf(definition, input, context);
-  return { ...definition, execute: Object.assign(execute, asks && { [QUESTION]: question }) };
+  const question = (input: unknown, context: ToolContext) => byMarks(definition, input, context);
+  return { ...definition, execute: Object.assign(execute, asks && asking(definition, question)) };
 }
 
 async function enforce<T>(target: "input" | "output", schema: StandardSchemaV1<unknown, T>, value: unknown) {

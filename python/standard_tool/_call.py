@@ -84,8 +84,7 @@ class Call:
         """Runs the tool, if the call is good. The context gains the call's id, as a `CallId`."""
         if self._is_async:
             refuse_within_a_loop("run_async")
-        context = self._context(context)
-        native = self._native.claim()
+        context, native = self._context(context), self._claim()
         if isinstance(self._tools, ToolSet):
             return self._ended(*self._tools._session(_start(native, context), context))
         if self.error or self.definition is None:
@@ -99,8 +98,7 @@ class Call:
 
     async def run_async(self, context: Context | None = None) -> Outcome:
         """As `run`. A sync handler gets a thread."""
-        context = self._context(context)
-        native = self._native.claim()
+        context, native = self._context(context), self._claim()
         if isinstance(self._tools, ToolSet):
             return self._ended(*await self._tools._session_async(_start(native, context), context))
         if self.error or self.definition is None:
@@ -139,6 +137,15 @@ class Call:
         if isinstance(self._tools, ToolSet):
             return self._tools._is_async(self.tool)
         return self.error is None and self.definition is not None and self.definition._is_async
+
+    def _claim(self) -> _native.Call:
+        """A set runs the arguments that Rust has, so an edit in place must reach it."""
+        if isinstance(self._tools, ToolSet) and not self.error and self.arguments != self._described_arguments():
+            return self._native.with_arguments(self._arguments_text()).claim()
+        return self._native.claim()
+
+    def _described_arguments(self) -> Any:
+        return json.loads(self._native.describe()).get("arguments")
 
     def _context(self, context: Context | None) -> Context:
         context = given(context)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from . import _native
-from ._blocking import on_a_thread, run_to_end
+from ._blocking import on_a_thread, on_the_callers_thread, run_to_end
 from ._context import ApprovalRequest, CallId, Context
 from ._errors import ToolError, to_json, tool_error
 from ._json import dumps, well_formed
@@ -48,6 +48,8 @@ class Session:
         self._numbers = itertools.count(1)
         self._last_error: ToolError | None = None
         self._pause: BaseException | None = None
+        # An exception that was raised near a secret may hold it in any field or cause, so only Rust's copy goes on.
+        self._has_secrets = False
         self.native = _native.Session(weakref.proxy(self))
 
     def wake(self) -> None:
@@ -72,14 +74,15 @@ class Session:
         if "error" not in outcome:
             return result_of(outcome)
         error, original = tool_error(outcome["error"]), self._last_error
-        # The original exception would bring back the secret that Rust took out.
-        if original is None or "[hidden]" in dumps(outcome):
-            raise error
+        if original is None or self._has_secrets or "[hidden]" in dumps(outcome):
+            cause = outcome["error"].get("cause")
+            raise error from (Exception(cause) if cause else None)
         if to_json(original) == to_json(error):
             raise original
         raise error from original.__cause__ or original
 
     def _context(self, step: Step) -> Context:
+        self._has_secrets |= step.get("hasSecrets", False)
         context = self._contexts[step["context"]].with_values()
         if step["callId"] not in (None, str(context.get(CallId))):
             context = context.with_values(CallId(step["callId"]))
@@ -250,7 +253,7 @@ class AsyncSession(Session):
                 return outcome_text(await tool._handle_async(step["arguments"], self._context(step)))
             with in_handler():
                 if layer is None:
-                    answer = await _awaited(*self._request(step))
+                    answer = await _awaited(*self._request(step), run_sync=on_the_callers_thread)
                     return dumps(answer is True)
                 function = self._functions[step["function"]]
                 rest = self._next if is_async(function) else self._next_from_a_thread
@@ -293,9 +296,9 @@ class ServingSession(AsyncSession):
         return outcome
 
 
-async def _awaited(function: Callable[..., Any], *arguments: object) -> Any:
+async def _awaited(function: Callable[..., Any], *arguments: object, run_sync: Callable[..., Any] = on_a_thread) -> Any:
     call = functools.partial(function, *arguments)
-    result = call() if is_async(function) else await on_a_thread(call)
+    result = call() if is_async(function) else await run_sync(call)
     return await result if inspect.isawaitable(result) else result
 
 

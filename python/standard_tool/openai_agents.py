@@ -25,8 +25,9 @@ from agents.tool import resolve_function_tool_failure_error_function, set_functi
 from agents.tool_context import ToolContext
 
 from ._adapter import Source, call_context, error_text, hiding_exceptions, parameters, question, result_text, within
-from ._context import CallId, Context, given
+from ._context import CallId, Context
 from ._errors import ToolError
+from ._json import well_formed
 from ._media import Attachment, Media, encoded
 from ._tool import Tool, distinct
 
@@ -123,8 +124,7 @@ def _media(result: object) -> object:
 def _new(tool: Tool, base: Context | None) -> FunctionTool:
     async def invoke(call: ToolContext[Any], arguments: str) -> object:
         context = call_context(base, call.tool_call_id, call, call.context)
-        if tool._may_ask and given(base)._on_approval is None:
-            # The SDK gets here only once `needs_approval` is satisfied.
+        if tool._may_ask and call.is_tool_approved(call.tool_name, call.tool_call_id):
             context = context._approved()
         try:
             result = await tool._run_async(arguments, context)
@@ -135,7 +135,7 @@ def _new(tool: Tool, base: Context | None) -> FunctionTool:
         return result_text(result)
 
     async def needs_approval(run: RunContextWrapper[Any], arguments: dict[str, Any], call_id: str) -> bool:
-        return question(tool, json.dumps(arguments), base) is not None
+        return question(tool, well_formed(json.dumps(arguments, ensure_ascii=False)), base) is not None
 
     made = FunctionTool(tool.name, tool.description, {}, invoke, strict_json_schema=False)
     if tool._may_ask:

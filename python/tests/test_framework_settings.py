@@ -11,6 +11,7 @@ import openai
 import pydantic_ai
 import pytest
 import shop
+from agents.tool_context import ToolContext
 from langchain.tools import InjectedState, InjectedToolArg
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
@@ -193,3 +194,9 @@ def test_a_masked_retry_stays_masked(model):
     run_pydantic_ai(to_pydantic_ai(ToolSet([picky]).mask_errors()))
     assert "the tool failed" in model.results[0]
     assert "s3cret" not in model.results[0]
+
+
+def test_the_agents_sdk_runs_nothing_that_it_has_not_asked_about():
+    [made] = to_openai_agents([shop.refund])
+    call = ToolContext(None, tool_name="refund", tool_call_id="1", tool_arguments="")
+    assert "needs approval" in asyncio.run(made.on_invoke_tool(call, '{"order": 7}'))

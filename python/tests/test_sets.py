@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+import traceback
 from datetime import datetime
 
 import httpx
@@ -81,7 +82,7 @@ def test_an_exception_is_the_cause_unless_it_holds_a_secret():
     tools = ToolSet([connect]).mask_errors()
     assert isinstance(error_of(tools["connect"], {"dsn": "here"}).__cause__, OSError)
     error = error_of(tools.pin_secret("dsn", "postgres://s3cret")["connect"])
-    assert (str(error), error.__cause__, error.__context__) == ("the tool failed", None, None)
+    assert (str(error), repr(error.__cause__), error.__context__) == ("the tool failed", "Exception('[hidden]')", None)
 
 
 def test_a_layer_retries_replaces_and_passes_a_context_and_media():
@@ -148,3 +149,41 @@ def test_an_async_client_lasts_across_sync_turns(model):
     bound = bind("anthropic", [fetch])
     assert [contents(bound.answer(claude_calls(("fetch", {})))) for _ in range(3)] == [["200"]] * 3
     assert len(loops) == 1
+
+
+@pytest.mark.parametrize("wrap", [list, ToolSet])
+def test_arguments_that_are_edited_in_place_are_those_that_run(wrap):
+    [call] = bind("anthropic", wrap([shop.refund])).calls(claude_calls(("refund", {"order": 1000})))
+    call.arguments["order"] = 5
+    assert "refunded 5" in call.run_approved().value
+
+
+def test_no_cause_of_an_error_brings_a_secret_out():
+    secret = "sk-live-0123456789"
+
+    @tool
+    def fetch(key: str) -> str:
+        raise ToolError("upstream failed") from OSError(f"401 for {key}")
+
+    tools = ToolSet([fetch]).pin_secret("key", secret)
+    for each in tools, tools.mask_errors():
+        shown = "".join(traceback.format_exception(error_of(each["fetch"], {})))
+        assert "upstream failed" in shown and secret not in shown
+
+
+def test_a_sync_caller_is_asked_on_its_own_thread():
+    threads = []
+    context = Context(on_approval=lambda _: threads.append(threading.current_thread()) is None)
+    assert "refunded 7" in ToolSet([shop.refund]).timeout(30).execute("refund", {"order": 7}, context)
+    assert threads == [threading.current_thread()]
+
+
+def test_a_handler_that_timed_out_is_not_cut_off_at_exit():
+    daemons = []
+
+    @tool
+    def pay() -> None:
+        daemons.append(threading.current_thread().daemon)
+
+    ToolSet([pay]).timeout(30).execute("pay")
+    assert daemons == [False]

@@ -156,7 +156,7 @@ test("a file is picked and an image is shown", async (t) => {
   assert.match(await result(page).textContent(), /filename="a.txt"\s+Content-Type: text\/plain\s+hello/);
 
   await page.getByRole("link", { name: "picture" }).click();
-  await page.getByText("Nothing to fill in").waitFor();
+  await page.getByText("This tool takes no arguments.").waitFor();
   await run(page);
   const width = (image) => image.decode().then(() => image.naturalWidth);
   assert.equal(await result(page).getByRole("img").evaluate(width), 1);

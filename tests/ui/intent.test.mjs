@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { control, fieldOf, issuesOf, launch, open, press, result, run, saved, sent, startUi, tab } from "./support.mjs";
+import { control, fieldOf, launch, open, press, result, run, saved, sent, startUi, stops, tab } from "./support.mjs";
 import { startWorkshop } from "./workshop.mjs";
 
 const entry = (...args) => ({ command: process.execPath, args: [join(import.meta.dirname, "server.mjs"), ...args] });
@@ -16,12 +16,6 @@ const [browser, workshop, url] = await Promise.all([
 after(() => browser.close());
 
 const formOf = (t, tool, options) => open(t, browser, `${url}#${tool}`, options);
-
-async function stops(page, field, message) {
-  await press(page, "Run");
-  await field.locator("> .issues p").waitFor();
-  assert.match(await issuesOf(field), message);
-}
 
 test("a tool without hints asks until it is trusted, and a double click or a held key is one call", async (t) => {
   const page = await formOf(t, "add_record");
@@ -73,6 +67,7 @@ test("a blank object, list or branch, and a value with no key, stop the call", a
   await stops(page, fieldOf(page, "rows.0"), /blank/);
   await fieldOf(page, "rows.0").getByRole("button", { name: "empty" }).first().click();
 
+  await press(page, "Add grid");
   await press(page, "Add entry to grid");
   const member = fieldOf(page, "grid").locator(".members > .field").first();
   await member.getByLabel("Key").fill("a");

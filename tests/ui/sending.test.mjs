@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { control, fieldOf, issuesOf, launch, open, press, result, run, sent, tab } from "./support.mjs";
+import { control, fieldOf, issuesOf, launch, open, press, result, run, sent, stops, tab } from "./support.mjs";
 import { startWorkshop } from "./workshop.mjs";
 
 const [browser, workshop] = await Promise.all([launch(), startWorkshop()]);
@@ -87,7 +87,7 @@ test("branches without a tag or a title have labels that tell them apart", async
     "string (A full name)",
   ]);
   await control(page, "owner").selectOption("string (A nickname)");
-  assert.deepEqual(await sent(page), {});
+  await stops(page, fieldOf(page, "owner"), /blank/);
   await press(fieldOf(page, "owner"), "empty");
   assert.deepEqual(await sent(page), { owner: "" });
 });

@@ -12,7 +12,7 @@ const string = { type: "string" };
 const tools = {
   add_record: [{ name: string }, () => ({ content: [{ type: "text", text: `record ${++records}` }] })],
   create_pull_request: [{}, () => ({ content: [] }), "Opens a pull request."],
-  create_project: [{}, () => ({ content: [] }), "Create a project."],
+  list_boards: [{}, () => ({ content: [] }), "Lists the boards that a project has created."],
   snap: [{}, () => ({ content: [{ type: "text", text: "it broke" }, image], isError: true })],
   report: [{}, () => ({ content: [image, { type: "resource", resource: report }] })],
   crawl: [

@@ -77,3 +77,10 @@ export async function run(page, start = () => press(page, "Run")) {
 export const sent = async (page, start) => JSON.parse(await run(page, start));
 
 export const issuesOf = (field) => field.locator("> .issues").textContent();
+
+/** Presses Run, which must stop with this message beside the field. */
+export async function stops(page, field, message) {
+  await press(page, "Run");
+  await field.locator("> .issues p").waitFor();
+  assert.match(await issuesOf(field), message);
+}

@@ -4,7 +4,7 @@
 //!
 //! | `step` | Fields | The host |
 //! |---|---|---|
-//! | `handle` | `id`, `function`, `context`, `callId`, `arguments` as JSON text | Runs a handler, and replies with an outcome |
+//! | `handle` | `id`, `function`, `context`, `callId`, `arguments` as JSON text, `hasSecrets` | Runs a handler, and replies with an outcome |
 //! | `layer` | `id`, `function`, `context`, `callId`, `tool`, `arguments` | Runs a layer, which may call `next`, and replies with an outcome or `{of: task}` |
 //! | `approve` | `id`, `context`, `tool`, `arguments` | Replies with true or false |
 //! | `cancel` | `id` | Stops that work, whose reply is no longer wanted |
@@ -30,8 +30,8 @@ use futures_util::{
 };
 use serde_json::{Value, json};
 use standard_tool::{
-    __private::Prepared, BoxFuture, CallId, Context, Error, ErrorKind, Invocation, Json, Next,
-    Output, Progress,
+    __private::{Prepared, Redactor},
+    BoxFuture, CallId, Context, Error, ErrorKind, Invocation, Json, Next, Output, Progress,
 };
 use standard_tool_schema::digits;
 
@@ -174,7 +174,8 @@ impl Caller {
         input: Json,
         context: Context,
     ) -> Result<Output, Error> {
-        let step = json!({"step": "handle", "function": function, "arguments": input.into_text()});
+        let has_secrets = !Redactor::of(&context).is_empty();
+        let step = json!({"step": "handle", "function": function, "arguments": input.into_text(), "hasSecrets": has_secrets});
         outcome::read(&Self::of(&context)?.ask(step, context, None).await?)
     }
 

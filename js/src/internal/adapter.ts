@@ -1,7 +1,7 @@
 import { StandardToolValidationError, toError } from "../error.ts";
 import type { AdapterOptions, ApprovalRequest, ContentBlock, StandardToolV0, ToolContext } from "../types.ts";
 import { mayAsk, questionOf } from "./approval.ts";
-import { forModel, invoke, isInvalidInput, type Outcome } from "./invoke.ts";
+import { forModel, invoke, isInvalidInput, messageFor, type Outcome } from "./invoke.ts";
 import { isRecord } from "./json.ts";
 import { inputSide, type JsonSchema, rootTypes, type Target, wrap } from "./json-schema.ts";
 
@@ -102,7 +102,9 @@ export function adapt<Call>(
         const outcome = { value: await invoke(tool, input, context, isApproved), content };
         return keepsValue ? outcome : await forModel(tool, outcome, input, context.toolCallId);
       } catch (thrown) {
-        throw isWrapped && isInvalidInput(thrown) ? underInputKey(thrown) : toError(thrown);
+        if (isWrapped && isInvalidInput(thrown)) throw underInputKey(thrown);
+        if (thrown instanceof StandardToolValidationError) thrown.message = messageFor(thrown);
+        throw toError(thrown);
       }
     };
     return { tool, parameters: isWrapped ? wrap(INPUT_KEY, schema) : schema, mayAsk: mayAsk(tool), question, run };

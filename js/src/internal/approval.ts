@@ -12,11 +12,25 @@ const APPROVED = Symbol.for("standard-tool.approved");
 
 export type Question = (input: unknown, context: ToolContext) => Promise<ApprovalRequest | undefined>;
 type Marks = Pick<StandardToolV0, "name" | "meta" | "needsApproval">;
+/** A tool's own question, and the marks that it was made for. */
+type OwnQuestion = { ask: Question; rule: Marks["needsApproval"]; isAlways: boolean };
 
-export const ownQuestion = (tool: StandardToolV0) => (tool.execute as { [QUESTION]?: Question })[QUESTION];
+export const ownQuestion = (tool: StandardToolV0) => (tool.execute as { [QUESTION]?: OwnQuestion })[QUESTION];
+
+/** The properties of an `execute` that asks by itself. */
+export function asking({ needsApproval: rule, meta }: Omit<Marks, "name">, ask: Question) {
+  return { [QUESTION]: { ask, rule, isAlways: rule === true || Boolean(meta?.needsApproval) } };
+}
 
 export function isMarked(tool: Marks): boolean {
   return Boolean(tool.needsApproval || tool.meta?.needsApproval);
+}
+
+/** Whether the tool has a mark that its `execute` doesn't know of, as `{ ...tool, needsApproval: true }` has. */
+export function hasOuterMark(tool: StandardToolV0): boolean {
+  if (!isMarked(tool)) return false;
+  const own = ownQuestion(tool);
+  return !own?.isAlways && (Boolean(tool.meta?.needsApproval) || tool.needsApproval !== own?.rule);
 }
 
 export function mayAsk(tool: StandardToolV0): boolean {
@@ -25,8 +39,10 @@ export function mayAsk(tool: StandardToolV0): boolean {
 
 /** What a call of this tool would ask, if anything. Invalid input throws. */
 export async function questionOf(tool: StandardToolV0, input: unknown, context: ToolContext) {
-  const own = ownQuestion(tool);
-  if (own || !isMarked(tool)) return own?.(input, context);
+  return (hasOuterMark(tool) && (await byMarks(tool, input, context))) || ownQuestion(tool)?.ask(input, context);
+}
+
+export async function byMarks(tool: StandardToolV0, input: unknown, context: ToolContext) {
   const verdict = tool.inputSchema ? await validateAhead(tool.inputSchema, input) : { value: input };
   if (verdict.issues) throw new StandardToolValidationError("input", verdict.issues);
   return questionFor(tool, input, verdict.value, context);

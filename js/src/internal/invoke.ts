@@ -2,7 +2,7 @@
 
 import { StandardToolError, StandardToolValidationError } from "../error.ts";
 import type { ContentBlock, ModelOutput, Progress, StandardToolV0, ToolContext } from "../types.ts";
-import { approving, ask, isMarked, mayAsk, ownQuestion, questionOf } from "./approval.ts";
+import { approving, ask, hasOuterMark, mayAsk, questionOf } from "./approval.ts";
 import { isRecord, toText } from "./json.ts";
 
 /** A finished call: the tool's value, and what a model should read in its place, if the tool gave any. */
@@ -22,13 +22,13 @@ export function isPause(thrown: unknown): boolean {
 
 /** Runs a tool once it has any approval that it needs. */
 export async function invoke(tool: StandardToolV0, input: unknown, context: ToolContext, isApproved = false) {
-  const asksHere = isMarked(tool) && !ownQuestion(tool);
+  const asksHere = hasOuterMark(tool);
   if (asksHere) {
     // This also refuses invalid input, about which nobody was asked.
     const request = await questionOf(tool, input, context);
     if (!isApproved) await ask(request, context);
-    context?.signal?.throwIfAborted();
   }
+  context?.signal?.throwIfAborted();
   const given = asksHere || (isApproved && mayAsk(tool)) ? approving(context, tool.name, input) : context;
   return lastOf(await tool.execute(input, given), context);
 }
@@ -46,10 +46,34 @@ export async function lastOf(result: unknown, context: ToolContext | undefined):
   return last;
 }
 
+/** Rust's words, for a failure that came after the handler had ended. */
+const CALL_RAN = "; the call ran, and may have taken effect";
+
+/** An error's message for a model, which must not take invalid output for a call that did nothing. */
+export function messageFor(error: Error): string {
+  const hasRun = error instanceof StandardToolValidationError && error.target === "output";
+  return hasRun && !error.message.includes(CALL_RAN) ? error.message + CALL_RAN : error.message;
+}
+
+/** Calls `toModelOutput`. */
+export async function modelOutputOf(
+  tool: StandardToolV0,
+  call: { input: unknown; output: unknown; toolCallId: string },
+) {
+  try {
+    return (await tool.toModelOutput?.(call)) as ModelOutput;
+  } catch (cause) {
+    throw new StandardToolError("failed", `the result can't be shown${CALL_RAN}`, { cause });
+  }
+}
+
 /** The outcome as a model may see it. What `toModelOutput` leaves out is gone from the value too. */
 export async function forModel(tool: StandardToolV0, outcome: Outcome, input: unknown, id: unknown): Promise<Outcome> {
   if (!tool.toModelOutput) return outcome;
-  const shown: ModelOutput = await tool.toModelOutput({ input, output: outcome.value, toolCallId: String(id ?? "") });
+  return outcomeOf(await modelOutputOf(tool, { input, output: outcome.value, toolCallId: String(id ?? "") }));
+}
+
+export function outcomeOf(shown: ModelOutput): Outcome {
   switch (shown?.type) {
     case "text":
     case "json":

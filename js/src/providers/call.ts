@@ -4,7 +4,7 @@ import type * as rust from "../../wasm/glue.js";
 import { StandardToolError, StandardToolValidationError, toError } from "../error.ts";
 import { mayAsk } from "../internal/approval.ts";
 import { untilAborted } from "../internal/context.ts";
-import { forModel, invoke } from "../internal/invoke.ts";
+import { forModel, invoke, outcomeOf } from "../internal/invoke.ts";
 import { isPlainObject } from "../internal/json.ts";
 import { validateAhead } from "../internal/verdicts.ts";
 import type { ContentBlock, StandardToolV0, ToolContext } from "../types.ts";
@@ -186,14 +186,28 @@ function callOf(handle: Handle<rust.Call>, ticket: Ticket): Call {
         );
       },
       finish(result) {
+        const shown = result instanceof Error ? result : shownNow(ticket, identity, input, result);
         claim();
-        return result instanceof Error ? failed(result) : succeeded(result);
+        return shown instanceof Error ? failed(shown) : succeeded(shown.value, shown.content);
       },
     };
     return call;
   }
 
   return withState(settle(described, definition), (refused) => refused.reject());
+}
+
+/** What a model may see of a result from elsewhere. */
+function shownNow({ byName }: Source, { id, tool }: Pick<Call, "id" | "tool">, input: unknown, output: unknown) {
+  const shown = byName.get(tool)?.toModelOutput?.({ input, output, toolCallId: id ?? "" });
+  if (shown === undefined) return { value: output, content: undefined };
+  if ("then" in shown)
+    throw new TypeError(`\`finish\` can't wait for the \`toModelOutput\` of \`${tool}\`; make it sync`);
+  try {
+    return outcomeOf(shown);
+  } catch (thrown) {
+    return toError(thrown);
+  }
 }
 
 async function refusalOf(

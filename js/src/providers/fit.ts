@@ -4,7 +4,7 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/sp
 import * as rust from "../../wasm/glue.js";
 import { StandardToolValidationError } from "../error.ts";
 import { listOf } from "../internal/adapter.ts";
-import { isApproved, mayAsk, QUESTION, type Question, questionOf } from "../internal/approval.ts";
+import { asking, isApproved, mayAsk, type Question, questionOf } from "../internal/approval.ts";
 import { invoke, isInvalidInput } from "../internal/invoke.ts";
 import { isPlainObject } from "../internal/json.ts";
 import { VENDOR } from "../internal/json-schema.ts";
@@ -109,7 +109,7 @@ function fitOne(
     ...(outputSchema && { outputSchema }),
     meta: { ...tool.meta, ...meta },
     ...(toModelOutput && { toModelOutput }),
-    execute: Object.assign(execute, mayAsk(tool) && { [QUESTION]: question }),
+    execute: Object.assign(execute, mayAsk(tool) && asking({ meta: tool.meta }, question)),
   };
 }
 

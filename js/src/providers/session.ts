@@ -28,7 +28,9 @@ export type Layer = (call: Invocation, next: (call: Invocation) => Promise<unkno
 /** What a set's numbers stand for: a tool, a layer, or a pin's function. */
 export type Functions = ReadonlyMap<number, StandardToolV0 | Layer | ((context: ToolContext) => unknown)>;
 
-type Written = { value: unknown; text: string | null; media: ContentBlock[] } | { error: Failure };
+type Written = { value: unknown; text: string | null; media: ContentBlock[] } | { error: Failure & { cause?: string } };
+
+const NAMES_HERE = "`onApproval`, or run it with `runApproved`";
 
 interface Request {
   step: "handle" | "layer" | "approve";
@@ -36,6 +38,7 @@ interface Request {
   function: number;
   context: number;
   callId: string | null;
+  hasSecrets?: boolean;
   tool: { name: string; meta: Record<string, unknown> };
   arguments: unknown;
 }
@@ -52,6 +55,8 @@ export class Session implements rust.Host {
   #lastTask = 0;
   #lastError: Error | undefined;
   #pause: unknown;
+  /** An error that was thrown near a secret may hold it in any field or cause, so only Rust's copy goes on. */
+  #hasSecrets = false;
   /** For a model's call, once it has ended. */
   answered: rust.Outcome | undefined;
 
@@ -91,7 +96,10 @@ export class Session implements rust.Host {
   compute(fn: number, context: number): string {
     try {
       const value = (this.#functions.get(fn) as (context: ToolContext) => unknown)(this.#context(context));
-      if (value instanceof Promise) throw new TypeError("a pin's function can't be async");
+      if (value instanceof Promise) {
+        value.catch(() => {});
+        throw new TypeError("a pin's function can't be async");
+      }
       if (value === undefined)
         return '{"error":{"kind":"internal","message":"the call\'s context has no value for a pin"}}';
       return write({ value });
@@ -145,6 +153,7 @@ export class Session implements rust.Host {
   async #answer(step: Request): Promise<void> {
     const [given, controller] = [this.#context(step.context), new AbortController()];
     this.#running.set(step.id, controller);
+    this.#hasSecrets ||= step.hasSecrets === true;
     let content: ContentBlock[] | undefined;
     const context = withFields(given, {
       signal: given.signal ? AbortSignal.any([given.signal, controller.signal]) : controller.signal,
@@ -181,7 +190,7 @@ export class Session implements rust.Host {
   #layer(step: Request, context: ToolContext, seen: Map<string, number>): unknown {
     const original = writeText(step.arguments);
     const call = { tool: step.tool.name, arguments: step.arguments, meta: step.tool.meta, context };
-    return (this.#functions.get(step.function) as Layer)(call, async (passed = call) => {
+    const next = async (passed: Invocation) => {
       if (this.#pause) throw this.#pause;
       const [task, text] = [++this.#lastTask, writeText(passed.arguments)];
       this.#contexts.set(task, passed.context);
@@ -192,6 +201,12 @@ export class Session implements rust.Host {
       seen.set(outcome instanceof Error ? this.#failure(outcome) : write({ value: outcome.value }), task);
       if (outcome instanceof Error) throw outcome;
       return outcome.value;
+    };
+    return (this.#functions.get(step.function) as Layer)(call, (passed = call) => {
+      const result = next(passed);
+      // A layer that doesn't wait for it must not end the process.
+      result.catch(() => {});
+      return result;
     });
   }
 
@@ -203,9 +218,11 @@ export class Session implements rust.Host {
 
   #read(written: Written): Outcome | Error {
     if ("error" in written) {
-      // The original error would bring back the secret that Rust took out.
-      const cause = writeText(written).includes("[hidden]") ? undefined : this.#lastError;
-      return toException(written.error, cause && { cause });
+      const { error } = written;
+      const isRedacted = this.#hasSecrets || writeText(error).includes("[hidden]");
+      const cause = isRedacted ? error.cause && new Error(error.cause) : this.#lastError;
+      const message = error.message.replace("`on_approval`, or run it with `run_approved`", NAMES_HERE);
+      return toException({ ...error, message }, cause ? { cause } : undefined);
     }
     const { value, text, media } = written;
     if (text === null && media.length === 0) return { value };

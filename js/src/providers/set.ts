@@ -2,8 +2,9 @@
 
 import type { StandardJSONSchemaV1 } from "@standard-schema/spec";
 import * as rust from "../../wasm/glue.js";
+import { FORMATTED } from "../format.ts";
 import { listOf } from "../internal/adapter.ts";
-import { isApproved, mayAsk, QUESTION, type Question } from "../internal/approval.ts";
+import { asking, isApproved, mayAsk, type Question } from "../internal/approval.ts";
 import { isInvalidInput } from "../internal/invoke.ts";
 import { outputSide, VENDOR } from "../internal/json-schema.ts";
 import type { StandardToolV0, ToolContext, ToolSchema } from "../types.ts";
@@ -31,6 +32,8 @@ interface Definition {
 /** For a set, and for each of its tools. */
 const parts = new WeakMap<object, Parts>();
 let lastNumber = 0;
+/** On the `execute` of a set's tool, so that a copy is known: whether it calls hidden tools. */
+const STAGED = Symbol("staged");
 
 /** Makes a set of tools with distinct names. A tool of another set keeps its settings. */
 export async function toolSet(tools: Iterable<StandardToolV0> = []): Promise<ToolSet> {
@@ -51,6 +54,9 @@ export function partsOf(tools: Iterable<StandardToolV0>): Parts {
     }
     const { inputSchema, unusable } = define(tool, index);
     if (unusable) throw new TypeError(`the input schema of \`${tool.name}\` can't be used: ${unusable}`);
+    if (Reflect.get(tool.execute, STAGED)) {
+      throw new TypeError(`a copy of \`${tool.name}\` would get round this set's settings; use \`around\` to wrap it`);
+    }
     functions.set(++lastNumber, tool);
     const entry = writeText({
       function: lastNumber,
@@ -129,6 +135,7 @@ export class ToolSet implements Iterable<StandardToolV0> {
 
   /** As `pin`. Layers never see the value, and it is redacted in results, errors and progress. */
   pinSecret(name: string, value: unknown): ToolSet {
+    this.#refuse(STAGED, "is a copy of another set's tool, whose layers would see the secret; pin it in that set");
     return this.#change({ pinSecret: [name, defined(name, value)] });
   }
 
@@ -169,6 +176,7 @@ export class ToolSet implements Iterable<StandardToolV0> {
 
   /** Replaces the text of a handler's failure with a fixed one. The original error stays as the `cause`. */
   maskErrors(): ToolSet {
+    this.#refuse(FORMATTED, "turns its errors into results, which can't be masked; format the set's tools afterwards");
     return this.#change("maskErrors");
   }
 
@@ -191,6 +199,12 @@ export class ToolSet implements Iterable<StandardToolV0> {
   /** Calls a tool by its name, as a model would. The result is JSON data. */
   execute(name: string, input?: unknown, context?: ToolContext | object): Promise<unknown> {
     return execute(this.#parts, String(name), input, context as ToolContext, false);
+  }
+
+  #refuse(mark: symbol, reason: string): void {
+    for (const each of this.#parts.functions.values()) {
+      if ("execute" in each && mark in each.execute) throw new TypeError(`\`${each.name}\` ${reason}`);
+    }
   }
 
   #all(): Map<string, StandardToolV0> {
@@ -268,21 +282,25 @@ function toolOf(set: Parts, { name, title, description, meta }: Definition): Sta
     }
   };
 
-  function run(this: StandardToolV0 | undefined, input: unknown, context?: ToolContext) {
-    return execute(set, name, input, context, isApproved(context, [name, this?.name], input));
+  async function run(this: StandardToolV0 | undefined, input: unknown, context?: ToolContext) {
+    // Nobody has seen a call that raised no question, whatever the framework says.
+    const isSeen = isApproved(context, [name, this?.name], input) && (await question(input, {})) !== undefined;
+    return execute(set, name, input, context, isSeen);
   }
 
   // A tool that calls hidden ones asks for them.
-  const asks = meta.needsApproval || /call_(read_only_)?tool/.test(name);
-  const tool: StandardToolV0 = {
+  const callsHidden = /call_(read_only_)?tool/.test(name);
+  const asks = meta.needsApproval || callsHidden;
+  // It is frozen, since a change here would not reach Rust.
+  const tool: StandardToolV0 = Object.freeze({
     name,
     ...(title !== null && { title }),
     description,
     inputSchema: schemaOf(false, validate),
     ...(written(true, "draft-2020-12") && { outputSchema: schemaOf(true, (value) => ({ value })) }),
-    meta,
-    execute: Object.assign(run, asks && { [QUESTION]: question }),
-  };
+    meta: Object.freeze(meta),
+    execute: Object.assign(run, { [STAGED]: callsHidden }, asks ? asking({ meta }, question) : {}),
+  });
   parts.set(tool, set);
   return tool;
 }

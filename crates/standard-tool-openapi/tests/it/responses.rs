@@ -173,7 +173,10 @@ async fn a_failure_has_its_status_and_body() {
         .unwrap_err();
     assert_eq!(
         error.to_string(),
-        format!("HTTP 502 Bad Gateway (the request may have taken effect): {}…", "é".repeat(2_000))
+        format!(
+            "HTTP 502 Bad Gateway (the request may have taken effect): {}…",
+            "é".repeat(2_000)
+        )
     );
 }
 

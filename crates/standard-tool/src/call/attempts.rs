@@ -3,29 +3,35 @@
 //! An error alone can't tell: a refusal may have met the retry of a call that had timed out. So the
 //! attempts that reach the handler are counted.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use super::Outcome;
 use crate::{Error, ErrorKind};
 
+pub(super) const CALL_RAN: &str = "the call ran, and may have taken effect";
+
 /// How many attempts at one call have reached the handler, and were not refused by it.
 #[derive(Default)]
-pub(crate) struct Attempts(AtomicUsize);
+pub(crate) struct Attempts {
+    count: AtomicUsize,
+    has_succeeded: AtomicBool,
+}
 
 impl Attempts {
     /// An attempt counts from its start, since it may be dropped before its end.
     pub(super) fn begin(&self) {
-        self.0.fetch_add(1, Relaxed);
+        self.count.fetch_add(1, Relaxed);
     }
 
     pub(super) fn end(&self, outcome: &Outcome) {
+        self.has_succeeded.fetch_or(outcome.is_ok(), Relaxed);
         if outcome.as_ref().is_err_and(is_refusal) {
-            self.0.fetch_sub(1, Relaxed);
+            self.count.fetch_sub(1, Relaxed);
         }
     }
 
     pub(crate) fn get(&self) -> usize {
-        self.0.load(Relaxed)
+        self.count.load(Relaxed)
     }
 
     /// A layer's error, with a warning if it would hide an attempt. It speaks for one at most.
@@ -34,8 +40,12 @@ impl Attempts {
             ErrorKind::Unavailable => self.get() > 1,
             _ => is_refusal(&error) && self.get() > 0,
         };
-        if hides_an_attempt && !error.message().contains("have taken effect") {
+        if error.to_string().contains("have taken effect") {
+            error
+        } else if hides_an_attempt {
             with_warning(error, "an earlier attempt may have taken effect")
+        } else if self.has_succeeded.load(Relaxed) {
+            with_warning(error, CALL_RAN)
         } else {
             error
         }

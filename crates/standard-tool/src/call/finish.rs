@@ -3,7 +3,9 @@
 use serde_json::json;
 
 use super::{
-    Outcome, catch_panic, cut,
+    Outcome,
+    attempts::{CALL_RAN, with_warning},
+    catch_panic, cut,
     prepared::{Renaming, rename},
     redact::Redactor,
 };
@@ -39,7 +41,11 @@ fn mask(error: Error) -> Error {
         ErrorKind::Internal => "the tool failed with an internal error",
         _ => return error,
     };
-    Error::new(error.kind(), message).with_source(error)
+    let mut masked = Error::new(error.kind(), message);
+    if error.message().ends_with(CALL_RAN) {
+        masked = with_warning(masked, CALL_RAN);
+    }
+    masked.with_source(error)
 }
 
 /// `{"error": message}`. The braces and escapes count toward the limit, so the message gets less.

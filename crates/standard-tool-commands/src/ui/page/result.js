@@ -16,7 +16,8 @@ const SHORT_CELL = 24;
 const LISTED_ISSUES = 20;
 
 /** @param {Progress} progress */
-export function progressView({ done, total, message }) {
+export function progressView({ message, ...counts }) {
+  const [done, total] = [counts.done, counts.total ?? 0].map((count) => Number(`${count}`));
   const bar = h("progress", total ? { value: `${done}`, max: `${total}` } : {});
   return h("div", { class: "blank" }, bar, h("p", {}, message ?? (total ? `${done} of ${total}` : `${done} done`)));
 }

@@ -6,7 +6,6 @@ mod events;
 mod session;
 mod status;
 
-
 use http::{HeaderMap, StatusCode};
 use reqwest::{Url, redirect::Policy};
 
