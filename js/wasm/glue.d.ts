@@ -1,7 +1,7 @@
 // The types of what `scripts/build-wasm` makes of crates/standard-tool-wasm. Most strings are JSON text.
 // A method that *consumes* an object frees it. The garbage collector frees the others.
 
-export default function initialize(options: { module_or_path: ArrayBuffer }): Promise<unknown>;
+export function initSync(options: { module: object }): unknown;
 
 /** Starts a new instance of the module. The objects of the old one can't be used again. */
 export function __wbg_reset_state(): void;
@@ -24,7 +24,11 @@ export class Bound {
 
 /** Each method that gives a `Call` or an `Outcome` consumes the call. */
 export class Call {
-  describe(): string;
+  id(): string | undefined;
+  tool(): string;
+  isKnown(): boolean;
+  argumentsText(): string;
+  disputed(): string | undefined;
   explain(error: string): string;
   withArguments(args: string): Call;
   succeed(value: string, extras: string): Outcome;

@@ -1,9 +1,9 @@
 //! One call, and how it ended.
 
-use pyo3::prelude::*;
+use pyo3::{prelude::*, types::PyString};
 use standard_tool_bridge as bridge;
 
-use crate::once::Once;
+use crate::{error::exception, once::Once};
 
 #[pyclass(frozen, module = "standard_tool._native")]
 pub(crate) struct Call(pub(crate) Once<bridge::Call>);
@@ -19,8 +19,22 @@ impl From<bridge::Call> for Call {
 
 #[pymethods]
 impl Call {
-    fn describe(&self) -> PyResult<String> {
-        self.0.with(|call| call.describe())
+    /// The id, the tool's name, and whether there is such a tool.
+    fn identity(&self) -> PyResult<(Option<String>, String, bool)> {
+        self.0.with(|call| {
+            (
+                call.id().map(str::to_owned),
+                call.tool().to_owned(),
+                call.is_known(),
+            )
+        })
+    }
+
+    fn arguments<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyString>> {
+        let text = self
+            .0
+            .with(|call| call.arguments().map(|it| PyString::new(py, &it)))?;
+        text.map_err(exception)
     }
 
     fn explain(&self, error: &str) -> PyResult<String> {

@@ -138,8 +138,9 @@ class Bound:
     def answer(self, reply: object, context: Context | None = None) -> list[Any]:
         """Runs a reply's calls and gives their results. Sync tools run in turn, on this thread."""
         calls, context = self.calls(reply), given(context)
-        if any(call._is_async for call in calls):
-            refuse_within_a_loop("answer_async")
+        if not any(call._is_async for call in calls):
+            return self.results([call.run(context) for call in calls])
+        refuse_within_a_loop("answer_async")
         outcomes = []
         for is_async, neighbours in itertools.groupby(calls, lambda call: call._is_async):
             if is_async:

@@ -39,28 +39,37 @@ class Call:
     """One call from a model, decoded and not yet run. Answering uses it up, so a handler runs at most once."""
 
     def __init__(self, native: _native.Call, tools: ToolSet | Mapping[str, Tool]) -> None:
-        described = json.loads(native.describe())
         self._native = native
         self._tools = tools
-        self.id: str | None = described["id"]
-        self.tool: str = described["tool"]
+        call_id, name, is_known = native.identity()
+        self.id = call_id
+        self.tool = name
         """The tool's own name, or what the model said if there is no such tool."""
         known = tools._all if isinstance(tools, ToolSet) else tools
-        self.definition = None if described.get("unknown") else known.get(self.tool)
+        self.definition = known.get(name) if is_known else None
         """The tool itself, if there is one."""
-        self.needs_approval = self.definition is not None and self.definition.needs_approval
-        """Whether `run` will ask the context's `on_approval` first."""
-        self.arguments: Any = described.get("arguments")
-        """In the tool's own form. They have passed its JSON Schema, and pydantic has its say in `validate` or `run`."""
-        self.error = tool_error(described["error"]) if "error" in described else None
+        self.error: ToolError | None = None
         """Why the call will not run."""
         self._refusal: str | None = None
-        self._text: str | None = described.get("text")
+        try:
+            self._text = native.arguments()
+        except ToolError as error:
+            self._text, self.error = "null", error.with_traceback(None)
 
-    def _arguments_text(self) -> str:
-        """With the digits that the model wrote, which a float may lack, unless the arguments were changed."""
-        if self._text is not None and json.loads(self._text) == self.arguments:
-            return self._text
+    @property
+    def needs_approval(self) -> bool:
+        """Whether `run` will ask the context's `on_approval` first."""
+        return self.definition is not None and self.definition.needs_approval
+
+    @functools.cached_property
+    def arguments(self) -> Any:
+        """In the tool's own form. They have passed its JSON Schema, and pydantic has its say in `validate` or `run`."""
+        return json.loads(self._text)
+
+    def _edited(self) -> str | None:
+        """The arguments, if they were changed in place. Otherwise they keep the digits that the model wrote."""
+        if "arguments" not in vars(self) or self.arguments == json.loads(self._text):
+            return None
         return arguments_text(self.arguments)
 
     def with_arguments(self, arguments: object) -> "Call":
@@ -73,7 +82,7 @@ class Call:
             return self
         try:
             with in_handler():
-                self.definition._validate(self._arguments_text())
+                self.definition._validate(self._edited() or self._text)
         except ToolError as error:
             self._refusal = to_json(error)
             relocate(error, self._native.explain(self._refusal))
@@ -90,9 +99,10 @@ class Call:
         if self.error or self.definition is None:
             return self._refused(native)
         try:
-            with leaving():
-                result = self.definition._run(self._arguments_text(), context)
+            tool, edited = self.definition, self._edited()
+            result = tool._run(edited, context) if edited else tool._run_checked(self._text, context)
         except ToolError as error:
+            error._has_left_a_tool = True
             return self._failure(native, error)
         return self._success(native, result)
 
@@ -104,9 +114,12 @@ class Call:
         if self.error or self.definition is None:
             return self._refused(native)
         try:
-            with leaving():
-                result = await self.definition._run_async(self._arguments_text(), context)
+            tool, edited = self.definition, self._edited()
+            result = await (
+                tool._run_async(edited, context) if edited else tool._run_checked_async(self._text, context)
+            )
         except ToolError as error:
+            error._has_left_a_tool = True
             return self._failure(native, error)
         return self._success(native, result)
 
@@ -140,12 +153,9 @@ class Call:
 
     def _claim(self) -> _native.Call:
         """A set runs the arguments that Rust has, so an edit in place must reach it."""
-        if isinstance(self._tools, ToolSet) and not self.error and self.arguments != self._described_arguments():
-            return self._native.with_arguments(self._arguments_text()).claim()
+        if isinstance(self._tools, ToolSet) and not self.error and (edited := self._edited()):
+            return self._native.with_arguments(edited)
         return self._native.claim()
-
-    def _described_arguments(self) -> Any:
-        return json.loads(self._native.describe()).get("arguments")
 
     def _context(self, context: Context | None) -> Context:
         context = given(context)

@@ -8,8 +8,7 @@ from typing import Any
 
 from . import _native
 from ._context import Context
-from ._errors import ToolError, relocate, to_json, tool_error
-from ._json import dumps
+from ._errors import ToolError, relocate, to_json
 from ._options import Provider, options_text, tools_text
 from ._set import ToolSet, as_set
 from ._tool import Tool
@@ -67,7 +66,7 @@ class _Fitted(Tool):
 
     def _accept(self, arguments: str) -> str:
         with self._decoding(arguments) as decoded:
-            return self._original._accept(decoded)
+            return self._original._accept_checked(decoded)
 
     def _validate(self, arguments: str) -> None:
         with self._decoding(arguments) as decoded:
@@ -80,21 +79,19 @@ class _Fitted(Tool):
 
     def _run(self, arguments: str, context: Context) -> Any:
         with self._decoding(arguments) as decoded:
-            return self._original._run(decoded, context)
+            return self._original._run_checked(decoded, context)
 
     async def _run_async(self, arguments: str, context: Context) -> Any:
         with self._decoding(arguments) as decoded:
-            return await self._original._run_async(decoded, context)
+            return await self._original._run_checked_async(decoded, context)
 
     @contextmanager
     def _decoding(self, arguments: str) -> Iterator[str]:
         """Gives the arguments in the original's form. If that refuses them, the paths are those the model wrote."""
         call = self._native.call(self._declared_name, arguments)
-        described = json.loads(call.describe())
-        if "error" in described:
-            raise tool_error(described["error"])
+        decoded = call.arguments()
         try:
-            yield described.get("text") or dumps(described["arguments"])
+            yield decoded
         except ToolError as error:
             relocate(error, call.explain(to_json(error)))
             raise

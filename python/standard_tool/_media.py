@@ -1,13 +1,12 @@
 """Results with more than a value."""
 
 import base64
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Generic, TypeVar
 from urllib.parse import quote, unquote
 
-from ._json import dumps, well_formed
+from ._json import dumps, result_json, well_formed
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -47,7 +46,7 @@ def encoded(attachment: Attachment) -> str:
 def outcome_parts(result: object) -> tuple[str, str]:
     """A result's value, and `{text, media}`, as JSON text for Rust."""
     if not isinstance(result, Media):
-        return json.dumps(result, ensure_ascii=False, separators=(",", ":")), '{"text":null}'
+        return result_json(result), '{"text":null}'
     extras = {"text": result.text and well_formed(result.text), "media": [*map(_block, result.attachments)]}
     return outcome_parts(result.value)[0], dumps(extras)
 

@@ -14,12 +14,13 @@ from . import _native
 from ._blocking import on_a_thread, refuse_within_a_loop, run_to_end
 from ._context import Context, Progress, given
 from ._errors import Issue, ToolError
-from ._json import dumps
+from ._json import dumps, result_json
 from ._media import Media
 from ._typed import write_result
 
 T = TypeVar("T")
 
+_PLAIN = frozenset([str, int, float, bool, dict, list, type(None)])
 _HINTS = {"read_only": "readOnly", "open_world": "openWorld", "needs_approval": "needsApproval"}
 
 
@@ -129,6 +130,16 @@ class Tool(ABC):
     async def _handle_async(self, arguments: str, context: Context) -> Any:
         return await self._run_async(arguments, context._approved())
 
+    def _accept_checked(self, arguments: str) -> str:
+        """As `_accept`, for arguments that a provider's decoder has held to the JSON Schema."""
+        return self._accept(arguments)
+
+    def _run_checked(self, arguments: str, context: Context) -> Any:
+        return self._run(arguments, context)
+
+    async def _run_checked_async(self, arguments: str, context: Context) -> Any:
+        return await self._run_async(arguments, context)
+
     @abstractmethod
     def _run(self, arguments: str, context: Context) -> Any:
         """`execute`, from JSON text."""
@@ -155,15 +166,21 @@ class HandlerTool(Tool):
     def _write(self, result: object) -> Any:
         return write_result(None, result)
 
+    def _accept_checked(self, arguments: str) -> str:
+        return arguments
+
     def _run(self, arguments: str, context: Context) -> Any:
-        if self.needs_approval:
-            return self._staged._run(arguments, context)
-        return self._handle(self._accept(arguments), context)
+        return self._run_checked(arguments if self.needs_approval else self._accept(arguments), context)
 
     async def _run_async(self, arguments: str, context: Context) -> Any:
-        if self.needs_approval:
-            return await self._staged._run_async(arguments, context)
-        return await self._handle_async(self._accept(arguments), context)
+        return await self._run_checked_async(arguments if self.needs_approval else self._accept(arguments), context)
+
+    def _run_checked(self, arguments: str, context: Context) -> Any:
+        return self._staged._run(arguments, context) if self.needs_approval else self._handle(arguments, context)
+
+    async def _run_checked_async(self, arguments: str, context: Context) -> Any:
+        run = self._staged._run_async if self.needs_approval else self._handle_async
+        return await run(arguments, context)
 
     def _handle(self, arguments: str, context: Context) -> Any:
         if self._is_async:
@@ -235,7 +252,7 @@ def written(result: object, write: Callable[[object], Any]) -> Any:
     try:
         value = write(result.value if isinstance(result, Media) else result)
         # These two refuse NaN and lone surrogates.
-        json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
+        result_json(value).encode()
     except ToolError:
         raise
     except Exception as error:
@@ -249,7 +266,7 @@ def is_async(function: Callable[..., Any]) -> bool:
 
 
 def _is_pending(result: object) -> bool:
-    return inspect.isawaitable(result) or isinstance(result, AsyncGenerator)
+    return type(result) not in _PLAIN and (inspect.isawaitable(result) or isinstance(result, AsyncGenerator))
 
 
 async def _settled(pending: Any, context: Context) -> Any:
@@ -301,22 +318,27 @@ def leaving() -> Iterator[None]:
         raise
 
 
-@contextmanager
-def in_handler() -> Iterator[None]:
+class _InHandler:
     """Any failure becomes a `ToolError`. Ctrl-C and the caller's cancelling are no failures, and pass."""
-    try:
-        yield
-    except ToolError as error:
-        if not error._has_left_a_tool:
-            raise
-        # The refusal of a tool that the handler called is not the fault of the handler's own caller.
-        raise ToolError(str(error), kind="internal" if error.kind == "internal" else "failed") from error
-    except asyncio.CancelledError as error:
-        if _is_cancelling():
-            raise
-        raise ToolError("something that the tool waited for was cancelled") from error
-    except Exception as error:
-        raise ToolError(str(error) or type(error).__name__) from error
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, traceback: object) -> None:
+        if error is None:
+            return
+        if isinstance(error, ToolError):
+            if error._has_left_a_tool:
+                # The refusal of a tool that the handler called is not the fault of the handler's own caller.
+                raise ToolError(str(error), kind="internal" if error.kind == "internal" else "failed") from error
+        elif isinstance(error, asyncio.CancelledError):
+            if not _is_cancelling():
+                raise ToolError("something that the tool waited for was cancelled") from error
+        elif isinstance(error, Exception):
+            raise ToolError(str(error) or type(error).__name__) from error
+
+
+in_handler = _InHandler
 
 
 def _is_cancelling() -> bool:

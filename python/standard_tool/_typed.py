@@ -41,7 +41,7 @@ def json_schema(adapter: TypeAdapter[Any], mode: JsonSchemaMode) -> dict[str, An
 
 def read_arguments(adapter: TypeAdapter[Any], arguments: str) -> Any:
     try:
-        return adapter.validate_json(arguments)
+        return adapter.validator.validate_json(arguments)
     except ValidationError as error:
         raise refusal(error, arguments) from None
 
@@ -55,7 +55,8 @@ def write_result(adapter: TypeAdapter[Any] | None, result: object) -> Any:
     """The result as plain JSON data, if it is of the type that was promised."""
     adapter = adapter or _ANYTHING
     try:
-        return adapter.dump_python(adapter.validate_python(result), mode="json", by_alias=True, warnings="error")
+        valid = adapter.validator.validate_python(result)
+        return adapter.serializer.to_python(valid, mode="json", by_alias=True, warnings="error")
     except ValidationError as error:
         raise ToolError.invalid_output(issues_of(error, result)) from None
 

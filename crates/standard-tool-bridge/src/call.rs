@@ -1,9 +1,8 @@
 //! One call, from the model's reply to its outcome.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
-use serde_json::json;
-use standard_tool::{Context, Error, Issue, Json};
+use standard_tool::{__private::Prepared, Context, Error, Issue, Json};
 use standard_tool_providers::{self as providers, __private::prepared};
 use standard_tool_schema::digits;
 
@@ -28,32 +27,40 @@ impl Call {
         }
     }
 
-    /// `{id, tool, arguments}`, or `{id, tool, error, disputed?}` for a call that must not run.
-    ///
-    /// `tool` is the tool's own name. `disputed` holds the decoded arguments if only the JSON
-    /// Schema refuses them. `needsApproval` is true if it does. `unknown` is true if no tool was declared under the model's name.
-    /// `text` repeats the arguments as JSON text, if the host's parser may round one of their numbers.
-    pub fn describe(&self) -> String {
-        let mut call = json!({"id": self.inner.id(), "tool": self.inner.tool()});
-        if self.inner.definition().is_none() {
-            call["unknown"] = true.into();
+    /// The provider's id for the call.
+    pub fn id(&self) -> Option<&str> {
+        self.inner.id()
+    }
+
+    /// The tool's own name, or what the model said if no tool [is known](Self::is_known) by it.
+    pub fn tool(&self) -> &str {
+        self.inner.tool()
+    }
+
+    /// Whether a tool was declared under the model's name.
+    pub fn is_known(&self) -> bool {
+        self.inner.definition().is_some()
+    }
+
+    /// The decoded arguments as JSON text, or why the call must not run.
+    pub fn arguments(&self) -> Result<Cow<'_, str>, Failure> {
+        if let Some(text) = self.prepared().and_then(Prepared::checked_text) {
+            return Ok(text.into());
         }
-        if self.inner.needs_approval() {
-            call["needsApproval"] = true.into();
+        match (self.error(), self.prepared().map(Prepared::arguments)) {
+            (None, Some(Ok(arguments))) => Ok(digits::write(arguments.exact()).into()),
+            (Some(error), _) => Err(error.into()),
+            _ => Err(Failure::usage("the call has no arguments")),
         }
-        if let Some(error) = self.error() {
-            call["error"] = json!(Failure::from(error));
-        }
-        let prepared = prepared(&self.inner).filter(|_| self.unreadable.is_none());
-        match prepared.map(|it| it.arguments().map_err(|_| it.before_schema())) {
-            Some(Ok(arguments)) => call["arguments"] = arguments.exact().clone(),
-            Some(Err(Some(decoded))) => call["disputed"] = decoded.clone(),
-            _ => {}
-        }
-        if let Some(arguments) = call.get("arguments").filter(|it| digits::would_round(it)) {
-            call["text"] = digits::write(arguments).into();
-        }
-        digits::write(&call)
+    }
+
+    /// The decoded arguments of a refused call, if only the JSON Schema refuses them.
+    pub fn disputed(&self) -> Option<String> {
+        self.prepared()?.before_schema().map(digits::write)
+    }
+
+    fn prepared(&self) -> Option<&Prepared> {
+        prepared(&self.inner).filter(|_| self.unreadable.is_none())
     }
 
     pub(crate) async fn run(self, context: Context, is_approved: bool) -> Outcome {

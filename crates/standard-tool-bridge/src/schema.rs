@@ -4,7 +4,8 @@ use std::{any::Any, future::ready};
 
 use serde_json::Value;
 use standard_tool::{
-    BoxFuture, ConversionError, Error, Json, RawSchema, StandardJsonSchema, StandardSchema, Target,
+    BoxFuture, ConversionError, Error, Json, RawSchema, SchemaError, StandardJsonSchema,
+    StandardSchema, Target,
 };
 use standard_tool_schema::digits;
 
@@ -36,12 +37,21 @@ pub(crate) struct HostSchema(pub(crate) Result<RawSchema, String>);
 impl HostSchema {
     /// A string is the schema's JSON text. So one that is too deep to read spoils only itself.
     pub(crate) fn new(schema: Value) -> Self {
+        Self::read(schema, RawSchema::new)
+    }
+
+    /// What a schema library wrote needs no check against the meta-schema, which is most of a cold start.
+    pub(crate) fn generated(schema: Value) -> Self {
+        Self::read(schema, RawSchema::generated)
+    }
+
+    fn read(schema: Value, make: fn(Value) -> Result<RawSchema, SchemaError>) -> Self {
         let schema = match schema.as_str().map(serde_json::from_str) {
             Some(Ok(read)) => read,
             Some(Err(error)) => return Self(Err(format!("it can't be read: {error}"))),
             None => schema,
         };
-        Self(RawSchema::new(schema).map_err(|error| error.to_string()))
+        Self(make(schema).map_err(|error| error.to_string()))
     }
 
     pub(crate) fn check(&self, value: &Value) -> Result<(), Error> {

@@ -21,6 +21,8 @@ struct HostTool {
     #[serde(default)]
     description: String,
     input_schema: Option<Value>,
+    #[serde(default)]
+    is_generated: bool,
     unusable: Option<String>,
     #[serde(default)]
     ui: Value,
@@ -37,6 +39,7 @@ pub(crate) fn read(text: &str) -> Result<ToolSet, Failure> {
             .with_input_limit(InputLimit::DEFAULT.bytes());
         let schema = match tool.unusable {
             Some(reason) => Some(HostSchema(Err(reason))),
+            None if tool.is_generated => tool.input_schema.map(HostSchema::generated),
             None => tool.input_schema.map(HostSchema::new),
         };
         let definition = schema

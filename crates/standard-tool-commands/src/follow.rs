@@ -13,10 +13,6 @@ use crate::{Failure, Source};
 pub(crate) type Next = Box<dyn FnMut() -> Option<Result<Source, Failure>> + Send>;
 
 /// The servers behind a source.
-#[cfg_attr(
-    not(feature = "import"),
-    expect(dead_code, reason = "only imported sources change")
-)]
 pub(crate) struct Feed {
     pub(crate) proxy: Proxy,
     /// Starts them, unless a client's first message has.

@@ -1,6 +1,9 @@
 //! Where the rewriter and the decoder, which know only schemas, meet a tool's Decode stage.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
 
 use serde_json::{Value, json};
 use standard_tool::{
@@ -98,6 +101,10 @@ impl Codec for Rewriting {
 
     fn decode(&self, sent: Json) -> Result<(Value, Option<Json>), Error> {
         self.decoder()?.decode(sent)
+    }
+
+    fn decode_text<'a>(&self, sent: &'a str) -> Option<Cow<'a, str>> {
+        self.decoder().ok()?.decode_text(sent)
     }
 
     fn as_sent(&self, error: Error, sent: &Json) -> Error {

@@ -82,8 +82,26 @@ pub struct Call(bridge::Call);
 
 #[wasm_bindgen]
 impl Call {
-    pub fn describe(&self) -> String {
-        self.0.describe()
+    pub fn id(&self) -> Option<String> {
+        self.0.id().map(str::to_owned)
+    }
+
+    pub fn tool(&self) -> String {
+        self.0.tool().to_owned()
+    }
+
+    #[wasm_bindgen(js_name = isKnown)]
+    pub fn is_known(&self) -> bool {
+        self.0.is_known()
+    }
+
+    #[wasm_bindgen(js_name = argumentsText)]
+    pub fn arguments(&self) -> Thrown<String> {
+        thrown(self.0.arguments()).map(String::from)
+    }
+
+    pub fn disputed(&self) -> Option<String> {
+        self.0.disputed()
     }
 
     pub fn explain(&self, error: &str) -> String {

@@ -141,15 +141,12 @@ impl Record {
     }
 
     /// Whether no stage needs a tree of this input, which is then validated and read as the text that it is.
-    pub(crate) fn can_pass_as_text(&self, input: &Json) -> bool {
+    pub(crate) fn can_pass_as_text(&self, text: &str) -> bool {
         let has_reader = !self.layers.is_empty()
             || self.traces_arguments
             || self.hidden.is_some()
             || self.needs_approval();
-        !has_reader
-            && input
-                .as_text()
-                .is_some_and(|text| self.input.can_pass_as_text(text))
+        !has_reader && self.input.can_pass_as_text(text)
     }
 
     /// The Run stage: the handler, and the check of its result.

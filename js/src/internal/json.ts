@@ -10,8 +10,19 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
   return isRecord(value) && Object.getPrototypeOf(Object.getPrototypeOf(value) ?? Object.prototype) === null;
 }
 
+/** JSON text without a replacer, which is several times quicker. Nothing if that fails, as it does on a BigInt. */
+export function stringifyPlain(value: unknown): string | undefined {
+  try {
+    return JSON.stringify(value) ?? "null";
+  } catch {
+    return undefined;
+  }
+}
+
 /** JSON text in which a BigInt keeps every digit, and whether there was one. */
 export function stringify(value: unknown): { text: string; hasBigInt: boolean } {
+  const plain = stringifyPlain(value);
+  if (plain !== undefined) return { text: plain, hasBigInt: false };
   let hasBigInt = false;
   const text = JSON.stringify(value, (_, item) => {
     if (typeof item !== "bigint") return item;

@@ -90,6 +90,8 @@ export async function bind<P extends Provider>(
       : new rust.Bound(String(provider), settings, definitions),
   );
 
+  let report: Finding[] | undefined;
+
   function calls(reply: Reply): Call[] {
     const text = writeBody(reply);
     const read = () => handle.get().calls(text);
@@ -104,7 +106,10 @@ export async function bind<P extends Provider>(
 
   return {
     declarations: JSON.parse(inRust(() => handle.get().declarations())),
-    report: JSON.parse(inRust(() => handle.get().report())),
+    get report() {
+      report ??= JSON.parse(inRust(() => handle.get().report())) as Finding[];
+      return report;
+    },
     declaration(tool) {
       const text = inRust(() => handle.get().declaration(String(tool)));
       return text === undefined ? undefined : JSON.parse(text);

@@ -8,10 +8,10 @@ import { forModel, invoke, outcomeOf } from "../internal/invoke.ts";
 import { isPlainObject } from "../internal/json.ts";
 import { validateAhead } from "../internal/verdicts.ts";
 import type { ContentBlock, StandardToolV0, ToolContext } from "../types.ts";
-import { asTheModelSaw, type Decoded, describe, settle } from "./decoded.ts";
-import { Handle } from "./engine.ts";
+import { asTheModelSaw, type Decoded, settle } from "./decoded.ts";
+import { Handle, inRust } from "./engine.ts";
 import { writeError } from "./errors.ts";
-import { writeSent, writeText } from "./json.ts";
+import { readValue, writeSent, writeText } from "./json.ts";
 import { Session } from "./session.ts";
 import type { Parts } from "./set.ts";
 
@@ -84,9 +84,8 @@ export function readCall(handle: Handle<rust.Call>, source: Source): Call {
 }
 
 function callOf(handle: Handle<rust.Call>, ticket: Ticket): Call {
-  const described = describe(handle);
-  const definition = described.unknown ? undefined : ticket.byName.get(described.tool);
-  const identity = { id: described.id ?? undefined, tool: described.tool };
+  const identity = inRust(() => ({ id: handle.get().id(), tool: handle.get().tool() }));
+  const definition = inRust(() => handle.get().isKnown()) ? ticket.byName.get(identity.tool) : undefined;
 
   function claim(): void {
     if (ticket.isAnswered) throw new TypeError(`this call of \`${identity.tool}\` has been run or answered already`);
@@ -150,7 +149,8 @@ function callOf(handle: Handle<rust.Call>, ticket: Ticket): Call {
   }
 
   /** The call in one state. `refuse` answers it while it has an error. */
-  function withState({ input, error }: Decoded, refuse: Answer): Call {
+  function withState({ input, text, error }: Decoded, refuse: Answer): Call {
+    let copy: unknown;
     async function run(context: ToolContext = {}, isApproved = false): Promise<Outcome> {
       if (context?.signal?.aborted) throw context.signal.reason;
       claim();
@@ -161,7 +161,10 @@ function callOf(handle: Handle<rust.Call>, ticket: Ticket): Call {
     const call: Call = {
       ...identity,
       definition,
-      arguments: structuredClone(input),
+      get arguments() {
+        copy ??= text && readValue(text);
+        return copy;
+      },
       error,
       needsApproval: definition !== undefined && mayAsk(definition),
       withArguments(args) {
@@ -194,7 +197,7 @@ function callOf(handle: Handle<rust.Call>, ticket: Ticket): Call {
     return call;
   }
 
-  return withState(settle(described, definition), (refused) => refused.reject());
+  return withState(settle(handle, definition), (refused) => refused.reject());
 }
 
 /** What a model may see of a result from elsewhere. */

@@ -2,10 +2,11 @@
 
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type * as rust from "../../wasm/glue.js";
+import { StandardToolError, StandardToolValidationError } from "../error.ts";
 import { validateAhead } from "../internal/verdicts.ts";
 import type { StandardToolV0 } from "../types.ts";
 import { type Handle, inRust } from "./engine.ts";
-import { type Failure, toException, writeError } from "./errors.ts";
+import { toException, writeError } from "./errors.ts";
 import { readValue } from "./json.ts";
 
 /** Libraries whose JSON Schema only describes the validator, and so may refuse what that would coerce or allow. */
@@ -15,30 +16,21 @@ export function mayOverrule(schema: StandardSchemaV1): boolean {
   return DESCRIBED.has(schema["~standard"].vendor);
 }
 
-/** The bridge's `Call::describe`. */
-export interface Described {
-  id: string | null;
-  tool: string;
-  unknown?: true;
-  arguments?: unknown;
-  error?: Failure;
-  disputed?: unknown;
-}
+/** What a tool is to get, and its JSON text, or why it must not run. */
+export type Decoded =
+  { input: unknown; text: string; error?: undefined } | { input?: undefined; text?: undefined; error: Error };
 
-/** What a tool is to get, or why it must not run. */
-export type Decoded = { input: unknown; error?: undefined } | { input?: undefined; error: Error };
-
-export function describe(call: Handle<rust.Call>): Described {
-  return readValue(inRust(() => call.get().describe()));
-}
-
-export function settle(call: Described, tool: StandardToolV0 | undefined): Decoded {
-  if (!call.error) return { input: call.arguments };
-  const schema = tool?.inputSchema;
-  if ("disputed" in call && schema && mayOverrule(schema) && accepts(schema, call.disputed)) {
-    return { input: call.disputed };
+export function settle(call: Handle<rust.Call>, tool: StandardToolV0 | undefined): Decoded {
+  const decoded = (text: string) => ({ input: readValue(text), text });
+  try {
+    return decoded(inRust(() => call.get().argumentsText()));
+  } catch (error) {
+    if (!(error instanceof StandardToolValidationError || error instanceof StandardToolError)) throw error;
+    const schema = tool?.inputSchema;
+    const text = schema && mayOverrule(schema) && inRust(() => call.get().disputed());
+    const disputed = text && decoded(text);
+    return disputed && accepts(schema, disputed.input) ? disputed : { error };
   }
-  return { error: toException(call.error) };
 }
 
 /** Whether a call may run must be known when it is shown, so a validator that waits or throws overrules nothing. */

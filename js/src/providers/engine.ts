@@ -1,7 +1,7 @@
 // The one instance of the WebAssembly module. A trap, such as from a panic or a full stack, may leave its memory in
 // any state. So the instance is then replaced, and each Rust object is made again when it is next needed.
 
-import initialize, { __wbg_reset_state } from "../../wasm/glue.js";
+import { __wbg_reset_state, initSync } from "../../wasm/glue.js";
 import { toException } from "./errors.ts";
 
 let loading: Promise<unknown> | undefined;
@@ -24,7 +24,9 @@ async function compile(): Promise<unknown> {
   const { read } = await import("#wasm").catch(
     () => import(/* webpackIgnore: true */ /* turbopackIgnore: true */ /* @vite-ignore */ path),
   );
-  return initialize({ module_or_path: await read() });
+  const source = await read();
+  // The glue's async loader looks for a `Response`, which makes Node load all of `fetch`.
+  return initSync({ module: source instanceof WebAssembly.Module ? source : await WebAssembly.compile(source) });
 }
 
 /** Runs `work`, which calls Rust and does nothing else: whatever it throws is Rust's failure, or a trap. */

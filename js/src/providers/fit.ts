@@ -10,7 +10,7 @@ import { isPlainObject } from "../internal/json.ts";
 import { VENDOR } from "../internal/json-schema.ts";
 import { validate } from "../internal/verdicts.ts";
 import type { StandardToolV0, ToolContext } from "../types.ts";
-import { asTheModelSaw, describe, settle } from "./decoded.ts";
+import { asTheModelSaw, settle } from "./decoded.ts";
 import { Handle, inRust, load } from "./engine.ts";
 import { writeSent, writeText } from "./json.ts";
 import { isStaged, partsOf, ToolSet } from "./set.ts";
@@ -55,7 +55,7 @@ function fitOne(
   function decode(sent: unknown) {
     const text = writeSent(sent);
     const call = new Handle(() => set.get().call(name, text));
-    const decoded = settle(describe(call), tool);
+    const decoded = settle(call, tool);
     // Only a refusal needs it again.
     inRust(() => call.take().free());
     return { call, ...decoded };

@@ -1,6 +1,6 @@
 // JSON text to and from Rust. No integer is changed on the way, or passes for exact when it is not.
 
-import { rawJson, stringify } from "../internal/json.ts";
+import { rawJson, stringify, stringifyPlain } from "../internal/json.ts";
 
 /** An integer beyond 2^53 has 16 digits or more. Most texts have none, and can go without a replacer or reviver. */
 const LONG_NUMBER = /\d{16}/;
@@ -10,9 +10,9 @@ const isUnsafe = (value: unknown): value is number => Number.isInteger(value) &&
 /** What a tool wrote or says of itself. Half a surrogate pair, as `slice` leaves, becomes U+FFFD: Rust has none. */
 export function writeText(value: unknown): string {
   // `JSON.stringify` escapes a surrogate only if it is alone. An escaped backslash is matched to be passed over.
-  return stringify(value).text.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (found) =>
-    found === "\\\\" ? found : "\ufffd",
-  );
+  const { text } = stringify(value);
+  if (!text.includes("\\ud")) return text;
+  return text.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (found) => (found === "\\\\" ? found : "\ufffd"));
 }
 
 /**
@@ -20,6 +20,8 @@ export function writeText(value: unknown): string {
  * Rust refuses where an integer is wanted.
  */
 export function writeSent(value: unknown): string {
+  const plain = stringifyPlain(value);
+  if (plain !== undefined && !LONG_NUMBER.test(plain)) return plain;
   const text = JSON.stringify(value, (_, item) => {
     if (typeof item === "bigint") return rawJson(String(item));
     return isUnsafe(item) ? rawJson(item.toExponential()) : item;

@@ -5,6 +5,7 @@ import { toError } from "../error.ts";
 import { NO_JSON_SCHEMA } from "../internal/adapter.ts";
 import { inputSide, type JsonSchema } from "../internal/json-schema.ts";
 import type { StandardToolV0 } from "../types.ts";
+import { mayOverrule } from "./decoded.ts";
 import { writeText } from "./json.ts";
 
 /** The options of `fit`. */
@@ -28,14 +29,22 @@ export function settingsOf(tools: StandardToolV0[], options: FitOptions & { defe
   return writeText({ ...rest, strictTools: names(strictIf), defer: names(defer) });
 }
 
-export function define(tool: StandardToolV0, index: number): { inputSchema?: string; unusable?: string } {
+interface Defined {
+  name: string;
+  inputSchema?: string;
+  isGenerated?: boolean;
+  unusable?: string;
+}
+
+export function define(tool: StandardToolV0, index: number): Defined {
   if (typeof tool?.name !== "string" || typeof tool.execute !== "function") {
     throw new TypeError(`the tool at index ${index} is not a Standard Tool: it needs a \`name\` and an \`execute\``);
   }
   const { name, description, inputSchema, meta } = tool;
   const facts = { name, description, ui: meta?.ui };
   try {
-    return { ...facts, inputSchema: inputSchema ? writeText(jsonSchemaOf(inputSchema)) : undefined };
+    if (!inputSchema) return facts;
+    return { ...facts, inputSchema: writeText(jsonSchemaOf(inputSchema)), isGenerated: mayOverrule(inputSchema) };
   } catch (thrown) {
     return { ...facts, unusable: toError(thrown).message };
   }

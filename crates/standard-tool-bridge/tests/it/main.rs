@@ -32,7 +32,7 @@ fn a_refusal_by_the_host_has_the_paths_that_the_model_wrote() {
     let bound = Bound::new("anthropic", STRICT, &tools()).unwrap();
     let call = bound.call(Some("1"), NAME, &sent(3));
     assert_eq!(
-        parsed(&call.describe())["arguments"],
+        parsed(&call.arguments().unwrap()),
         json!({"votes": {"a": 3}})
     );
     let results = parsed(&bound.results([call.fail(REFUSAL)]));
@@ -44,22 +44,22 @@ fn a_refusal_by_the_host_has_the_paths_that_the_model_wrote() {
 fn the_host_may_overrule_the_json_schema_and_nothing_else() {
     let bound = Bound::new("anthropic", STRICT, &tools()).unwrap();
     let call = bound.call(Some("1"), NAME, &sent(9));
-    let described = parsed(&call.describe());
+    let error = json!(call.arguments().unwrap_err());
+    assert_eq!(error["issues"][0]["path"], json!(["votes", 0, "value"]));
     assert_eq!(
-        described["error"]["issues"][0]["path"],
-        json!(["votes", 0, "value"])
+        parsed(&call.disputed().unwrap()),
+        json!({"votes": {"a": 9}})
     );
-    assert_eq!(described["disputed"], json!({"votes": {"a": 9}}));
 
     let huge = json!({"votes": [{"key": "k".repeat(17 << 20), "value": 1}]}).to_string();
     for arguments in ["{", &huge, r#"{"votes": [], "Votes": 1}"#] {
         let call = bound.call(Some("1"), NAME, arguments);
-        let described = parsed(&call.describe());
-        assert_eq!(described["error"]["kind"], "invalid_input");
-        assert_eq!(described.get("disputed"), None);
+        let error = json!(call.arguments().unwrap_err());
+        assert_eq!(error["kind"], "invalid_input");
+        assert_eq!(call.disputed(), None);
         assert_eq!(
             call.reject().failure().unwrap().to_string(),
-            described["error"]["message"]
+            error["message"]
         );
     }
 }
@@ -90,7 +90,7 @@ fn a_fitted_tool_knows_its_own_name_and_decodes() {
     assert_eq!(schema["properties"]["votes"]["type"], "array");
     let call = fitted.call(NAME, &sent(3)).unwrap();
     assert_eq!(
-        parsed(&call.describe())["arguments"],
+        parsed(&call.arguments().unwrap()),
         json!({"votes": {"a": 3}})
     );
 }

@@ -15,7 +15,7 @@ use crate::{Failure, Source, providers::provider_parser, terminal};
 
 #[derive(Debug, Args)]
 pub(crate) struct Lint {
-    /// The provider's API; may be repeated [default: all but gemini-openapi]
+    /// The provider's API; may be repeated [default: all but gemini-openapi, vllm, moonshot, xai and portable]
     #[arg(long, value_name = "PROVIDER", value_parser = provider_parser())]
     to: Vec<Provider>,
     /// Hold the tools to strict mode, on each provider that has one

@@ -1,8 +1,10 @@
+use std::borrow::Cow;
+
 use serde_json::Value;
 use standard_tool::{Error, ErrorKind, Issue, Json};
 use standard_tool_schema::{Budget, Document, digits};
 
-use super::{repair::repair, undo};
+use super::{repair::repair, text, undo};
 use crate::{
     near_json,
     rewrite::{Recipe, Rewritten, TooLarge, plan::Plan, rewrite},
@@ -45,6 +47,11 @@ impl Decoder {
             repair(&self.original, &mut value);
         }
         Ok((value, Some(sent)))
+    }
+
+    /// What [`decode`](Self::decode) would give, provided that the original schema accepts it.
+    pub(crate) fn decode_text<'a>(&self, sent: &'a str) -> Option<Cow<'a, str>> {
+        text::decode(&self.rewritten, sent)
     }
 
     /// The value, repaired, and whether each part of it has a declared type.

@@ -3,6 +3,7 @@
 
 mod decoder;
 mod repair;
+mod text;
 pub(crate) mod undo;
 
 pub(crate) use decoder::Decoder;

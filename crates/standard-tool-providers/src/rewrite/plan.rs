@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::Value;
 use standard_tool::{Issue, PathSegment};
-use standard_tool_schema::Checker;
+use standard_tool_schema::{Checker, Types};
 
 /// The name of the inverse that reads a string as JSON.
 pub(crate) const JSON_TEXT: &str = "JSON text";
@@ -27,6 +27,11 @@ pub(crate) trait Inverse: Send + Sync {
 
     /// Whether null under this key stands for its absence.
     fn omits_null(&self, _key: &str) -> bool {
+        false
+    }
+
+    /// Whether it does no more than drop a field or make it null, and only one that is null or `{key: word}`.
+    fn spells_absence(&self) -> bool {
         false
     }
 
@@ -79,6 +84,11 @@ impl Plan {
         !self.down.is_empty() || !self.up.is_empty()
     }
 
+    /// Whether there is nothing else to undo for the value itself.
+    pub(crate) fn only_spells_absence(&self) -> bool {
+        self.down.is_empty() && self.up.iter().all(|it| it.spells_absence())
+    }
+
     /// Whether null under this key stands for its absence.
     pub(crate) fn omits_null(&self, key: &str) -> bool {
         self.up.iter().any(|inverse| inverse.omits_null(key))
@@ -91,6 +101,7 @@ pub(crate) struct Branch {
     pub(crate) plan: Plan,
     /// Made only if a value looks like more than one branch.
     pub(crate) checker: OnceLock<Option<Box<Checker>>>,
+    pub(crate) types: OnceLock<Types>,
 }
 
 impl Branch {
@@ -99,6 +110,7 @@ impl Branch {
             declared,
             plan,
             checker: OnceLock::new(),
+            types: OnceLock::new(),
         }
     }
 }

@@ -50,6 +50,7 @@ fn encode(rewritten: &Rewritten, plan: &Plan, value: Value) -> Option<Value> {
 #[test]
 fn a_valid_argument_survives_the_trip_to_every_provider() {
     let seeds = std::env::var("ROUND_TRIP_SEEDS").map_or(150, |seeds| seeds.parse().unwrap());
+    let mut as_text = 0;
     let (mut trips, mut narrowed, mut failures) = (0, 0, Vec::new());
     for seed in 0..seeds {
         let rng = &mut Rng::with_seed(seed);
@@ -117,6 +118,16 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
                     continue;
                 }
                 trips += 1;
+                for text in sent
+                    .iter()
+                    .flat_map(|sent| [sent.to_string(), format!("{sent:#}")])
+                {
+                    if let Some(decoded) = decoder.decode_text(&text) {
+                        as_text += 1;
+                        let decoded = serde_json::from_str::<Value>(&decoded).ok();
+                        assert_eq!(decoded.as_ref(), Some(value), "seed {seed}, {name}: {text}");
+                    }
+                }
                 let back = sent
                     .clone()
                     .ok_or("it can't be encoded".to_owned())
@@ -152,7 +163,7 @@ fn a_valid_argument_survives_the_trip_to_every_provider() {
         shown.join("\n")
     );
     assert!(
-        trips > 20 * seeds as usize && narrowed * 5 < trips,
+        trips > 20 * seeds as usize && as_text * 2 > trips && narrowed * 5 < trips,
         "too few trips are tried"
     );
 }

@@ -48,15 +48,20 @@ pub struct Checker {
 impl Checker {
     /// Reads a schema, or says where it is broken.
     pub fn new(schema: Value) -> Result<Self, String> {
-        let Some(bytes) = size(&schema, MAX_DEPTH) else {
-            return Err(format!("it is nested more than {MAX_DEPTH} levels deep"));
-        };
-        cost::check(&schema, bytes)?;
-        let checker = Self::trusted(schema, Origin::Written);
+        let checker = Self::generated(schema)?;
         if !will_compile(checker.enforced()) {
             checker.for_trees().map_err(String::clone)?;
         }
         Ok(checker)
+    }
+
+    /// As [`new`](Self::new), for what a schema library wrote: only its size can refuse it now.
+    pub fn generated(schema: Value) -> Result<Self, String> {
+        let Some(bytes) = size(&schema, MAX_DEPTH) else {
+            return Err(format!("it is nested more than {MAX_DEPTH} levels deep"));
+        };
+        cost::check(&schema, bytes)?;
+        Ok(Self::trusted(schema, Origin::Written))
     }
 
     /// Takes a schema on trust. If it is broken, each check gives an internal error.

@@ -5,7 +5,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use jsonschema::json::SerdeJson;
+use jsonschema::{json::SerdeJson, meta::MetaValidator};
 use serde_json::{Value, json};
 
 use super::compile::{Origin, compile};
@@ -24,8 +24,10 @@ pub(super) fn will_compile(schema: &Value) -> bool {
         "patternProperties" => true,
         _ => false,
     };
+    // In WebAssembly, `meta::is_valid` would compile the meta-schema each time.
+    thread_local!(static META: MetaValidator<'static> = jsonschema::draft202012::meta::validator());
     is_plain(schema)
-        && jsonschema::draft202012::meta::is_valid(schema)
+        && META.with(|meta| meta.is_valid(schema))
         && !walk::any_keyword(schema, &may_fail)
 }
 

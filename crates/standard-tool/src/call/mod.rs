@@ -32,6 +32,7 @@ pub(crate) struct Call {
     /// Why no attempt may run. The layers see the call all the same.
     pub(crate) refusal: Option<Error>,
     is_from_provider: bool,
+    is_checked: bool,
     approvals: Approvals,
     pub(crate) attempts: Attempts,
 }
@@ -64,7 +65,10 @@ impl Call {
         let filled = pins.fill(sent)?;
         let asked = tool.needs_approval().then(|| filled.clone());
         let is_doubted = self.is_from_provider || asked.is_some();
-        let valid = tool.input.check(filled, pins, is_doubted, &context).await?; // Check
+        let valid = match self.is_checked {
+            true => filled,
+            false => tool.input.check(filled, pins, is_doubted, &context).await?, // Check
+        };
         pins.hide_in(&mut context);
         let secrets = Redactor::of(&context);
         let outcome = catch_panic(async {

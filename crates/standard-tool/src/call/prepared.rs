@@ -1,6 +1,7 @@
 //! A call after Admit and Decode, which need no context and do no I/O.
 
 use std::{
+    borrow::Cow,
     fmt,
     sync::{Arc, OnceLock},
 };
@@ -33,6 +34,8 @@ pub struct Prepared {
     renamings: Vec<Renaming>,
     is_from_provider: bool,
     is_approved: bool,
+    /// The arguments are text that has passed the Check stage.
+    is_checked: bool,
     /// What the host was told, if it asked. A call that it saw refused must not run.
     verdict: OnceLock<Box<Result<Rounded, Error>>>,
 }
@@ -72,6 +75,7 @@ impl Prepared {
             renamings: Vec::new(),
             is_from_provider: codec.is_some(),
             is_approved: false,
+            is_checked: false,
             verdict: OnceLock::new(),
         };
         call.refusal = call.read(input, codec, limit).err();
@@ -103,6 +107,15 @@ impl Prepared {
         let input = admit::or_empty(input, || codec.is_none() && tool.input.takes_null());
         let mut tree = match codec {
             Some(codec) => {
+                if let Some(text) = input
+                    .as_text()
+                    .and_then(|it| checked_text(tool, &**codec, it))
+                {
+                    (self.arguments, self.is_checked) = (Json::from_text(text), true);
+                    let codec = Arc::clone(codec);
+                    self.renamed_by(move |error| codec.as_sent(error, &input));
+                    return Ok(());
+                }
                 let (tree, sent) = codec.decode(input)?;
                 let renaming = sent.map(|sent| (Arc::clone(codec), sent));
                 if let Some((codec, sent)) = renaming {
@@ -110,7 +123,7 @@ impl Prepared {
                 }
                 tree
             }
-            None if tool.can_pass_as_text(&input) => {
+            None if input.as_text().is_some_and(|it| tool.can_pass_as_text(it)) => {
                 self.arguments = input;
                 return Ok(());
             }
@@ -181,6 +194,13 @@ impl Prepared {
         (**verdict).as_ref()
     }
 
+    /// The same as JSON text, if no tree was needed to know that they pass.
+    pub fn checked_text(&self) -> Option<&str> {
+        let is_refused = self.verdict.get().is_some_and(|verdict| verdict.is_err());
+        let is_good = self.is_checked && self.refusal.is_none() && !is_refused;
+        self.arguments.as_text().filter(|_| is_good)
+    }
+
     /// The arguments with their stand-ins, if nothing but a schema could refuse them.
     pub fn before_schema(&self) -> Option<&Value> {
         let tree = self
@@ -238,10 +258,18 @@ impl Prepared {
             tool: self.tool,
             refusal,
             is_from_provider: self.is_from_provider,
+            is_checked: self.is_checked,
             attempts: Default::default(),
         };
         (call, self.arguments, self.renamings)
     }
+}
+
+/// A provider's arguments in the tool's own form, if they can be decoded and checked as text.
+fn checked_text<'a>(tool: &Record, codec: &dyn Codec, sent: &'a str) -> Option<Cow<'a, str>> {
+    let is_possible = tool.definition.input_schema().is_some() && tool.can_pass_as_text(sent);
+    let decoded = is_possible.then(|| codec.decode_text(sent))??;
+    tool.input.accepts_text(&decoded).then_some(decoded)
 }
 
 pub(super) fn rename(error: Error, renamings: &[Renaming]) -> Error {

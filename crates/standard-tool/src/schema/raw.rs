@@ -28,6 +28,14 @@ impl RawSchema {
         Ok(Self(Arc::new(Checker::new(schema).map_err(SchemaError)?)))
     }
 
+    /// Not public API.
+    #[doc(hidden)]
+    pub fn generated(schema: Value) -> Result<Self, SchemaError> {
+        Ok(Self(Arc::new(
+            Checker::generated(schema).map_err(SchemaError)?,
+        )))
+    }
+
     pub(crate) fn trusted(schema: Value, origin: Origin) -> Self {
         Self(Arc::new(Checker::trusted(schema, origin)))
     }

@@ -132,6 +132,10 @@ impl Inverse for NullIsAbsent {
         self.0.contains(key)
     }
 
+    fn spells_absence(&self) -> bool {
+        true
+    }
+
     #[cfg(test)]
     fn encode(&self, mut value: Value) -> Option<Value> {
         for name in &self.0 {

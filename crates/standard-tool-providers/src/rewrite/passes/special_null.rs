@@ -122,6 +122,10 @@ impl Inverse for SpecialNull {
         Ok(value)
     }
 
+    fn spells_absence(&self) -> bool {
+        true
+    }
+
     #[cfg(test)]
     fn encode(&self, mut value: Value) -> Option<Value> {
         for name in &self.names {

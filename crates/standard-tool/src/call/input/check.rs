@@ -30,18 +30,20 @@ impl Input {
         is_doubted: bool,
         context: &Context,
     ) -> Result<Json, Error> {
-        let is_sound = |text| {
-            let checker = self.source.whole_checker();
-            self.source.schema.is_none()
-                || checker.is_some_and(|it| it.accepts_text(text, self.refuses()))
-        };
-        if filled.as_text().is_some_and(is_sound) {
+        if filled.as_text().is_some_and(|text| self.accepts_text(text)) {
             return Ok(filled);
         }
         let checked = Box::pin(self.check_tree(digits::read_input(filled)?, pins, is_doubted));
         checked
             .await
             .map_err(|error| Redactor::of(context).error(error))
+    }
+
+    /// Whether text that [can pass](Self::can_pass_as_text) is sure to be good.
+    pub(crate) fn accepts_text(&self, text: &str) -> bool {
+        let checker = self.source.whole_checker();
+        self.source.schema.is_none()
+            || checker.is_some_and(|it| it.accepts_text(text, self.refuses()))
     }
 
     async fn check_tree(

@@ -5,7 +5,7 @@ mod declared;
 mod masking;
 mod source;
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use serde_json::Value;
 use standard_tool_schema::{Checker, Document, digits, integers};
@@ -24,6 +24,9 @@ pub trait Codec: Send + Sync {
 
     /// The arguments in the tool's own form, with stand-ins, and what was sent if that is another form.
     fn decode(&self, sent: Json) -> Result<(Value, Option<Json>), Error>;
+
+    /// What `decode` would give, provided that the tool's schema accepts it. `None` if that takes a tree.
+    fn decode_text<'a>(&self, sent: &'a str) -> Option<Cow<'a, str>>;
 
     /// Gives a refusal's fields the names and places that they had in `sent`.
     fn as_sent(&self, error: Error, sent: &Json) -> Error;
