@@ -31,6 +31,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - run: rustup toolchain install "$RUST" --profile minimal && rustup default "$RUST" && scripts/notices
       # On Linux the action builds in a container with an old glibc, so that the wheels suit older systems too.
       - name: The library
         uses: PyO3/maturin-action@v1

@@ -1,11 +1,11 @@
-//! Whatever a model sends gives an error, or arguments that the original schema accepts.
+//! Whatever a model sends gives an error, or arguments that the original schema accepts, and the same as text or as a tree.
 #![no_main]
 
 mod generate;
 
 use libfuzzer_sys::arbitrary::Unstructured;
 use serde_json::Value;
-use standard_tool::{ErrorKind, RawSchema, Tool, tool_set};
+use standard_tool::{ErrorKind, Json, RawSchema, Tool, tool_set};
 use standard_tool_providers::Provider;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -33,7 +33,17 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return;
     };
     while let (false, Ok(sent)) = (for_values.is_empty(), generate::value(&mut for_values, 4)) {
-        match bound.call(None, "t", sent.clone().into()).arguments() {
+        let [as_tree, as_text] = [sent.clone().into(), Json::from_text(format!("{sent:#}"))]
+            .map(|sent| bound.call(None, "t", sent));
+        // A tree's float of 2^53 or more may have been rounded, and a string is read as a reply's text.
+        if sent.is_object() && !sent.to_string().contains("e+300") {
+            assert_eq!(
+                as_tree.arguments().ok(),
+                as_text.arguments().ok(),
+                "{schema:?} {sent}"
+            );
+        }
+        match as_tree.arguments() {
             Ok(arguments) => assert!(schema.is_valid(arguments), "{schema:?} {sent}"),
             Err(error) => {
                 assert!(

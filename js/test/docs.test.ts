@@ -44,3 +44,15 @@ for (const { 1: code = "", index } of samples("js")) {
     }
   });
 }
+
+test("every export is in the manual", async () => {
+  const { exports } = JSON.parse(readFileSync(join(ROOT, "js/package.json"), "utf8"));
+  const entries = Object.keys(exports).filter((entry) => !entry.endsWith(".json"));
+  const modules = await Promise.all(entries.map((entry) => import(`standard-tool-rs${entry.slice(1)}`)));
+  const names = modules.flatMap(Object.keys);
+  assert.ok(names.includes("toolSet"));
+  assert.deepEqual(
+    names.filter((name) => !page.includes(`\`${name}`)),
+    [],
+  );
+});

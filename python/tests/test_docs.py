@@ -1,5 +1,7 @@
 """Runs every Python sample of the manual. One that prints says what, in a comment on the same line."""
 
+import importlib
+import inspect
 import os
 import re
 import runpy
@@ -9,6 +11,8 @@ from pathlib import Path
 import pytest
 from conftest import response
 from support import PAIRS
+
+import standard_tool
 
 ROOT = Path(__file__).parents[2]
 
@@ -41,3 +45,13 @@ def test_sample(code, model, tmp_path, capsys, monkeypatch):
     promised = re.findall(r"print\(.*\)  # (.*)", code)
     assert promised
     assert capsys.readouterr().out.splitlines() == promised
+
+
+def test_every_public_name_is_in_the_manual():
+    page, names = (ROOT / "docs/python.md").read_text(encoding="utf-8"), []
+    for module in "", ".langchain", ".mcp", ".openai_agents", ".pydantic_ai":
+        names += importlib.import_module(f"standard_tool{module}").__all__
+    for kind in filter(inspect.isclass, map(vars(standard_tool).get, standard_tool.__all__)):
+        names += [f"{kind.__name__}.{name}" for name in vars(kind) if not name.startswith("_")]
+    assert "Context.get" in names
+    assert [name for name in names if not re.search(rf"`{re.escape(name)}\b", page)] == []

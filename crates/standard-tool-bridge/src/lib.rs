@@ -13,7 +13,7 @@
 //! let claude = Bound::new("anthropic", r#"{"strict": true}"#, tools)?;
 //!
 //! let call = claude.call(Some("1"), "tally", r#"{"votes": [{"key": "a", "value": 2}]}"#);
-//! assert_eq!(call.describe(), r#"{"id":"1","tool":"tally","arguments":{"votes":{"a":2}}}"#);
+//! assert_eq!(call.arguments()?, r#"{"votes":{"a":2}}"#);
 //!
 //! // The host has run the tool.
 //! let messages = claude.results([call.succeed("2", "{}")]);

@@ -18,6 +18,15 @@ use crate::{
 ///
 /// Reading one fills in its variables from the environment, and starts and contacts nothing. A
 /// mistake in one entry is that entry's [`problem`](ServerEntry::problem), and costs no other.
+///
+/// ```
+/// use standard_tool_config::Config;
+///
+/// let config = Config::from_text(r#"{"mcpServers": {"shop": {"command": "shop"}, "broken": {}}}"#)?;
+/// let usable = config.servers().iter().filter(|server| server.problem().is_none());
+/// assert_eq!(Vec::from_iter(usable.map(|server| server.name())), ["shop"]);
+/// # Ok::<(), standard_tool_config::ConfigError>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Config {

@@ -3,6 +3,13 @@ use std::{fmt, sync::Arc};
 use crate::{Meta, Schema};
 
 /// Everything that a tool says about itself.
+///
+/// ```
+/// use standard_tool_core::Definition;
+///
+/// let definition = Definition::new("get_order", "Finds an order by its id.").with_title("Get an order");
+/// assert_eq!((definition.name(), definition.title()), ("get_order", Some("Get an order")));
+/// ```
 #[derive(Clone)]
 pub struct Definition {
     name: String,

@@ -17,6 +17,14 @@ const CALL_RAN: &str = "; the call ran, and may have taken effect";
 ///
 /// Its `Display` is written for the caller, who may be a model. What only the operator should read, such as the text
 /// of a panic, is in the [source](std::error::Error::source) chain.
+///
+/// ```
+/// use standard_tool_core::{Error, ErrorKind, Issue};
+///
+/// let error = Error::invalid_input([Issue::new("is in the past").with_path(["date"])]);
+/// assert_eq!(error.kind(), ErrorKind::InvalidInput);
+/// assert_eq!(error.to_string(), "input validation failed: date: is in the past");
+/// ```
 #[derive(Clone, Debug)]
 pub struct Error(Box<Inner>);
 

@@ -3,6 +3,16 @@ use serde_json::Value;
 use crate::{Attachment, Json, metadata::Metadata};
 
 /// A tool's result: a JSON value, with optional text, media and metadata.
+///
+/// ```
+/// use serde_json::json;
+/// use standard_tool_core::Output;
+///
+/// // A program gets the value, and a model reads the text.
+/// let output = Output::new(json!({"celsius": 21})).with_text("It is mild.");
+/// assert_eq!(output.text(), Some("It is mild."));
+/// assert_eq!(output.into_value()["celsius"], 21);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Output {
     json: Json,

@@ -20,6 +20,15 @@ use crate::{
 /// An OpenAPI document, and the settings with which its operations become tools.
 ///
 /// A setting that is not valid is reported by [`import`](Self::import).
+///
+/// ```
+/// use standard_tool_openapi::OpenApi;
+///
+/// let document = r#"{"openapi": "3.1.0", "paths": {"/books": {"get": {"operationId": "list_books"}}}}"#;
+/// let import = OpenApi::from_text(document)?.base_url("http://127.0.0.1:8000").import()?;
+/// assert!(import.tools().get("list_books").is_some());
+/// # Ok::<(), standard_tool_openapi::ImportError>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct OpenApi {

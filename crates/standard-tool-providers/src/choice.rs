@@ -4,6 +4,21 @@ use crate::{BindError, BindErrorKind, Bound, apis::Wanted};
 
 /// Which tools the model may call in one request, for [`Bound::tool_choice`]. A name is the tool's
 /// own, even where the model sees another.
+///
+/// ```
+/// use standard_tool::{tool, tool_set};
+/// use standard_tool_providers::{Anthropic, Choice};
+///
+/// /// Tells the time.
+/// #[tool]
+/// fn now() -> String {
+///     "noon".into()
+/// }
+///
+/// let claude = Anthropic::new().bind(&tool_set![now_tool()]?)?;
+/// assert_eq!(claude.tool_choice(Choice::tool("now"))?["name"], "now");
+/// # Ok::<(), standard_tool::BoxError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice(Kind);
 

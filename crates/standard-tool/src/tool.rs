@@ -21,6 +21,23 @@ use crate::{
 /// and every call takes the same stages in the same order, whatever the order of those methods.
 ///
 /// `I` and `O` are the types that [`call`](Self::call) takes and gives. A plain `Tool` uses JSON values for both.
+///
+/// ```
+/// use standard_tool::{Context, serde_json::json, tool};
+///
+/// /// Greets a person.
+/// #[tool]
+/// fn greet(name: String) -> String {
+///     format!("Hello, {name}")
+/// }
+///
+/// # futures_executor::block_on(async {
+/// let tool = greet_tool().erase();
+/// assert_eq!(tool.call(json!({"name": "Ada"}), Context::new()).await?, "Hello, Ada");
+/// assert!(tool.call(json!({"name": 7}), Context::new()).await.is_err());
+/// # Ok::<(), standard_tool::Error>(()) })?;
+/// # Ok::<(), standard_tool::Error>(())
+/// ```
 #[must_use = "a method such as `pin` gives a new tool, and leaves the old one as it was"]
 pub struct Tool<I = Value, O = Value> {
     record: Arc<Record>,

@@ -3,9 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
-use standard_tool::{ConversionError, Meta, StandardTool, Tool};
+use standard_tool::{
+    __private::Prepared, ConversionError, Issue, Meta, PathSegment, StandardTool, Tool,
+};
 use standard_tool_mcp::list::SavedList;
-use standard_tool_schema::compare::{Change, Flow, Verdict, compare, reworded};
+use standard_tool_schema::compare::{Change, Flow, NO_LONGER_DECLARED, Verdict, compare, reworded};
 
 use crate::Source;
 
@@ -111,8 +113,26 @@ fn compare_text(what: &str, old: Option<&str>, new: Option<&str>) -> Option<Chan
 fn compare_inputs(old: &Tool, new: &Tool) -> Result<Vec<Change>, ConversionError> {
     // This is how a tool without a schema is saved.
     let or_any = |schema: Option<Value>| schema.unwrap_or_else(|| json!({"type": "object"}));
-    let (old, new) = (old.input_json_schema()?, new.input_json_schema()?);
-    Ok(compare(&or_any(old), &or_any(new), Flow::Input))
+    let [before, after] = [old.input_json_schema()?, new.input_json_schema()?].map(or_any);
+    let mut changes = compare(&before, &after, Flow::Input);
+    for change in &mut changes {
+        // An open schema still takes a removed argument, but the tool itself may not.
+        let argument = change.path.strip_prefix("input.");
+        if change.message == NO_LONGER_DECLARED && argument.is_some_and(|it| is_unknown(new, it)) {
+            change.verdict = Verdict::Breaking;
+            change.message = "was removed, and is now refused as an unknown field".into();
+        }
+    }
+    Ok(changes)
+}
+
+fn is_unknown(tool: &Tool, argument: &str) -> bool {
+    let call = Prepared::of(tool, json!({argument: null}).into());
+    let is_about_it = |issue: &Issue| issue.path() == [PathSegment::from(argument)];
+    !argument.contains('.')
+        && call
+            .arguments()
+            .is_err_and(|it| it.issues().iter().any(is_about_it))
 }
 
 fn compare_outputs(old: &Tool, new: &Tool) -> Result<Vec<Change>, ConversionError> {

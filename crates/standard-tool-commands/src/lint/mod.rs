@@ -42,7 +42,9 @@ pub(crate) struct Refusal {
 /// Each such tool once, with its first fault. A client makes its own names, so those are not judged.
 #[cfg(feature = "import")]
 pub(crate) fn refusals(source: &Source) -> Vec<Refusal> {
-    let providers: Vec<_> = Provider::all().filter(is_default).collect();
+    // A plain `lint` leaves these two out for the sake of CI gates, but a client's user may well meet them.
+    let is_met = |it: &Provider| is_default(it) || ["moonshot", "xai"].contains(&it.name());
+    let providers: Vec<_> = Provider::all().filter(is_met).collect();
     let mut refusals: Vec<Refusal> = Vec::new();
     for found in review::review(&entries::of(source), &providers) {
         if !found.is_error()

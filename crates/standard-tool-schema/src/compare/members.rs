@@ -17,6 +17,9 @@ use super::{
 use crate::budget::Limited;
 use crate::types::Types;
 
+/// The message for a removed field that the new schema takes all the same.
+pub const NO_LONGER_DECLARED: &str = "is no longer declared, though it is still accepted";
+
 const UNDECLARED: &str = "is new and optional, but the old schema took anything under this name, \
                           so a caller that sends it already may now be refused";
 
@@ -162,7 +165,7 @@ fn record_declaration<'a>(
     let (message, evidence) = if sender.is_forbidden() || receiver.takes_anything() {
         let message = match is_new {
             true => "is new",
-            false => "is no longer declared, though it is still accepted",
+            false => NO_LONGER_DECLARED,
         };
         (message, Evidence::Declaration)
     } else if receiver.is_forbidden() {

@@ -30,5 +30,6 @@ mod witness;
 mod wording;
 
 pub use change::{Change, Flow, Verdict};
+pub use members::NO_LONGER_DECLARED;
 pub use places::compare;
 pub use wording::reworded;

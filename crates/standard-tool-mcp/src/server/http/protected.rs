@@ -8,6 +8,14 @@ use crate::server::{Refusal, ServerError, ServerErrorKind};
 pub(super) const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 
 /// What a server publishes so that clients can sign in, for [`Server::protected_resource`](crate::Server::protected_resource).
+///
+/// ```
+/// use standard_tool::ToolSet;
+/// use standard_tool_mcp::{ProtectedResource, Server};
+///
+/// let resource = ProtectedResource::new("https://shop.example/mcp", "https://login.example").scope("orders");
+/// let server = Server::new(ToolSet::default()).protected_resource(resource);
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ProtectedResource {
