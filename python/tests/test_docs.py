@@ -52,6 +52,8 @@ def test_every_public_name_is_in_the_manual():
     for module in "", ".langchain", ".mcp", ".openai_agents", ".pydantic_ai":
         names += importlib.import_module(f"standard_tool{module}").__all__
     for kind in filter(inspect.isclass, map(vars(standard_tool).get, standard_tool.__all__)):
-        names += [f"{kind.__name__}.{name}" for name in vars(kind) if not name.startswith("_")]
+        names += [
+            f"{kind.__name__}.{name}" for name in vars(kind) if name[0] != "_" and not hasattr(kind.__base__, name)
+        ]
     assert "Context.get" in names
     assert [name for name in names if not re.search(rf"`{re.escape(name)}\b", page)] == []

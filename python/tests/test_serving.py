@@ -107,7 +107,9 @@ def test_from_mcp_calls_cancels_and_leaves_no_child(tmp_path):
 
 def test_ctrl_c_while_a_server_starts_leaves_no_child(tmp_path):
     mark = tmp_path / "mark"
-    code = f"import standard_tool\nwith standard_tool.from_mcp(['sh', '-c', 'echo $$ > {mark}; exec sleep 99']): pass"
+    # A shell starts a background job with SIGINT ignored.
+    code = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    code += f"import standard_tool\nwith standard_tool.from_mcp(['sh', '-c', 'echo $$ > {mark}; exec sleep 99']): pass"
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as child:
         until(lambda: mark.exists() and mark.read_text())
         child.send_signal(signal.SIGINT)

@@ -103,6 +103,17 @@ class CommandLine(unittest.TestCase):
             self.assertIn(place, message)
         self.assertRegex(self.refusal(1, *add, "title=EMMA"), "HTTP 422.*must not be all capitals")
 
+    def test_a_list_within_an_exploded_object_repeats_its_name(self) -> None:
+        self.enterContext(patch.dict(books, {1: Shelved(id=1, branch="main", tags=["a", "b"], **EMMA)}, clear=True))
+        schema = {"type": "object", "properties": {"tag": {"type": "array", "items": {"type": "string"}}}}
+        operation = {"operationId": "find", "parameters": [{"name": "filter", "in": "query", "schema": schema}]}
+        file = Path(folder.name, "exploded.json")
+        file.write_text(json.dumps({"openapi": "3.1.0", "paths": {"/books": {"get": operation}}}))
+        for tags, count in (["a", "b"], 1), (["a", "c"], 0):
+            arguments = json.dumps({"filter": {"tag": tags}})
+            done = run("call", "find", "--input", arguments, source=["--from", str(file), *SOURCE[2:]])
+            self.assertEqual(len(json.loads(done.stdout)), count, done.stderr)
+
     def test_form_header_and_cookie(self) -> None:
         loan = self.result("call", "borrow", "reader=Zoë + co", "book=1", "book=2", "x-desk=north", "card=YQ==")
         self.assertEqual(loan, {"reader": "Zoë + co", "books": [1, 2], "desk": "north", "card": "YQ=="})
