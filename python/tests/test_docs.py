@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def samples():
-    for page in "README.md", "python/README.md", "docs/python.md":
+    for page in "README.md", "python/README.md", "docs/python.md", "docs/recipes.md":
         text = (ROOT / page).read_text(encoding="utf-8")
         found = list(re.finditer(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE))
         assert found, page
@@ -26,14 +26,25 @@ def samples():
             yield pytest.param(sample[1], id=f"{page}:{len(text[: sample.start()].splitlines()) + 1}")
 
 
+def completed(reply):
+    return {"type": "response.completed", "response": reply}
+
+
 @pytest.mark.parametrize("code", list(samples()))
 def test_sample(code, model, tmp_path, capsys, monkeypatch):
     # A sample's `votes` is the first one's tool.
     monkeypatch.setitem(sys.modules, "votes", sys.modules["support"])
     monkeypatch.setenv("PATH", os.environ["BIN"], prepend=os.pathsep)
-    if "stream=True" in code:
+    is_streamed_loop = "stream=True" in code and "replay(" in code
+    if is_streamed_loop:
+        model.will_call("get_order", {"id": 1003})
+        delta = {"type": "response.output_text.delta", "delta": "It is pending."}
+        text = {"type": "output_text", "text": delta["delta"]}
+        answer = response({"type": "message", "role": "assistant", "content": [text]})
+        model.script = [[completed(model.script[0])], [delta, completed(answer)]]
+    elif "stream=True" in code:
         delta = {"type": "response.output_text.delta", "delta": "Hello"}
-        model.script = [[delta, {"type": "response.completed", "response": response()}]]
+        model.script = [[delta, completed(response())]]
     elif "output(" in code:
         text = {"type": "output_text", "text": '{"lines": [{"key": "tea", "value": 2}]}'}
         model.script = [response({"type": "message", "role": "assistant", "content": [text]})]
@@ -45,6 +56,8 @@ def test_sample(code, model, tmp_path, capsys, monkeypatch):
     promised = re.findall(r"print\(.*\)  # (.*)", code)
     assert promised
     assert capsys.readouterr().out.splitlines() == promised
+    if is_streamed_loop:
+        assert "pending" in model.results[0]
 
 
 def test_every_public_name_is_in_the_manual():

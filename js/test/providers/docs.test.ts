@@ -12,10 +12,10 @@ import { loopback } from "./loopback.ts";
 const cwd = mkdtempSync(join(import.meta.dirname, ".samples-"));
 after(() => rmSync(cwd, { recursive: true }));
 
-const samples = ["README.md", "docs/javascript.md"].flatMap((page) =>
+const samples = ["README.md", "docs/javascript.md", "docs/recipes.md"].flatMap((page) =>
   Array.from(readFileSync(join(ROOT, page), "utf8").matchAll(/^```ts\n(.*?)^```/gms), (match) => match[1] ?? ""),
 );
-assert.equal(samples.length, 6, "each sample needs a test here");
+assert.equal(samples.length, 10, "each sample needs a test here");
 const [readme = ""] = samples;
 writeFileSync(join(cwd, "tally.ts"), `${readme.slice(0, readme.indexOf("const openai"))}export { tally };`);
 for (const [index, code] of samples.entries()) writeFileSync(join(cwd, `${index}.ts`), code);
@@ -23,13 +23,17 @@ const options = ["--ignoreConfig", "--strict", "--skipLibCheck", "--module", "no
 const files = samples.map((_, index) => `${index}.ts`);
 output(join(ROOT, "js/node_modules/.bin/tsc"), [...options, "--rootDir", ".", ...files], { cwd });
 
-async function run(t: TestContext, sample: number, replies: object[]): Promise<string> {
+async function exchange(t: TestContext, sample: number, replies: object[]) {
   const { url, requests } = await loopback(t, replies);
   const env = { OPENAI_BASE_URL: url, OPENAI_API_KEY: "none", ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "none" };
   const { stdout } = await promisify(execFile)(process.execPath, [`${sample}.js`], { cwd, env });
   assert.equal(requests.length, replies.length);
   assert.equal(requests[0].tools[0].strict, true);
-  return stdout;
+  return { printed: stdout, requests };
+}
+
+async function run(t: TestContext, sample: number, replies: object[]): Promise<string> {
+  return (await exchange(t, sample, replies)).printed;
 }
 
 const sent = {
@@ -71,4 +75,28 @@ test("through a framework", async (t) => {
 
 test("tools that you have already", async (t) => {
   assert.match(await run(t, 5, [response(call)]), /output: 5/);
+});
+
+for (const [name, sample] of Object.entries({ approval: 6, "an audit log": 7, tenants: 8 })) {
+  test(`the recipe for ${name} prints what its comments say`, () => {
+    const promised = Array.from(
+      samples[sample]?.matchAll(/console\.log\(.*\); \/\/ (.*\n)/g) ?? [],
+      (match) => match[1],
+    );
+    assert.notEqual(promised.length, 0);
+    assert.equal(output(process.execPath, [`${sample}.js`], { cwd }), promised.join(""));
+  });
+}
+
+test("the recipe for a streamed loop", async (t) => {
+  const answer = response({ type: "message", role: "assistant", content: [{ type: "output_text", text: "Five." }] });
+  const { printed, requests } = await exchange(t, 9, [
+    [{ type: "response.completed", response: response(call) }],
+    [
+      { type: "response.output_text.delta", delta: "Five." },
+      { type: "response.completed", response: answer },
+    ],
+  ]);
+  assert.equal(printed, "Five.");
+  assert.deepEqual(requests[1].input.slice(1), [call, { type: "function_call_output", call_id: "a", output: "5" }]);
 });
