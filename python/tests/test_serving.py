@@ -84,6 +84,7 @@ def test_from_mcp_calls_cancels_and_leaves_no_child(tmp_path):
         assert tools.execute("x_find", {"order": 7}) == {"order": 7, "tenant": "acme"}
         assert tools.execute("x_count", {}, Context(on_progress=reports.append)) == 7
         assert reports[0].message == "half"
+        assert tools["x_leave"].meta["destructive"] is True
         with pytest.raises(ToolError, match="order: must be an integer"):
             tools.execute("x_find", {"order": "x"})
         with pytest.raises(ToolError, match="9"):

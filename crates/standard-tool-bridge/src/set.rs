@@ -59,7 +59,12 @@ enum Change {
 }
 
 pub(crate) fn describe(tool: &Definition) -> Value {
-    json!({"name": tool.name(), "title": tool.title(), "description": tool.description(), "meta": tool.meta().as_map()})
+    let mut meta = tool.meta().as_map().clone();
+    // An imported tool may be destructive without saying so.
+    if let Some(is_destructive) = tool.meta().destructive() {
+        meta.insert(Meta::DESTRUCTIVE.to_owned(), is_destructive.into());
+    }
+    json!({"name": tool.name(), "title": tool.title(), "description": tool.description(), "meta": meta})
 }
 
 impl Set {

@@ -116,11 +116,11 @@ fn compare_inputs(old: &Tool, new: &Tool) -> Result<Vec<Change>, ConversionError
     let [before, after] = [old.input_json_schema()?, new.input_json_schema()?].map(or_any);
     let mut changes = compare(&before, &after, Flow::Input);
     for change in &mut changes {
-        // An open schema still takes a removed argument, but the tool itself may not.
+        // Whether a caller breaks depends on what serves the tool, which a schema does not say.
         let argument = change.path.strip_prefix("input.");
         if change.message == NO_LONGER_DECLARED && argument.is_some_and(|it| is_unknown(new, it)) {
-            change.verdict = Verdict::Breaking;
-            change.message = "was removed, and is now refused as an unknown field".into();
+            change.verdict = Verdict::Unproven;
+            change.message = "was removed; the schema still allows it, but standard-tool refuses it as an unknown field".into();
         }
     }
     Ok(changes)

@@ -85,11 +85,11 @@ fn with_a(schema: Value) -> Value {
 }
 
 #[test]
-fn a_removed_argument_breaks_its_callers_unless_the_schema_takes_others() {
+fn a_removed_argument_is_compatible_only_if_the_schema_takes_others() {
     let old = json!({"type": "object", "properties": {"a": {}, "b": {"type": "string"}}});
     let silent = json!({"type": "object", "properties": {"a": {}}});
     let open = json!({"type": "object", "properties": {"a": {}}, "additionalProperties": true});
     let found = diff_each(INPUT, &[(old.clone(), silent), (old, open)]);
-    assert_eq!(summary(&found[0]), "breaking input.b");
+    assert_eq!(summary(&found[0]), "unproven input.b");
     assert_eq!(summary(&found[1]), "compatible input.b");
 }
