@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 use standard_tool::{Error, ErrorKind, Issue, Json};
-use standard_tool_schema::{Budget, Document, digits};
+use standard_tool_schema::{Budget, Document, Node, Types, digits};
 
 use super::{repair::repair, text, undo};
 use crate::{
@@ -15,13 +15,17 @@ pub(crate) struct Decoder {
     rewritten: Rewritten,
     original: Document,
     has_json_text: bool,
+    /// The schema takes a string where its author meant an object or a list, so a valid value may need repair.
+    implies_types: bool,
     declared_bytes: usize,
 }
 
 impl Decoder {
     pub(crate) fn new(original: Document, recipe: Recipe) -> Result<Self, TooLarge> {
         let rewritten = rewrite(&original, recipe)?;
+        let is_implied = |node: &Node| !node.contains_key("type") && Types::implied(node).is_some();
         Ok(Self {
+            implies_types: original.nodes().into_iter().any(is_implied),
             has_json_text: rewritten.plans.values().any(Plan::has_json_text),
             declared_bytes: rewritten.declared.size(),
             rewritten,
@@ -51,6 +55,9 @@ impl Decoder {
 
     /// What [`decode`](Self::decode) would give, provided that the original schema accepts it.
     pub(crate) fn decode_text<'a>(&self, sent: &'a str) -> Option<Cow<'a, str>> {
+        if self.implies_types && self.recipe().repairs {
+            return None;
+        }
         text::decode(&self.rewritten, sent)
     }
 

@@ -379,3 +379,21 @@ fn the_advice_on_a_long_integer_works() {
         );
     }
 }
+
+#[test]
+fn text_is_repaired_where_a_schema_only_implies_an_object() {
+    let schema = json!({"type": "object", "properties": {"a": {"properties": {"b": {}}}}});
+    let tool = standard_tool::Tool::builder("t", "A test.")
+        .input_schema(standard_tool::RawSchema::new(schema).unwrap())
+        .handler(|_: Value, _| async { Ok(()) });
+    let tools = standard_tool::tool_set![tool].unwrap();
+    let bound = standard_tool_providers::Anthropic::new()
+        .bind(&tools)
+        .unwrap();
+    let call = bound.call(
+        None,
+        "t",
+        standard_tool::Json::from_text(r#"{"a": "{\"b\": 1}"}"#),
+    );
+    assert_eq!(call.arguments().ok(), Some(&json!({"a": {"b": 1}})));
+}
