@@ -386,14 +386,10 @@ fn text_is_repaired_where_a_schema_only_implies_an_object() {
     let tool = standard_tool::Tool::builder("t", "A test.")
         .input_schema(standard_tool::RawSchema::new(schema).unwrap())
         .handler(|_: Value, _| async { Ok(()) });
-    let tools = standard_tool::tool_set![tool].unwrap();
+    let tools = tool_set![tool].unwrap();
     let bound = standard_tool_providers::Anthropic::new()
         .bind(&tools)
         .unwrap();
-    let call = bound.call(
-        None,
-        "t",
-        standard_tool::Json::from_text(r#"{"a": "{\"b\": 1}"}"#),
-    );
+    let call = bound.call(None, "t", Json::from_text(r#"{"a": "{\"b\": 1}"}"#));
     assert_eq!(call.arguments().ok(), Some(&json!({"a": {"b": 1}})));
 }
