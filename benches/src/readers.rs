@@ -3,13 +3,17 @@
 use std::{fs, time::Duration};
 
 use serde_json::{Map, Value, json};
-use standard_tool::BoxError;
-use standard_tool_config::Config;
+use standard_tool::{BoxError, Json};
+use standard_tool_config::{
+    Config,
+    install::{Edit, Wrapper},
+};
 use standard_tool_openapi::OpenApi;
+use standard_tool_providers::OpenAiResponses;
 
 use crate::{
     shapes::{Shape, ensure, timed, word},
-    workload::many_tools,
+    workload::{NAME, many_tools, tools},
 };
 
 pub(crate) const SHAPES: &[Shape] = &[
@@ -17,6 +21,16 @@ pub(crate) const SHAPES: &[Shape] = &[
         name: "A configuration, servers with 100 variables each",
         size: 250,
         run: configuration,
+    },
+    Shape {
+        name: "`install`, servers in a JSON file",
+        size: 200,
+        run: install,
+    },
+    Shape {
+        name: "Strict decoding as text, items with a null each",
+        size: 20_000,
+        run: nulls,
     },
     Shape {
         name: "Swagger 2.0, operations with a definition each",
@@ -44,6 +58,35 @@ fn configuration(size: usize) -> Result<Duration, BoxError> {
     let config = config?;
     let usable = config.servers().iter().filter(|it| it.problem().is_none());
     ensure(usable.count() == size, "some servers were lost")?;
+    Ok(time)
+}
+
+fn install(size: usize) -> Result<Duration, BoxError> {
+    let server = |n| (word(n), json!({"command": "server", "args": ["--quiet"]}));
+    let file = tempfile::NamedTempFile::new()?;
+    fs::write(
+        &file,
+        format!(
+            "{:#}",
+            json!({"mcpServers": Map::from_iter((0..size).map(server))})
+        ),
+    )?;
+
+    let (edit, time) = timed(|| Edit::install(file.path(), &Wrapper::new("standard-tool")));
+    ensure(edit?.outcomes().len() == size, "some servers were lost")?;
+    Ok(time)
+}
+
+fn nulls(size: usize) -> Result<Duration, BoxError> {
+    let bound = OpenAiResponses::new().strict(true).bind(&tools()?)?;
+    let items = vec![json!({"sku": "KEY-0001", "quantity": 1, "note": null}); size];
+    let call = |items: &[Value]| Json::from_text(json!({"text": "a", "items": items}).to_string());
+    // The first call compiles the schema.
+    drop(bound.call(None, NAME, call(&[])));
+    let sent = call(&items);
+
+    let (call, time) = timed(|| bound.call(None, NAME, sent));
+    ensure(call.arguments().is_ok(), "the call was refused")?;
     Ok(time)
 }
 
