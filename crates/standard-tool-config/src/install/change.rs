@@ -1,6 +1,8 @@
 //! Changing keys of a JSON or TOML text, and no other byte.
 
-use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use std::collections::HashMap;
+
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 use toml_edit::{Array, DocumentMut, Item};
 
@@ -59,10 +61,16 @@ fn in_tree(tree: &mut Value, Change { path, key, action }: &Change) -> Option<()
 
 fn json(text: &str, changes: &[Change]) -> Option<String> {
     let root = CstRootNode::parse(text, &syntax::json_options()).ok()?;
+    // The library finds a key by a linear search, and one object holds all the servers.
+    let mut members: HashMap<&[String], HashMap<String, CstObject>> = HashMap::new();
     for Change { path, key, action } in changes {
-        let object = path
-            .iter()
-            .try_fold(root.object_value()?, |object, key| object.object_value(key))?;
+        let mut object = root.object_value()?;
+        for (depth, step) in path.iter().enumerate() {
+            let known = members
+                .entry(&path[..depth])
+                .or_insert_with(|| objects_in(&object));
+            object = known.get(step)?.clone();
+        }
         match (action, object.get(key)) {
             (Action::Set(value), Some(property)) => property.set_value(json_value(value)),
             (Action::Set(value), None) => {
@@ -102,6 +110,14 @@ fn json(text: &str, changes: &[Change]) -> Option<String> {
         }
     }
     Some(root.to_string())
+}
+
+/// Of two members with one key, the first counts, as in the library's own search.
+fn objects_in(object: &CstObject) -> HashMap<String, CstObject> {
+    let members = object.properties().into_iter().rev();
+    members
+        .filter_map(|it| Some((it.name()?.decoded_value().ok()?, it.object_value()?)))
+        .collect()
 }
 
 fn json_value(value: &Value) -> CstInputValue {

@@ -388,6 +388,7 @@ fn text_is_repaired_where_a_schema_only_implies_an_object() {
         .handler(|_: Value, _| async { Ok(()) });
     let tools = tool_set![tool].unwrap();
     let bound = standard_tool_providers::Anthropic::new()
+        .strict(true)
         .bind(&tools)
         .unwrap();
     let call = bound.call(None, "t", Json::from_text(r#"{"a": "{\"b\": 1}"}"#));
