@@ -40,7 +40,9 @@ impl Attempts {
             ErrorKind::Unavailable => self.get() > 1,
             _ => is_refusal(&error) && self.get() > 0,
         };
-        if error.to_string().contains("have taken effect") {
+        // An invalid output says so by itself. Issues are not searched, since they quote the caller.
+        if error.kind() == ErrorKind::InvalidOutput || error.message().contains("have taken effect")
+        {
             error
         } else if hides_an_attempt {
             with_warning(error, "an earlier attempt may have taken effect")
