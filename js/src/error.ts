@@ -11,6 +11,8 @@ export class StandardToolValidationError extends Error {
   override readonly name = NAME;
   /** The side that failed. */
   readonly target: "input" | "output";
+  /** As a `StandardToolError` has one, so that a layer can read the kind of either. */
+  readonly kind: "invalid_input" | "invalid_output";
   /** Everything that validation found. */
   readonly issues: readonly StandardSchemaV1.Issue[];
 
@@ -19,6 +21,7 @@ export class StandardToolValidationError extends Error {
     if (issues.length > LISTED_ISSUES) listed.push(`and ${issues.length - LISTED_ISSUES} more`);
     super(`${target} validation failed${listed.length > 0 ? ": " : ""}${listed.join("; ")}`, options);
     this.target = target;
+    this.kind = `invalid_${target}`;
     this.issues = issues;
   }
 

@@ -66,6 +66,14 @@ test("the rules that a client keeps for tools hold", (t) => {
     "/elsewhere": { mcpServers: { other: one } },
   };
   assert.equal(offered(t, { ".claude.json": { mcpServers: { user: one, off: one }, projects } }), "local_get user_get");
+  const claude = {
+    ".claude/settings.json": { permissions: { deny: ["Bash(rm *)", "mcp__my_db__wipe", "mcp__all", "mcp__al"] } },
+    "p/.claude/settings.json": { permissions: { ask: ["mcp__*__put", "mcp__my_db__w*"], allow: ["mcp__all"] } },
+    "p/.claude/settings.local.json": { disabledMcpjsonServers: ["off"] },
+  };
+  const mcpServers = { "my db": entry, all: entry, all2: one, off: entry };
+  assert.equal(offered(t, { "p/.mcp.json": { mcpServers }, ...claude }), "my_db_get my_db_put? all2_get");
+  assert.equal(offered(t, { ".claude.json": { mcpServers: { all: entry, off: one } }, ...claude }), "off_get");
   assert.equal(
     offered(t, {
       "cline_mcp_settings.json": {

@@ -143,7 +143,7 @@ pub(crate) fn is_project_file(file: &Path) -> bool {
         && !own.any(|it| it.canonicalize().ok() == real)
 }
 
-fn resolve(place: &str) -> Option<PathBuf> {
+pub(crate) fn resolve(place: &str) -> Option<PathBuf> {
     let (base, rest) = place.split_once('/')?;
     let variable = |name| {
         env::var_os(name)
@@ -156,6 +156,7 @@ fn resolve(place: &str) -> Option<PathBuf> {
         "APP" => etcetera::choose_base_strategy().ok()?.config_dir(),
         "XDG" => variable("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")),
         "CLAUDE" => variable("CLAUDE_CONFIG_DIR").unwrap_or(home),
+        "CLAUDE_SETTINGS" => variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude")),
         "CODEX" => variable("CODEX_HOME").unwrap_or_else(|| home.join(".codex")),
         _ => home,
     };

@@ -139,7 +139,7 @@ pub(crate) struct Policy {
 pub(crate) enum Tools {
     All,
     Named(String),
-    /// opencode matches a glob against a name that starts with this, the server's own.
+    /// A glob on the name that the client gives the tool, which starts with this prefix.
     Matching(String, Glob),
 }
 
@@ -164,8 +164,8 @@ impl Plan {
         let matches = |policy: &&Policy| match &policy.tools {
             Tools::All => true,
             Tools::Named(name) => name == tool,
-            Tools::Matching(server, glob) => glob.matches(
-                &format!("{server}_{tool}")
+            Tools::Matching(prefix, glob) => glob.matches(
+                &format!("{prefix}{tool}")
                     .replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"),
             ),
         };

@@ -64,7 +64,7 @@ export function toException(failure: Failure, options?: ErrorOptions): Error {
         return new StandardToolError(kind, message, { ...options, data });
       }
       const target = kind === "invalid_input" ? "input" : "output";
-      return Object.assign(new StandardToolValidationError(target, issues, options), { message, kind });
+      return Object.assign(new StandardToolValidationError(target, issues, options), { message });
     }
   }
 }

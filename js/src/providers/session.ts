@@ -43,6 +43,14 @@ interface Request {
   arguments: unknown;
 }
 
+/** What a layer's `next` gave. */
+interface Seen {
+  /** Each outcome as the layer would return it, with its task. */
+  replies: Map<string, number>;
+  /** Those of the last result. */
+  media?: ContentBlock[];
+}
+
 type Step = Request | { step: "cancel"; id: number } | { step: "done"; task: number; outcome: Written };
 
 /** One call with its layers. */
@@ -167,14 +175,17 @@ export class Session implements rust.Host {
       },
     });
     // What a layer passes on unchanged stays in Rust, and so keeps its digits, media and metadata.
-    const seen = new Map<string, number>();
+    const seen: Seen = { replies: new Map() };
     let reply: string;
     try {
       if (step.step === "approve") {
         const request = { tool: step.tool.name, arguments: step.arguments, meta: step.tool.meta };
         reply = String((await given.onApproval?.(request)) === true);
       } else if (step.step === "layer") {
-        reply = write({ value: await this.#layer(step, context, seen), content });
+        const value = await this.#layer(step, context, seen);
+        reply = write({ value, content });
+        // A layer sees only the value, so to change that must not lose the media.
+        if (!content && !seen.replies.has(reply)) reply = write({ value }, seen.media);
       } else {
         const [tool, input] = [this.#functions.get(step.function) as StandardToolV0, readValue(String(step.arguments))];
         const value = await invoke(tool, input, withFields(context, { toolName: tool.name }), true);
@@ -184,10 +195,11 @@ export class Session implements rust.Host {
       reply = this.#failure(thrown);
     }
     this.#running.delete(step.id);
-    this.#step((session) => session.reply(step.id, seen.has(reply) ? `{"of":${seen.get(reply)}}` : reply));
+    const task = seen.replies.get(reply);
+    this.#step((session) => session.reply(step.id, task === undefined ? reply : `{"of":${task}}`));
   }
 
-  #layer(step: Request, context: ToolContext, seen: Map<string, number>): unknown {
+  #layer(step: Request, context: ToolContext, seen: Seen): unknown {
     const original = writeText(step.arguments);
     const call = { tool: step.tool.name, arguments: step.arguments, meta: step.tool.meta, context };
     const next = async (passed: Invocation) => {
@@ -198,7 +210,8 @@ export class Session implements rust.Host {
       const written = await this.#until(task, (session) => session.next(step.id, task, edited, task));
       if (this.#pause) throw this.#pause;
       const outcome = this.#read(written);
-      seen.set(outcome instanceof Error ? this.#failure(outcome) : write({ value: outcome.value }), task);
+      seen.media = "media" in written ? written.media : undefined;
+      seen.replies.set(outcome instanceof Error ? this.#failure(outcome) : write({ value: outcome.value }), task);
       if (outcome instanceof Error) throw outcome;
       return outcome.value;
     };
@@ -231,10 +244,10 @@ export class Session implements rust.Host {
   }
 }
 
-function write({ value, content }: Outcome): string {
+function write({ value, content }: Outcome, media = content?.filter((block) => block.type !== "text")): string {
   const text = content?.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
   try {
-    return writeText({ value: value ?? null, text, media: content?.filter((block) => block.type !== "text") });
+    return writeText({ value: value ?? null, text, media });
   } catch (cause) {
     const message = `not JSON: ${toError(cause).message.split("\n")[0]}`;
     throw new StandardToolValidationError("output", [{ message }], { cause });

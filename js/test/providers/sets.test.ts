@@ -95,6 +95,27 @@ test("a bound set shows layers a refused call, passes media on, and defers", asy
   assert.match(JSON.stringify(await bound.answer(reply("search_tools", { query: "test" }))), /tool_reference/);
 });
 
+test("a layer that changes a result keeps its media, unless it replaces them", async () => {
+  const image = { type: "image", data: "iVBORw0KGgo=", mimeType: "image/png" } as const;
+  const draw = standardTool({
+    ...facts,
+    execute(_, { onContent }) {
+      onContent?.([{ type: "text", text: "private" }, image]);
+      return "private";
+    },
+  });
+  const tools = await toolSet([draw]);
+  const seen: unknown[] = [];
+  const context = { onContent: (blocks: unknown) => seen.push(blocks) };
+  await tools.around((call, next) => next(call).then(() => "public")).execute("it", {}, context);
+  const withheld = tools.around(async (call, next) => {
+    await next(call);
+    call.context.onContent?.([{ type: "text", text: "withheld" }]);
+  });
+  await withheld.execute("it", {}, context);
+  assert.deepEqual(seen, [[{ type: "text", text: "public" }, image], [{ type: "text", text: "withheld" }]]);
+});
+
 test("a context that is an instance keeps its private fields, and an unset pin fails", async () => {
   class Session {
     #user = "ada";

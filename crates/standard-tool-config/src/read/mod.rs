@@ -1,5 +1,6 @@
 //! From a file to its entries. Nothing here starts or contacts anything.
 
+mod claude;
 pub(crate) mod endpoint;
 mod env_file;
 pub(crate) mod keys;
@@ -39,10 +40,14 @@ fn entries(text: &str, place: Place) -> Read {
     }
     ours::refuse_at_root(&tree, &servers)?;
     let switches = policies::Switches::read(&tree, &place)?;
+    let claude = claude::Settings::read(&tree, &place)?;
     let mut entries = Vec::new();
     for found in &servers {
         let mut entry = server::read(found, &tree, &place);
-        entry.is_enabled &= switches.permit(found.name);
+        entry.is_enabled &= switches.permit(found.name) && !claude.disabled.contains(&entry.name);
+        if let Ok(plan) = &mut entry.plan {
+            plan.policies.extend(claude.policies(found.name));
+        }
         entries.push(entry);
     }
     Ok((entries, place.inputs.into_inner()))

@@ -5,7 +5,9 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-use super::syntax::Saved;
+use serde_json::Value;
+
+use super::syntax::{self, Saved};
 use crate::{App, ConfigError};
 
 /// The folders within a project in which clients keep their files.
@@ -44,6 +46,17 @@ impl Place {
     pub(super) fn load(&self, file: &Path) -> Result<String, ConfigError> {
         self.inputs.borrow_mut().push(file.to_owned());
         Ok(Saved::read(file)?.text)
+    }
+
+    /// The tree of a file beside the configuration, or null if there is none.
+    pub(super) fn load_optional(&self, file: &Path) -> Result<Value, ConfigError> {
+        match self
+            .load(file)
+            .and_then(|text| syntax::parse(&text, Some(file)))
+        {
+            Err(_) if !file.exists() => Ok(Value::Null),
+            tree => tree.map_err(|error| error.at(file.display())),
+        }
     }
 
     /// The folder of a Claude Code plugin, whose manifest is one level down.

@@ -7,7 +7,6 @@ use super::{
     keys::Keys,
     place::Place,
     roots::{Server, current_project},
-    syntax,
 };
 use crate::{
     App, ConfigError,
@@ -65,13 +64,7 @@ impl Switches {
 }
 
 fn disabled_in_gemini(file: &std::path::Path, place: &Place) -> Result<Vec<String>, ConfigError> {
-    let tree = match place
-        .load(file)
-        .and_then(|text| syntax::parse(&text, Some(file)))
-    {
-        Err(_) if !file.exists() => return Ok(Vec::new()),
-        tree => tree.map_err(|error| error.at(file.display()))?,
-    };
+    let tree = place.load_optional(file)?;
     let all = tree.as_object().into_iter().flatten();
     Ok(all
         .filter(|(_, state)| state["enabled"] == false)
@@ -221,7 +214,7 @@ fn opencode(server: &str, tree: &Value) -> Result<Vec<Policy>, ConfigError> {
             };
             if let Some(word) = word {
                 policies.push(policy(
-                    Tools::Matching(server.to_owned(), Glob::new(glob.clone())),
+                    Tools::Matching(format!("{server}_"), Glob::new(glob.clone())),
                     action(key, word)?,
                 ));
             }

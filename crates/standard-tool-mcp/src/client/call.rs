@@ -20,7 +20,7 @@ use crate::{
         Object, Raw, Reply, lock,
         relay::{Caller, Verbatim},
     },
-    wire::{self, text::is_plain},
+    wire,
 };
 
 pub(super) struct Imported {
@@ -48,7 +48,7 @@ impl Imported {
     async fn call(self: Arc<Self>, input: Json, context: Context) -> Result<Output, Error> {
         let caller = Caller::of(&context);
         let mut params = Object::default().with("name", &self.name);
-        params.set_raw("arguments", arguments(input)?);
+        params.set_raw("arguments", arguments(input, caller)?);
         if let Some(caller) = caller {
             params.extend(&caller.extras);
         }
@@ -128,11 +128,13 @@ impl Imported {
     }
 }
 
-/// Text goes as it came, unless the server might read it otherwise than our validator did.
-fn arguments(input: Json) -> Result<Raw, Error> {
-    let raw = match input.as_text().is_some_and(is_plain) {
-        true => RawValue::from_string(input.into_text()),
-        false => RawValue::from_string(digits::write(&digits::read_input(input)?)),
+/// The Check stage has removed duplicate keys, so text goes as it came.
+fn arguments(input: Json, caller: Option<&Caller>) -> Result<Raw, Error> {
+    // Only a parser can make a `Raw`, and a large one takes long.
+    let sent = caller.map(|caller| &caller.arguments);
+    let raw = match sent.filter(|sent| Some(sent.get()) == input.as_text()) {
+        Some(sent) => Ok(sent.clone()),
+        None => RawValue::from_string(input.into_text()),
     };
     let raw = raw.map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?;
     if !raw.get().starts_with('{') {

@@ -87,6 +87,8 @@ pub(crate) struct Caller {
     /// The request's `_meta`, without what describes its connection.
     pub(crate) meta: Object,
     pub(crate) log_level: Option<String>,
+    /// A call's, as the client wrote them.
+    pub(crate) arguments: Raw,
     /// What a call has for its server beside a name and arguments: answers and their state, or the wish for a task.
     pub(crate) extras: Object,
     route: Mutex<Route>,
@@ -127,6 +129,7 @@ impl Caller {
             hello,
             meta,
             log_level,
+            arguments: Raw::default(),
             extras: Object::default(),
             route: Mutex::new(Route {
                 outlet,

@@ -21,6 +21,7 @@ use crate::{
     rpc::{
         INTERNAL_ERROR, INVALID_PARAMS, Object, Reply,
         protocol::{self, Version},
+        raw,
         relay::{Caller, Verbatim},
     },
     wire::write::{self, Promise},
@@ -37,8 +38,8 @@ pub(super) async fn call(shared: &Arc<Shared>, mut request: Incoming) -> Result<
         .text("name")
         .ok_or_else(|| invalid("a call needs a `name`"))?;
     let arguments = request.params.take("arguments");
-    let arguments = arguments.map_or_else(|| "{}".to_owned(), |text| Box::<str>::from(text).into());
-    if !arguments.starts_with('{') {
+    let arguments = arguments.unwrap_or_else(|| raw(&Object::default()));
+    if !arguments.get().starts_with('{') {
         return Err(invalid("`arguments` must be an object"));
     }
     let mut access = handler::access(shared, &context)?;
@@ -52,43 +53,34 @@ pub(super) async fn call(shared: &Arc<Shared>, mut request: Incoming) -> Result<
         .map_err(|error| invalid(&error.to_string()))?
         .clone();
 
-    // Only a client of 2026-07-28 answers questions in a later request, which must be of the same call.
-    let kept = (!request.caller.hello.version.is_older()).then(|| arguments.clone());
-    let seal = || {
-        shared.paused.seal(
-            &request.credentials,
-            &name,
-            kept.as_deref().unwrap_or_default(),
-        )
-    };
-    if let Some(state) = request
-        .params
-        .text("requestState")
+    let state = request.params.text("requestState");
+    let resumption = state
         .filter(|it| paused::is_ours(it))
-    {
-        let running = shared
-            .paused
-            .resume(&state, seal(), &request.params, &request.caller)?;
+        .map(|state| (state, std::mem::take(&mut request.params)));
+    request.params.retain(|key| EXTRAS.contains(&key));
+    (request.caller.arguments, request.caller.extras) = (arguments, request.params);
+    let caller = Arc::new(request.caller);
+
+    // The request that answers a question must be of the same call.
+    let seal = || {
+        let arguments = caller.arguments.get();
+        shared.paused.seal(&request.credentials, &name, arguments)
+    };
+    if let Some((state, params)) = resumption {
+        let running = shared.paused.resume(&state, seal(), &params, &caller)?;
         return Ok(shared.paused.drive(running, seal).await);
     }
 
-    request.params.retain(|key| EXTRAS.contains(&key));
-    request.caller.extras = request.params;
-    let caller = Arc::new(request.caller);
     let id = serde_json::from_str(request.id.get()).unwrap_or_else(|_| request.id.get().to_owned());
     let mut context = asking(reporting(context, &caller), &caller).with(CallId::new(id));
     if shared.upstream.is_some() {
         context.insert(caller.clone());
     }
-    let reply = Box::pin(run(
-        shared.clone(),
-        access,
-        tool,
-        arguments,
-        context,
-        caller.clone(),
-    ));
-    Ok(shared.paused.drive(Running { caller, reply }, seal).await)
+    let running = Running {
+        reply: Box::pin(run(shared.clone(), access, tool, context, caller.clone())),
+        caller: caller.clone(),
+    };
+    Ok(shared.paused.drive(running, seal).await)
 }
 
 /// The context, with its progress going to the client too.
@@ -145,7 +137,6 @@ async fn run(
     shared: Arc<Shared>,
     access: Access,
     tool: Tool,
-    arguments: String,
     context: Context,
     caller: Arc<Caller>,
 ) -> Reply {
@@ -161,7 +152,7 @@ async fn run(
             );
             Error::new(ErrorKind::Unavailable, message)
         })?;
-        let mut input = Json::from_text(arguments);
+        let mut input = Json::from_text(caller.arguments.get());
         if listing.input_is_wrapped {
             input = digits::release(ObjectRoot::unwrap_input(digits::read_input(input)?)?);
         }

@@ -4,12 +4,12 @@ use serde::{Deserialize, Deserializer, de::Error as _};
 use serde_json::{Map, Value, json, value::RawValue};
 use standard_tool::{Error, ErrorKind, Issue, Json, Output, PathSegment};
 
-use standard_tool_schema::digits;
+use standard_tool_schema::{digits, validate::is_unambiguous};
 
 use super::{
     ERROR,
     blocks::{self, Blocks},
-    text::{even_null, is_plain},
+    text::even_null,
 };
 use crate::entry::{take, take_object, take_string};
 
@@ -91,7 +91,7 @@ pub(crate) fn is_true(flag: &Value) -> bool {
 
 /// Text keeps its digits, and costs no tree.
 fn held(text: &str) -> serde_json::Result<Json> {
-    match !text.starts_with('"') && is_plain(text) {
+    match !text.starts_with('"') && is_unambiguous(text) {
         true => Ok(Json::from_text(text)),
         false => digits::read(text).map(digits::release),
     }

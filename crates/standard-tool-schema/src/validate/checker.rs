@@ -2,7 +2,7 @@ use std::{borrow::Cow, fmt, sync::OnceLock};
 
 use jsonschema::{
     Validator,
-    json::{Json as Representation, JsonText},
+    json::{Json as Representation, JsonText, JsonTextNode},
 };
 use serde_json::Value;
 use standard_tool_core::{ConversionError, Error, ErrorKind, Issue, Json, Target};
@@ -11,6 +11,7 @@ use super::{
     compile::{Origin, compile},
     cost,
     deferral::will_compile,
+    duplicate_keys::has_duplicate_key,
     explain::Explainer,
     flaws::{flaw, may_hold_private_key},
     fuse::{fuse, sealed},
@@ -105,23 +106,29 @@ impl Checker {
 
     /// Validates a value as it is held. Only a refusal pays for making a tree of text.
     pub fn check_json(&self, json: &Json) -> Result<(), Error> {
+        let is_accepted = |text: &str| {
+            JsonText::parse(text.as_bytes()).is_ok_and(|it| self.accepts(text, it.root(), None))
+        };
         match json.as_value() {
             Some(tree) => self.check(tree),
-            None if self.accepts_text(json.as_text().unwrap_or_default(), None) => Ok(()),
+            None if json.as_text().is_some_and(is_accepted) => Ok(()),
             None => self.check(&digits::read_input(json.clone())?),
         }
     }
 
-    /// Whether JSON text is sure to be valid, and to have no undeclared field that is refused. It
-    /// builds no tree. After false, the verdict is that of [`check`](Self::check).
+    /// Whether JSON text can go to a handler as it is: it is valid, and has no duplicate key and no
+    /// undeclared field that is refused. After false, the verdict is that of [`check`](Self::check).
     pub fn accepts_text(&self, text: &str, refuse: Option<Refuse>) -> bool {
-        let Ok(tokens) = JsonText::parse(text.as_bytes()) else {
-            return false;
-        };
-        let passes = |validator: &Validator<JsonText>| validator.is_valid(tokens.root());
+        JsonText::parse(text.as_bytes()).is_ok_and(|tokens| {
+            self.accepts(text, tokens.root(), refuse) && !has_duplicate_key(text, tokens.root())
+        })
+    }
+
+    fn accepts(&self, text: &str, root: JsonTextNode<'_>, refuse: Option<Refuse>) -> bool {
+        let passes = |validator: &Validator<JsonText>| validator.is_valid(root);
         let is_accepted = (refuse.is_some() && self.sealed_for_text().is_some_and(passes))
             || (self.for_text().is_ok_and(passes)
-                && refuse.is_none_or(|refuse| self.plan().accepts(tokens.root(), refuse)));
+                && refuse.is_none_or(|refuse| self.plan().accepts(root, refuse)));
         is_accepted && !may_hold_private_key(text)
     }
 

@@ -173,6 +173,40 @@ fn the_validator_and_the_handler_see_the_same_repeated_key() {
 }
 
 #[test]
+fn a_type_that_keeps_duplicate_keys_gets_only_the_value_that_was_validated() {
+    #[derive(JsonSchema)]
+    struct Pairs(#[schemars(with = "BTreeMap<String, u8>")] Vec<(String, u64)>);
+
+    impl<'de> Deserialize<'de> for Pairs {
+        fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+            input.deserialize_map(Self(Vec::new()))
+        }
+    }
+
+    impl<'de> serde::de::Visitor<'de> for Pairs {
+        type Value = Self;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose())
+                .collect::<Result<_, _>>()
+                .map(Self)
+        }
+    }
+
+    /// Gives every pair back.
+    #[tool]
+    fn pairs(map: Pairs) -> Value {
+        json!(map.0)
+    }
+    let sent = r#"{"map": {"k": 9000, "k": 2}}"#;
+    assert_eq!(run(&pairs_tool(), sent).unwrap(), json!([["k", 2]]));
+}
+
+#[test]
 fn text_that_is_not_json_is_invalid_input() {
     assert_eq!(
         issues(&numbers_tool(), r#"{"a": "#),
