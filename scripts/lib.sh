@@ -108,6 +108,12 @@ need_python() {
     export PYTHON=$venv/bin/python
 }
 
+# Sets PYTHON to an interpreter that has vLLM's grammar engines. xgrammar asks for torch, which compiling doesn't need.
+need_grammars() {
+    need_python grammars .ci/grammars.txt
+    "$PYTHON" -m pip install --quiet --no-deps xgrammar==0.2.9 >&2
+}
+
 # Sets PYTHON to an interpreter that has the frameworks, and links the debug build into python/standard_tool.
 need_python_package() {
     need_python python python/requirements.txt

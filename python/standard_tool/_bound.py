@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pydantic_core import from_json
+
 from . import _native
 from ._blocking import refuse_within_a_loop, run_to_end
 from ._call import Call, Outcome
@@ -167,5 +169,5 @@ class Bound:
 
 
 def _items(text: str) -> list[Any]:
-    items: list[Any] = json.loads(text)
+    items: list[Any] = from_json(text)
     return items

@@ -13,7 +13,7 @@ from ._json import dumps, well_formed
 from ._media import outcome_parts
 from ._session import Session, Start, Step
 from ._set import ToolSet
-from ._tool import Tool, arguments_text, in_handler, leaving, written
+from ._tool import Tool, arguments_text, InHandler, leaving, written
 from ._typed import write_result
 
 
@@ -81,7 +81,7 @@ class Call:
         if self.error or self.definition is None:
             return self
         try:
-            with in_handler():
+            with InHandler():
                 self.definition._validate(self._edited() or self._text)
         except ToolError as error:
             self._refusal = to_json(error)

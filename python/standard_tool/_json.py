@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json, to_jsonable_python
 
 # What the SDKs' helpers add to a reply. An API would refuse it in a history.
 _ADDED_BY_SDKS = ("parsed", "parsed_arguments", "parsed_output", "sdk_http_response")
@@ -16,6 +16,14 @@ _ADDED_BY_SDKS = ("parsed", "parsed_arguments", "parsed_output", "sdk_http_respo
 def dumps(value: object) -> str:
     """What JSON lacks is a `TypeError`, or for NaN a `ValueError`."""
     return _STRICT.encode(value)
+
+
+def result_json(value: object) -> str:
+    """Plain JSON data as text. NaN, infinity or a lone surrogate is an error."""
+    text = to_json(value, inf_nan_mode="constants").decode()
+    if "NaN" in text or "Infinity" in text:
+        dumps(value)
+    return text
 
 
 def _as_dict(value: object) -> Any:
@@ -58,4 +66,3 @@ def well_formed(text: str) -> str:
 # `json.dumps` would make one of these for each call.
 _STRICT = json.JSONEncoder(default=_as_dict, allow_nan=False, separators=(",", ":"))
 _WIRE = json.JSONEncoder(default=_as_on_the_wire, separators=(",", ":"))
-result_json = json.JSONEncoder(allow_nan=False, ensure_ascii=False, separators=(",", ":")).encode

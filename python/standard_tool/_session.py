@@ -17,7 +17,7 @@ from ._context import ApprovalRequest, CallId, Context
 from ._errors import ToolError, to_json, tool_error
 from ._json import dumps, well_formed
 from ._media import outcome_text, result_of
-from ._tool import arguments_text, in_handler, is_async, written
+from ._tool import arguments_text, InHandler, is_async, written
 from ._typed import write_result
 
 Step: TypeAlias = dict[str, Any]
@@ -57,7 +57,7 @@ class Session:
 
     def compute(self, function: int, context: int) -> str:
         try:
-            with in_handler():
+            with InHandler():
                 return _outcome(self._functions[function](self._contexts[context]))
         except BaseException as error:
             return self._failure(error)
@@ -182,7 +182,7 @@ class SyncSession(Session):
         try:
             if step["step"] == "handle":
                 return outcome_text(self._functions[step["function"]]._handle(step["arguments"], self._context(step)))
-            with in_handler():
+            with InHandler():
                 if layer is None:
                     ask, request = self._request(step)
                     answer = ask(request)
@@ -251,7 +251,7 @@ class AsyncSession(Session):
             if step["step"] == "handle":
                 tool = self._functions[step["function"]]
                 return outcome_text(await tool._handle_async(step["arguments"], self._context(step)))
-            with in_handler():
+            with InHandler():
                 if layer is None:
                     answer = await _awaited(*self._request(step), run_sync=on_the_callers_thread)
                     return dumps(answer is True)

@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pydantic_core import from_json
+
 from . import _native
 from ._json import wire_text
 
@@ -42,4 +44,4 @@ class ReplyStream:
 
 
 def _deltas(text: str) -> list[Delta]:
-    return [Delta(**delta) for delta in json.loads(text)]
+    return [Delta(**delta) for delta in from_json(text)]

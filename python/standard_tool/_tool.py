@@ -185,14 +185,14 @@ class HandlerTool(Tool):
     def _handle(self, arguments: str, context: Context) -> Any:
         if self._is_async:
             return run_to_end(lambda: self._handle_async(arguments, context))
-        with in_handler():
+        with InHandler():
             result = self._prepare(arguments, context._for_handler())()
             if _is_pending(result):
                 result = run_to_end(functools.partial(_settled, result, context))
         return written(result, self._write)
 
     async def _handle_async(self, arguments: str, context: Context) -> Any:
-        with in_handler():
+        with InHandler():
             call = self._prepare(arguments, context._for_handler())
             result = call() if self._is_async else await on_a_thread(call)
             if _is_pending(result):
@@ -251,8 +251,7 @@ def written(result: object, write: Callable[[object], Any]) -> Any:
     """A result as JSON data, within its `Media` if it has one."""
     try:
         value = write(result.value if isinstance(result, Media) else result)
-        # These two refuse NaN and lone surrogates.
-        result_json(value).encode()
+        result_json(value)
     except ToolError:
         raise
     except Exception as error:
@@ -318,7 +317,7 @@ def leaving() -> Iterator[None]:
         raise
 
 
-class _InHandler:
+class InHandler:
     """Any failure becomes a `ToolError`. Ctrl-C and the caller's cancelling are no failures, and pass."""
 
     def __enter__(self) -> None:
@@ -336,9 +335,6 @@ class _InHandler:
                 raise ToolError("something that the tool waited for was cancelled") from error
         elif isinstance(error, Exception):
             raise ToolError(str(error) or type(error).__name__) from error
-
-
-in_handler = _InHandler
 
 
 def _is_cancelling() -> bool:

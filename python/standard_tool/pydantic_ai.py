@@ -5,15 +5,17 @@ import copy
 import dataclasses
 import functools
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, cast
 
 import pydantic_ai
 from pydantic import TypeAdapter, ValidationError
 from pydantic_ai import ApprovalRequired, BinaryContent, CallDeferred, ModelRetry, RunContext, ToolReturn
 from pydantic_ai.exceptions import ToolFailed
+from pydantic_ai.messages import ToolCallPart
 from pydantic_ai.tools import ToolAnnotations
 from pydantic_ai.toolsets import AbstractToolset
-from pydantic_core import SchemaValidator
+from pydantic_core import SchemaValidator, from_json
 
 from ._adapter import Source, call_context, error_text, hiding_exceptions, parameters, question, result_text, within
 from ._context import Context
@@ -135,11 +137,21 @@ class _Decoding:
         return self.validate_json(text, **options)
 
 
+def _as_sent(arguments: dict[str, Any], run: RunContext[Any]) -> str:
+    """The model's own text, which has every digit of a long number, unless a hook has changed the arguments."""
+    calls = (part for message in reversed(run.messages) for part in message.parts if isinstance(part, ToolCallPart))
+    text = next((call.args for call in calls if call.tool_call_id == run.tool_call_id), None)
+    with suppress(ValueError):
+        if isinstance(text, str) and from_json(text) == arguments:
+            return text
+    return arguments_text(arguments)
+
+
 def _new(tool: Tool, base: Context | None) -> pydantic_ai.Tool[Any]:
     async def call(run: RunContext[Any], /, **arguments: Any) -> object:
         context = call_context(base, run.tool_call_id, run, run.deps)
         try:
-            text = arguments_text(arguments)
+            text = _as_sent(arguments, run)
             if not run.tool_call_approved and (asked := question(tool, text, base)):
                 raise ApprovalRequired({"tool": asked["tool"]["name"], "arguments": asked["arguments"]})
             result = await tool._run_async(text, context._approved(run.tool_call_approved))

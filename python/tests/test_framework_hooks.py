@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from decimal import Decimal
 from typing import Annotated
 
 import agents
@@ -159,3 +160,17 @@ def test_a_toolset_is_refused_with_what_to_pass():
             from_pydantic_ai(given)
     (tool,) = to_pydantic_ai(strict(from_pydantic_ai(toolset.tools.values())))
     assert tool.requires_approval
+
+
+def test_pydantic_ai_passes_on_the_digits_that_the_model_wrote(model):
+    @tool
+    def pay(amount: Decimal) -> str:
+        """Pays."""
+        return f"paid {amount}"
+
+    model.will_call("pay", {})
+    model.script[0]["output"][0]["arguments"] = '{"amount": 0.12345678901234567891}'
+    model.will_call("pay", {"amount": 0.25})
+    run_pydantic_ai(to_pydantic_ai([pay]))
+    assert "send it as a string" in model.results[0]
+    assert model.results[1] == "paid 0.25"

@@ -8,6 +8,7 @@ import argparse
 import importlib
 import json
 import re
+import runpy
 import subprocess
 import sys
 from collections import defaultdict
@@ -30,24 +31,31 @@ def linted(binary, target, file):
     return errors
 
 
-def judged(judge, target, tool):
+def judged(judge, engines, target, tool):
     """The judge's rules that a tool breaks."""
     name, _, strict = target.partition(":")
     provider = judge.PROVIDERS[name]
     dialect = provider.strict if strict else provider.plain
+    if name == "gemini-openapi":
+        # This target also serves Vertex, whose rules the judge keeps under `portable`.
+        dialect = dialect | {rule: test for rule, test in judge.rules.PORTABLE.items() if rule.startswith("vertex:")}
     broken = {rule for _, rule in judge.rules.broken(dialect, tool["inputSchema"])}
+    # The judge leaves vLLM to the real grammar engines.
+    if name == "vllm" and not broken and (fault := engines(tool["inputSchema"])):
+        broken.add(fault)
     return broken if re.fullmatch(provider.name, tool["name"]) else broken | {"the name"}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", required=True, help="the standard-tool binary")
-    parser.add_argument("--judge", required=True, help="the folder that holds the package `judge`")
+    parser.add_argument("--judge", required=True, help="the folder that holds `judge` and `grammars`")
     parser.add_argument("--list", action="store_true", help="print each tool that disagrees")
     parser.add_argument("files", nargs="+", type=Path, help="MCP tools/list results")
     options = parser.parse_args()
     sys.path.insert(0, options.judge)
     judge = importlib.import_module("judge.providers")
+    engines = runpy.run_path(str(Path(options.judge, "grammars")))["fault"]
     targets = [*judge.PROVIDERS, *(f"{name}:strict" for name, it in judge.PROVIDERS.items() if it.strict)]
     lists = {file: json.loads(file.read_bytes())["tools"] for file in options.files}
     total = sum(map(len, lists.values()))
@@ -59,7 +67,7 @@ def main():
         for file, tools in lists.items():
             errors = linted(options.bin, target, file)
             for tool in tools:
-                ours, theirs = errors[tool["name"]], judged(judge, target, tool)
+                ours, theirs = errors[tool["name"]], judged(judge, engines, target, tool)
                 refused += bool(theirs)
                 if bool(ours) != bool(theirs):
                     (ours_only if ours else theirs_only).append(f"{file.stem}/{tool['name']}: {sorted(ours | theirs)}")

@@ -28,7 +28,6 @@ type Loading<'a> = Pin<Box<dyn Future<Output = Result<Source, Failure>> + 'a>>;
 pub struct Commands {
     identity: Identity,
     flags: Vec<Flag>,
-    #[cfg(feature = "import")]
     pub(crate) imports: bool,
     args: Option<Vec<OsString>>,
     context: Option<Context>,
@@ -44,7 +43,6 @@ impl Commands {
         Self {
             identity,
             flags: Vec::new(),
-            #[cfg(feature = "import")]
             imports: false,
             args: None,
             context: None,
@@ -155,7 +153,7 @@ impl Commands {
         #[cfg(feature = "import")]
         if let Some(command) = Management::read(&matches) {
             let flags = Flags::read(&self.flags, &matches, Vec::new(), Purpose::All);
-            return block_on(command.run(flags)).map(|()| ExitCode::SUCCESS);
+            return block_on(self.imports, command.run(flags)).map(|()| ExitCode::SUCCESS);
         }
         let command = Command::from_arg_matches(&matches).map_err(Failure::usage)?;
         if let Command::Completions { shell } = command {
@@ -166,7 +164,7 @@ impl Commands {
         let reshaping = Reshaping::read(&matches)?;
         let purpose = command.purpose(&matches, &reshaping);
         let flags = Flags::read(&self.flags, &matches, reshaping.pinned(), purpose);
-        block_on(async {
+        block_on(self.imports, async {
             let mut source = load(flags).await?;
             source.context = self.context.unwrap_or(source.context);
             let cleanup = source
@@ -185,11 +183,17 @@ impl Commands {
     }
 }
 
-fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .thread_stack_size(STACK_SIZE)
-        .enable_all()
-        .build();
+fn block_on<T>(
+    is_gateway: bool,
+    work: impl Future<Output = Result<T, Failure>>,
+) -> Result<T, Failure> {
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    if is_gateway {
+        // It shares the cores with its servers, and a client may start one of us for each of them.
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        builder.worker_threads((cores / 2).clamp(1, 4));
+    }
+    let runtime = builder.thread_stack_size(STACK_SIZE).enable_all().build();
     let runtime = runtime.map_err(Failure::failed)?;
     let outcome = runtime.block_on(work);
     // A read of standard input may never end.

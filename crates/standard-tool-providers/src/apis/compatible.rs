@@ -21,6 +21,8 @@ const MOONSHOT_RULES: Rules = Rules {
         takes: moonshot_takes,
         deep_references: false,
         loose_enums: false,
+        // Its validator does, though some users report otherwise.
+        untyped: true,
         ..openai::RULES.as_written
     },
     ..openai::RULES

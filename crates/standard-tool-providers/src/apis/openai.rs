@@ -41,6 +41,7 @@ const STRICT: Rules = Rules {
         bare_root: false,
         deep_references: false,
         loose_enums: true,
+        untyped: false,
     },
     ..Rules::CLOSED
 };

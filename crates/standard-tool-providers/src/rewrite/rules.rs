@@ -58,6 +58,8 @@ pub(crate) struct AsWritten {
     pub(crate) deep_references: bool,
     /// Whether it takes an `enum` without a `type`, or with null among numbers.
     pub(crate) loose_enums: bool,
+    /// Whether it takes a schema such as `{}`, though it is sent none. `true` is not meant.
+    pub(crate) untyped: bool,
 }
 
 impl AsWritten {
@@ -67,6 +69,7 @@ impl AsWritten {
         bare_root: true,
         deep_references: true,
         loose_enums: true,
+        untyped: false,
     };
 }
 

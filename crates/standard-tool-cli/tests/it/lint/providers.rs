@@ -210,3 +210,16 @@ fn limits_hold_for_a_schema_and_for_the_request() {
         );
     }
 }
+
+#[test]
+fn moonshot_takes_a_schema_without_a_type_but_not_true_or_a_bare_enum() {
+    let flags = "--to moonshot";
+    finds(&with_city(json!({})), flags, &[]);
+    finds(
+        &with_city(json!({"enum": ["a"]})),
+        flags,
+        &["untyped at city"],
+    );
+    let found = summary(&lint(&json!([with_city(json!(true))]), flags));
+    assert!(found.contains(&"untyped at city".to_owned()), "{found:?}");
+}

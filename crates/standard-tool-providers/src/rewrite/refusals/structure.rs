@@ -34,7 +34,7 @@ pub(super) fn check(review: &mut Review<'_>, index: usize) {
     let is_for_other_keys = place.keyword == "additionalProperties";
     let is_typed = place
         .node()
-        .is_some_and(|node| node::has_any(node, &TYPING));
+        .is_some_and(|node| review.rules.as_written.untyped || node::has_any(node, &TYPING));
     // The root, and the keys that an object doesn't declare, have checks of their own.
     if !review.rules.untyped && !is_typed && !is_for_other_keys && index > 0 {
         let fix = match place.node().and_then(Types::implied) {
