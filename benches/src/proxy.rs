@@ -119,6 +119,12 @@ fn over_stdio(program: &Path, python: &Path) -> Result<String, BoxError> {
     let bench = std::env::current_exe()?;
     let mut sessions = [
         Session::open(Command::new(&bench).arg("--upstream"))?,
+        // The least that any process in between can add.
+        Session::open(
+            Command::new("sh")
+                .args(["-c", r#"cat | "$0" --upstream | cat"#])
+                .arg(&bench),
+        )?,
         Session::open(&mut gateway(
             program,
             json!({"command": bench, "args": ["--upstream"]}),
@@ -132,16 +138,17 @@ fn over_stdio(program: &Path, python: &Path) -> Result<String, BoxError> {
     ];
     let mut rows = Vec::new();
     for (size, arguments) in arguments() {
-        let mut samples = [Vec::new(), Vec::new(), Vec::new()];
+        let mut samples = [const { Vec::new() }; 4];
         for _ in 0..ROUNDS {
             for (session, samples) in sessions.iter_mut().zip(&mut samples) {
                 samples.push(session.round(&arguments)?);
             }
         }
-        let [direct, ours, theirs] = samples.map(median);
+        let [direct, relayed, ours, theirs] = samples.map(median);
         rows.push(vec![
             size.to_owned(),
             format!("{direct:.0}"),
+            format!("{:.0}", relayed - direct),
             format!("{:.0}", ours - direct),
             format!("{:.0}", theirs - direct),
             format!("{:.3}", (ours - direct) / (theirs - direct)),
@@ -150,6 +157,7 @@ fn over_stdio(program: &Path, python: &Path) -> Result<String, BoxError> {
     let header = [
         "Arguments, over stdio",
         "Direct, µs",
+        "`cat` adds, µs",
         "`standard-tool` adds, µs",
         "fastmcp adds, µs",
         "Ratio",

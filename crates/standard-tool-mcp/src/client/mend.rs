@@ -6,7 +6,8 @@ use std::borrow::Cow;
 /// `"\ud83d"` when it cuts a string within an emoji.
 pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let mut text = String::from_utf8_lossy(bytes);
+    // The strict check is several times quicker than the lossy one.
+    let mut text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from);
     if !text.contains("\\u") {
         return text;
     }

@@ -11,7 +11,7 @@ use super::{
     compile::{Origin, compile},
     cost,
     deferral::will_compile,
-    duplicate_keys::has_duplicate_key,
+    duplicate_keys::has_distinct_keys,
     explain::Explainer,
     flaws::{flaw, may_hold_private_key},
     fuse::{fuse, sealed},
@@ -120,7 +120,7 @@ impl Checker {
     /// undeclared field that is refused. After false, the verdict is that of [`check`](Self::check).
     pub fn accepts_text(&self, text: &str, refuse: Option<Refuse>) -> bool {
         JsonText::parse(text.as_bytes()).is_ok_and(|tokens| {
-            self.accepts(text, tokens.root(), refuse) && !has_duplicate_key(text, tokens.root())
+            self.accepts(text, tokens.root(), refuse) && has_distinct_keys(text, tokens.root())
         })
     }
 

@@ -1,34 +1,54 @@
 //! Finds duplicate keys. The validator reads the last value, and another parser may read the first.
 
+use std::collections::VecDeque;
+
 use jsonschema::json::{Array, JsonText, JsonTextNode, Node, Object};
 
-/// Whether the text is valid JSON with no duplicate key.
+/// Whether the text is valid JSON, and is sure to have no duplicate key.
 pub fn is_unambiguous(text: &str) -> bool {
-    JsonText::parse(text.as_bytes()).is_ok_and(|tokens| !has_duplicate_key(text, tokens.root()))
+    JsonText::parse(text.as_bytes()).is_ok_and(|tokens| has_distinct_keys(text, tokens.root()))
 }
 
-/// The tokens show a key only once, so the text then has more strings than they do.
-pub(super) fn has_duplicate_key(text: &str, root: JsonTextNode<'_>) -> bool {
-    let bytes = text.as_bytes();
-    let (mut quotes, mut escape_end) = (bytecount::count(bytes, b'"'), 0);
-    for backslash in memchr::memchr_iter(b'\\', bytes) {
-        if backslash >= escape_end {
-            escape_end = backslash + 2;
-            quotes -= usize::from(bytes.get(backslash + 1) == Some(&b'"'));
+/// The tokens show a duplicate only once, so they then have fewer keys than the text.
+///
+/// The walk is breadth-first, so that it has met every key before it looks into the innermost objects.
+pub(super) fn has_distinct_keys(text: &str, root: JsonTextNode<'_>) -> bool {
+    let keys_of = |value: &JsonTextNode<'_>| value.as_object().map(|object| object.len());
+    let mut unmet = most_keys(text.as_bytes()).saturating_sub(keys_of(&root).unwrap_or(0));
+    let (mut next, mut containers) = (Some(root), VecDeque::new());
+    while let Some(container) = next.filter(|_| unmet > 0) {
+        let (object, array) = (container.as_object(), container.as_array());
+        let fields = object.iter().flat_map(Object::members).map(|(_, it)| it);
+        fields
+            .chain(array.iter().flat_map(Array::elements))
+            .for_each(|value| {
+                if let Some(keys) = keys_of(&value).or(value.as_array().map(|_| 0)) {
+                    unmet = unmet.saturating_sub(keys);
+                    containers.push_back(value);
+                }
+            });
+        next = containers.pop_front();
+    }
+    unmet == 0
+}
+
+/// The colons that follow an unescaped quote. That is too many only if a string starts with one.
+fn most_keys(json: &[u8]) -> usize {
+    let follows_quote = |colon: &usize| match json[..*colon].trim_ascii_end() {
+        [before @ .., b'"'] => {
+            before
+                .iter()
+                .rev()
+                .take_while(|byte| **byte == b'\\')
+                .count()
+                % 2
+                == 0
         }
-    }
-    quotes != 2 * strings(root)
-}
-
-/// Counts keys too. The parser has limited the depth.
-fn strings(value: JsonTextNode<'_>) -> usize {
-    if let Some(object) = value.as_object() {
-        object.members().map(|(_, field)| 1 + strings(field)).sum()
-    } else if let Some(array) = value.as_array() {
-        array.elements().map(strings).sum()
-    } else {
-        usize::from(value.is_string())
-    }
+        _ => false,
+    };
+    memchr::memchr_iter(b':', json)
+        .filter(follows_quote)
+        .count()
 }
 
 #[cfg(test)]
@@ -41,6 +61,8 @@ mod tests {
             r#"{"a": 1, "a": 1}"#,
             r#"[{"b": {"a": "\\", "\u0061": {"c": "\""}}}]"#,
             r#"{"": null, "x": "\u0022", "": null}"#,
+            r#"{"a": [[{"b\\" : 1, "b\\"
+: 2}]], "c": {}}"#,
             r#"{"a": 1"#,
         ] {
             assert!(!is_unambiguous(text), "{text}");
@@ -48,6 +70,7 @@ mod tests {
         for text in [
             r#"{"a": {"a": ["a", "a"]}, "A": 1}"#,
             r#"{"\\": "\\\"", "\"": "{\"a\": 1, \"a\": 2}"}"#,
+            r#"[[], [{"at": "12:30 : x"}], {}]"#,
             "5",
         ] {
             assert!(is_unambiguous(text), "{text}");

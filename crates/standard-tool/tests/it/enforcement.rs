@@ -204,6 +204,10 @@ fn a_type_that_keeps_duplicate_keys_gets_only_the_value_that_was_validated() {
     }
     let sent = r#"{"map": {"k": 9000, "k": 2}}"#;
     assert_eq!(run(&pairs_tool(), sent).unwrap(), json!([["k", 2]]));
+    assert_eq!(
+        run(&pairs_tool(), r#"{"map": {":": 1}}"#).unwrap(),
+        json!([[":", 1]])
+    );
 }
 
 #[test]
