@@ -13,7 +13,7 @@ export class Bound {
   declaration(tool: string): string | undefined;
   report(): string;
   ending(response: string): string;
-  calls(response: string): Call[];
+  calls(response: Uint8Array): Call[];
   call(id: string | undefined, name: string, args: string): Call;
   /** Consumes the outcomes. */
   results(outcomes: Outcome[]): string;

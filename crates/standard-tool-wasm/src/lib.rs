@@ -16,6 +16,14 @@ fn thrown<T>(result: Result<T, bridge::Failure>) -> Thrown<T> {
     result.map_err(|failure| failure.to_json())
 }
 
+/// Makes room for the rewritten schemas in one step. The allocator would grow the memory 64 KiB at a time, and each
+/// step costs the JavaScript engine a new `ArrayBuffer`.
+fn reserve_for(tools: &str) {
+    let mut room = Vec::<u8>::new();
+    _ = room.try_reserve_exact(tools.len().min(4 << 20) * 16);
+    std::hint::black_box(room);
+}
+
 #[wasm_bindgen]
 #[derive(Debug)]
 pub struct Bound(bridge::Bound);
@@ -24,6 +32,7 @@ pub struct Bound(bridge::Bound);
 impl Bound {
     #[wasm_bindgen(constructor)]
     pub fn new(provider: &str, options: &str, tools: &str) -> Thrown<Self> {
+        reserve_for(tools);
         thrown(bridge::Bound::new(provider, options, tools)).map(Self)
     }
 
@@ -48,7 +57,9 @@ impl Bound {
         thrown(self.0.ending(response))
     }
 
-    pub fn calls(&self, response: &str) -> Thrown<Vec<Call>> {
+    /// It takes UTF-8, since the glue copies a string one character at a time.
+    pub fn calls(&self, response: &[u8]) -> Thrown<Vec<Call>> {
+        let response = str::from_utf8(response).unwrap_or_default();
         let calls = thrown(self.0.calls(response))?;
         Ok(calls.into_iter().map(Call).collect())
     }
@@ -161,6 +172,7 @@ pub struct Fitted(bridge::Fitted);
 impl Fitted {
     #[wasm_bindgen(constructor)]
     pub fn new(provider: &str, options: &str, tools: &str) -> Thrown<Self> {
+        reserve_for(tools);
         thrown(bridge::Fitted::new(provider, options, tools)).map(Self)
     }
 

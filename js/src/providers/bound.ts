@@ -93,8 +93,8 @@ export async function bind<P extends Provider>(
   let report: Finding[] | undefined;
 
   function calls(reply: Reply): Call[] {
-    const text = writeBody(reply);
-    const read = () => handle.get().calls(text);
+    const bytes = new TextEncoder().encode(writeBody(reply));
+    const read = () => handle.get().calls(bytes);
     const handles = inRust(() => read().map((call, index) => new Handle(() => read()[index] as rust.Call, call)));
     return handles.map((call) => readCall(call, source));
   }

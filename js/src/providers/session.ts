@@ -244,7 +244,8 @@ export class Session implements rust.Host {
   }
 }
 
-function write({ value, content }: Outcome, media = content?.filter((block) => block.type !== "text")): string {
+function write({ value, content }: Outcome, kept?: ContentBlock[]): string {
+  const media = content?.filter((block) => block.type !== "text") ?? kept;
   const text = content?.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
   try {
     return writeText({ value: value ?? null, text, media });
