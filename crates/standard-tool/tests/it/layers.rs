@@ -73,6 +73,20 @@ fn the_last_layer_is_outermost_and_each_sees_the_tool_as_it_was() {
 }
 
 #[test]
+fn a_callers_words_in_an_issue_do_not_replace_the_warning_of_an_attempt() {
+    let refusing = echo().around(|call, next| async move {
+        next.run(call).await?;
+        let issue = standard_tool::Issue::new("got \"can't have taken effect\"");
+        Err(Error::invalid_input([issue]))
+    });
+    let message = run(&refusing, "{}").unwrap_err().to_string();
+    assert!(
+        message.ends_with("; an earlier attempt may have taken effect"),
+        "{message}"
+    );
+}
+
+#[test]
 fn changed_arguments_are_validated_and_held_to_the_limits() {
     let setting = |field: &'static str, value: Value| {
         repeat_tool().around(move |mut call, next| async move {
