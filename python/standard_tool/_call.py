@@ -13,7 +13,7 @@ from ._json import dumps, well_formed
 from ._media import outcome_parts
 from ._session import Session, Start, Step
 from ._set import ToolSet
-from ._tool import Tool, arguments_text, InHandler, leaving, written
+from ._tool import InHandler, Tool, arguments_text, leaving, written
 from ._typed import write_result
 
 

@@ -65,7 +65,7 @@ class Context:
         self._on_progress = on_progress
         self._on_approval = on_approval
         self._is_approved = False
-        self._claimed_id: CallId | None = None
+        self._claimed_id: object = None
 
     def with_values(self, *values: object) -> Self:
         """A copy with these values, each in place of any other of its type. A `Context` adds all that it has."""
@@ -110,7 +110,7 @@ class Context:
     def _for_handler(self) -> Self:
         """The first handler to get a call's id keeps it to itself. A nested call inherits no approval either."""
         context = self._approved(False)
-        call_id = self.get(CallId)
+        call_id = self._values.get(CallId)
         if call_id is self._claimed_id:
             context._values.pop(CallId, None)
         else:

@@ -1,6 +1,7 @@
 """The exceptions, with the kinds and the issues that they have in Rust."""
 
 import json
+import traceback
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias, get_args
@@ -103,6 +104,21 @@ def from_failure(failure: Mapping[str, Any]) -> Exception:
 
 def tool_error(failure: Mapping[str, Any]) -> ToolError:
     return ToolError(failure["summary"], kind=failure["kind"], issues=_issues(failure), data=failure.get("data"))
+
+
+class RedactedError(Exception):
+    """Stands for an exception that may hold a secret in its fields, its causes or its frames' variables."""
+
+
+def redacted_cause(error: ToolError, text: str) -> RedactedError:
+    """The type and the location of what a handler raised, with the `text` that Rust has redacted."""
+    raised = error.__cause__ or error
+    if isinstance(raised, RedactedError):
+        return raised
+    cause = RedactedError(f"{type(raised).__name__}: {text}")
+    for frame, line in traceback.walk_tb(raised.__traceback__):
+        cause.add_note(f'  File "{frame.f_code.co_filename}", line {line}, in {frame.f_code.co_name}')
+    return cause
 
 
 def to_json(error: ToolError) -> str:

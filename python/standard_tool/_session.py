@@ -14,10 +14,10 @@ from typing import Any, TypeAlias
 from . import _native
 from ._blocking import on_a_thread, on_the_callers_thread, run_to_end
 from ._context import ApprovalRequest, CallId, Context
-from ._errors import ToolError, to_json, tool_error
+from ._errors import ToolError, redacted_cause, to_json, tool_error
 from ._json import dumps, well_formed
 from ._media import outcome_text, result_of
-from ._tool import arguments_text, InHandler, is_async, written
+from ._tool import InHandler, arguments_text, is_async, written
 from ._typed import write_result
 
 Step: TypeAlias = dict[str, Any]
@@ -74,9 +74,11 @@ class Session:
         if "error" not in outcome:
             return result_of(outcome)
         error, original = tool_error(outcome["error"]), self._last_error
-        if original is None or self._has_secrets or "[hidden]" in dumps(outcome):
+        if original is None:
             cause = outcome["error"].get("cause")
             raise error from (Exception(cause) if cause else None)
+        if self._has_secrets or "[hidden]" in dumps(outcome):
+            raise error from redacted_cause(original, outcome["error"].get("cause") or error.message)
         if to_json(original) == to_json(error):
             raise original
         raise error from original.__cause__ or original

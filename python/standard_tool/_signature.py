@@ -83,8 +83,12 @@ class Signature:
         values = self.read(arguments)
         for name, supplied in self._supplied.items():
             values[name] = supplied.find(context)
-        positional = [values.pop(each.name) for each in self._parameters if each.kind is Parameter.POSITIONAL_ONLY]
+        positional = tuple(map(values.pop, self._positional))
         return functools.partial(function, *positional, **values)
+
+    @functools.cached_property
+    def _positional(self) -> list[str]:
+        return [each.name for each in self._parameters if each.kind is Parameter.POSITIONAL_ONLY]
 
 
 def definition_of(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -82,7 +82,11 @@ def test_an_exception_is_the_cause_unless_it_holds_a_secret():
     tools = ToolSet([connect]).mask_errors()
     assert isinstance(error_of(tools["connect"], {"dsn": "here"}).__cause__, OSError)
     error = error_of(tools.pin_secret("dsn", "postgres://s3cret")["connect"])
-    assert (str(error), repr(error.__cause__), error.__context__) == ("the tool failed", "Exception('[hidden]')", None)
+    assert (str(error), str(error.__cause__), error.__context__) == ("the tool failed", "OSError: [hidden]", None)
+    layered = ToolSet([connect]).pin_secret("dsn", "postgres://s3cret").around(lambda call, next: next(call))
+    cause = error_of(layered["connect"]).__cause__
+    assert (str(cause), cause.__traceback__) == ("OSError: [hidden]", None)
+    assert cause.__notes__[-1].endswith("in connect")
 
 
 def test_a_layer_retries_replaces_and_passes_a_context_and_media():

@@ -119,13 +119,14 @@ test("a client's own keys are obeyed, and its secret lasts across runs", async (
     },
   ];
   const oauth = { clientId: "ours", clientSecret: "s3cr3t-value", callbackPort: port, scopes: "read write" };
-  const { server, cli, login } = await setUp(t, { clients }, (url) => [
+  const { server, cli, login, serve } = await setUp(t, { clients }, (url) => [
     "--config",
     saved(t, { a: { url, oauth } }),
     "--server",
     "a",
   ]);
   assert.match((await cli("list")).stderr, /run `standard-tool --config \S+servers.json --server a login`/);
+  assert.match((await serve()).hello.instructions, /a \(down\)\.\n\n.*needs a sign-in; run .* --server a login`/);
   await login();
   await sleep(1100);
   assert.equal((await cli("call", "a_write")).stdout, '"read write"\n');

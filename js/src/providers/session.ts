@@ -108,8 +108,6 @@ export class Session implements rust.Host {
         value.catch(() => {});
         throw new TypeError("a pin's function can't be async");
       }
-      if (value === undefined)
-        return '{"error":{"kind":"internal","message":"the call\'s context has no value for a pin"}}';
       return write({ value });
     } catch (thrown) {
       return this.#failure(thrown);
@@ -233,7 +231,7 @@ export class Session implements rust.Host {
     if ("error" in written) {
       const { error } = written;
       const isRedacted = this.#hasSecrets || writeText(error).includes("[hidden]");
-      const cause = isRedacted ? error.cause && new Error(error.cause) : this.#lastError;
+      const cause = isRedacted ? redactedCause(this.#lastError, error) : this.#lastError;
       const message = error.message.replace("`on_approval`, or run it with `run_approved`", NAMES_HERE);
       return toException({ ...error, message }, cause ? { cause } : undefined);
     }
@@ -243,6 +241,21 @@ export class Session implements rust.Host {
     return { value, content: shown === "" ? media : [{ type: "text", text: shown }, ...media] };
   }
 }
+
+/** The name and the stack frames of what a handler threw, with the text that Rust has redacted. */
+function redactedCause(thrown: Error | undefined, error: Failure & { cause?: string }): Error | undefined {
+  if (!thrown) return error.cause ? new Error(error.cause) : undefined;
+  if (thrown.cause instanceof RedactedError) return thrown.cause;
+  const cause = new RedactedError(error.cause ?? error.message);
+  // The frames follow the message, which may have lines that look like them.
+  const [head, stack] = [`${thrown.name}: ${thrown.message}\n`, String(thrown.stack)];
+  const lines = stack.startsWith(head) ? stack.slice(head.length).split("\n") : [];
+  cause.name = thrown.name;
+  cause.stack = [String(cause), ...lines.filter((line) => /^ {4}at .*:\d+:\d+\)?$/.test(line))].join("\n");
+  return cause;
+}
+
+class RedactedError extends Error {}
 
 function write({ value, content }: Outcome, kept?: ContentBlock[]): string {
   const media = content?.filter((block) => block.type !== "text") ?? kept;

@@ -2,6 +2,7 @@
 
 import type { StandardJSONSchemaV1 } from "@standard-schema/spec";
 import * as rust from "../../wasm/glue.js";
+import { StandardToolError } from "../error.ts";
 import { FORMATTED } from "../format.ts";
 import { listOf } from "../internal/adapter.ts";
 import { asking, isApproved, mayAsk, type Question } from "../internal/approval.ts";
@@ -141,7 +142,11 @@ export class ToolSet implements Iterable<StandardToolV0> {
 
   /** As `pin`, with a value that is computed from each call's context. If it is undefined, the call fails. */
   pinWith(name: string, compute: (context: ToolContext) => unknown): ToolSet {
-    return this.#change({ pinWith: [name, ++lastNumber] }, compute);
+    return this.#change({ pinWith: [name, ++lastNumber] }, (context: ToolContext) => {
+      const value = compute(context);
+      if (value !== undefined) return value;
+      throw new StandardToolError("internal", `the call's context has no value for the pin \`${name}\``);
+    });
   }
 
   /** Allows a field only these values. */

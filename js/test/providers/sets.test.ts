@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
+import { inspect } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
@@ -93,6 +94,21 @@ test("a bound set shows layers a refused call, passes media on, and defers", asy
   assert.match(JSON.stringify(await bound.answer(reply("it", { n: 1 }))), /"type":"image"/);
   assert.deepEqual(log, ["1", "1"]);
   assert.match(JSON.stringify(await bound.answer(reply("search_tools", { query: "test" }))), /tool_reference/);
+});
+
+test("near a secret, the cause keeps an error's name and frames, and nothing else", async () => {
+  const secret = "sk-live-0123456789";
+  function connect({ key }: { key: string }) {
+    throw Object.assign(new RangeError(`bad ${key}\n    at ${key}:1:1`), { key });
+  }
+  const tool = standardTool({ ...facts, inputSchema: z.object({ key: z.string() }), execute: connect });
+  const tools = (await toolSet([tool])).pinSecret("key", secret).around((call, next) => next(call));
+  const error = await tools.execute("it").then(
+    () => assert.fail(),
+    (thrown: Error) => thrown,
+  );
+  assert.match(String((error.cause as Error).stack), /^RangeError: bad \[hidden\].*at \S*connect/s);
+  assert.ok(!inspect(error, { depth: 9, showHidden: true }).includes(secret));
 });
 
 test("a layer that changes a result keeps its media, unless it replaces them", async () => {

@@ -196,6 +196,11 @@ fn comments_come_back_beside_an_edit_and_other_commands_see_through_the_wrapper(
         "logout",
     ]);
     assert!(printed.contains("you were not signed in to u"), "{printed}");
+    let listed = home.ok(&["--config", file.to_str().unwrap(), "servers", "--json"]);
+    assert_eq!(
+        serde_json::from_str::<Value>(&listed).unwrap()[0]["signedIn"],
+        false
+    );
     assert!(
         home.run(&["doctor", "--server", "u"])
             .1
@@ -349,4 +354,11 @@ fn a_link_and_permissions_stay_and_the_backup_is_private() {
         .next()
         .unwrap();
     assert_eq!((mode(&real), mode(&backup.unwrap().path())), (0o640, 0o600));
+}
+
+#[test]
+fn doctor_says_when_there_is_no_server() {
+    let home = Home::new();
+    home.save(".cursor/mcp.json", r#"{"mcpServers": {}}"#);
+    assert!(home.ok(&["doctor"]).contains("list no servers"));
 }

@@ -103,6 +103,7 @@ impl Doctor {
         }
         match self.json {
             true => terminal::print_json(&reports.iter().map(Report::json).collect())?,
+            false if reports.is_empty() => terminal::note("the clients' files list no servers"),
             false => terminal::print(&text(&reports))?,
         }
         match reports.iter().map(|report| report.problems.len()).sum() {

@@ -26,8 +26,12 @@ impl Servers {
     pub(super) async fn run(&self, flags: &Flags) -> Result<(), Failure> {
         let config = super::config(flags)?;
         let mut rows = Vec::new();
-        for entry in config.servers() {
-            rows.push(Row::of(entry).await);
+        for (entry, unwrapped) in config
+            .servers()
+            .iter()
+            .zip(config.clone().unwrapped().servers())
+        {
+            rows.push(Row::of(entry, unwrapped).await);
         }
         if self.json {
             return print_json(&rows.iter().map(Row::json).collect());
@@ -42,7 +46,7 @@ impl Servers {
 }
 
 impl<'a> Row<'a> {
-    async fn of(entry: &'a ServerEntry) -> Self {
+    async fn of(entry: &'a ServerEntry, unwrapped: &ServerEntry) -> Self {
         let about =
             |problem: &dyn std::fmt::Display| format!("server `{}`: {problem}", entry.name());
         let missing = entry
@@ -53,7 +57,7 @@ impl<'a> Row<'a> {
             problem: entry.problem().map(ToString::to_string).or(missing),
             is_signed_in: None,
         };
-        if let Some((url, oauth)) = entry.oauth() {
+        if let Some((url, oauth)) = unwrapped.oauth() {
             row.is_signed_in = Some(
                 oauth
                     .is_signed_in(url)

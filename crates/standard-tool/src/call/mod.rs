@@ -71,6 +71,7 @@ impl Call {
         };
         pins.hide_in(&mut context);
         let secrets = Redactor::of(&context);
+        secrets.guard_panics();
         let outcome = catch_panic(async {
             if let Some(asked) = asked {
                 Box::pin(self.approvals.ask(tool, asked, &valid, pins, &mut context)).await?; // Approve

@@ -8,6 +8,7 @@ use standard_tool::Context;
 use tokio::time::timeout_at;
 
 use super::{Member, Servers};
+use crate::ClientErrorKind;
 use crate::{
     client::{
         pages::{self, Kind, PROMPTS, RESOURCES, TEMPLATES},
@@ -81,6 +82,11 @@ impl Servers {
             "The tools of these servers: {}.",
             Vec::from_iter(names).join(", ")
         );
+        let failures = members.iter().filter_map(|it| it.source()?.failure());
+        // Of the reasons, only this one is something that the model can ask its user to mend.
+        for denial in failures.filter(|it| it.kind() == ClientErrorKind::Denied) {
+            text += &format!("\n\n{denial}");
+        }
         text.extend(advice(&members).map(|advice| format!("\n\n{advice}")));
         let mut own = with_every_capability(own);
         own.fields.set("instructions", &text);

@@ -8,6 +8,7 @@
 
 mod credentials;
 mod finder;
+mod panics;
 mod parts;
 
 use std::{borrow::Cow, fmt, sync::Arc};

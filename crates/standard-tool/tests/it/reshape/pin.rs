@@ -305,3 +305,33 @@ fn a_secret_is_redacted_in_an_errors_media_and_metadata() {
         [("url", &json!("/?key=[hidden]"))]
     );
 }
+
+/// The hook prints past the test harness, so the test runs itself again in a process of its own.
+#[test]
+fn a_panic_prints_no_secret() {
+    /// Fails as `unwrap` does.
+    #[standard_tool::tool]
+    fn connect(dsn: String) {
+        std::thread::spawn(move || panic!("cannot open {dsn}"))
+            .join()
+            .unwrap_err();
+        panic!("an ordinary fault");
+    }
+    if std::env::var_os("PANIC_NOW").is_some() {
+        let tool = connect_tool()
+            .pin_secret("dsn", "s3cret-0123456789")
+            .unwrap();
+        crate::run(&tool, "{}").unwrap_err();
+        return;
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    again
+        .args(["a_panic_prints_no_secret", "--nocapture"])
+        .env("PANIC_NOW", "1");
+    let printed = String::from_utf8(again.output().unwrap().stderr).unwrap();
+    assert!(
+        printed.contains("cannot open [hidden]") && printed.contains("an ordinary fault"),
+        "{printed}"
+    );
+    assert!(!printed.contains("s3cret"), "{printed}");
+}
