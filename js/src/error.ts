@@ -11,7 +11,7 @@ export class StandardToolValidationError extends Error {
   override readonly name = NAME;
   /** The side that failed. */
   readonly target: "input" | "output";
-  /** As a `StandardToolError` has one, so that a layer can read the kind of either. */
+  /** The error's kind, under the same name as in a `StandardToolError`. */
   readonly kind: "invalid_input" | "invalid_output";
   /** Everything that validation found. */
   readonly issues: readonly StandardSchemaV1.Issue[];

@@ -251,6 +251,7 @@ def written(result: object, write: Callable[[object], Any]) -> Any:
     """A result as JSON data, within its `Media` if it has one."""
     try:
         value = write(result.value if isinstance(result, Media) else result)
+        # Called for its errors: it rejects NaN and lone surrogates.
         result_json(value)
     except ToolError:
         raise

@@ -47,7 +47,7 @@ interface Request {
 interface Seen {
   /** Each outcome as the layer would return it, with its task. */
   replies: Map<string, number>;
-  /** Those of the last result. */
+  /** The media of the last result. */
   media?: ContentBlock[];
 }
 
@@ -182,8 +182,8 @@ export class Session implements rust.Host {
       } else if (step.step === "layer") {
         const value = await this.#layer(step, context, seen);
         reply = write({ value, content });
-        // A layer sees only the value, so to change that must not lose the media.
-        if (!content && !seen.replies.has(reply)) reply = write({ value }, seen.media);
+        // A layer can't see the result's media, so they are kept when it changes the value.
+        if (!content && seen.media?.length && !seen.replies.has(reply)) reply = write({ value }, seen.media);
       } else {
         const [tool, input] = [this.#functions.get(step.function) as StandardToolV0, readValue(String(step.arguments))];
         const value = await invoke(tool, input, withFields(context, { toolName: tool.name }), true);

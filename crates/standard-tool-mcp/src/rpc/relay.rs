@@ -87,7 +87,7 @@ pub(crate) struct Caller {
     /// The request's `_meta`, without what describes its connection.
     pub(crate) meta: Object,
     pub(crate) log_level: Option<String>,
-    /// A call's, as the client wrote them.
+    /// The arguments of a `tools/call`, as the client wrote them.
     pub(crate) arguments: Raw,
     /// What a call has for its server beside a name and arguments: answers and their state, or the wish for a task.
     pub(crate) extras: Object,

@@ -58,7 +58,7 @@ pub(crate) struct AsWritten {
     pub(crate) deep_references: bool,
     /// Whether it takes an `enum` without a `type`, or with null among numbers.
     pub(crate) loose_enums: bool,
-    /// Whether it takes a schema such as `{}`, though it is sent none. `true` is not meant.
+    /// Whether it takes an object schema with no type, such as `{}`. The boolean `true` is still refused.
     pub(crate) untyped: bool,
 }
 

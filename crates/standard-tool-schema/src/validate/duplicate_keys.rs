@@ -19,36 +19,32 @@ pub(super) fn has_distinct_keys(text: &str, root: JsonTextNode<'_>) -> bool {
     while let Some(container) = next.filter(|_| unmet > 0) {
         let (object, array) = (container.as_object(), container.as_array());
         let fields = object.iter().flat_map(Object::members).map(|(_, it)| it);
-        fields
-            .chain(array.iter().flat_map(Array::elements))
-            .for_each(|value| {
-                if let Some(keys) = keys_of(&value).or(value.as_array().map(|_| 0)) {
-                    unmet = unmet.saturating_sub(keys);
-                    containers.push_back(value);
-                }
-            });
+        for value in fields.chain(array.iter().flat_map(Array::elements)) {
+            if let Some(keys) = keys_of(&value).or(value.as_array().map(|_| 0)) {
+                unmet = unmet.saturating_sub(keys);
+                containers.push_back(value);
+            }
+        }
         next = containers.pop_front();
     }
     unmet == 0
 }
 
-/// The colons that follow an unescaped quote. That is too many only if a string starts with one.
+/// An upper bound: the colons that follow an unescaped quote. It is exact unless a string starts with a colon.
 fn most_keys(json: &[u8]) -> usize {
-    let follows_quote = |colon: &usize| match json[..*colon].trim_ascii_end() {
-        [before @ .., b'"'] => {
-            before
-                .iter()
-                .rev()
-                .take_while(|byte| **byte == b'\\')
-                .count()
-                % 2
-                == 0
-        }
-        _ => false,
-    };
-    memchr::memchr_iter(b':', json)
-        .filter(follows_quote)
+    let colons = memchr::memchr_iter(b':', json);
+    colons
+        .filter(|colon| ends_with_quote(json[..*colon].trim_ascii_end()))
         .count()
+}
+
+/// An escaped quote doesn't count.
+fn ends_with_quote(json: &[u8]) -> bool {
+    let [before @ .., b'"'] = json else {
+        return false;
+    };
+    let backslashes = before.iter().rev().take_while(|byte| **byte == b'\\');
+    backslashes.count() % 2 == 0
 }
 
 #[cfg(test)]

@@ -8,8 +8,8 @@ use standard_tool::Context;
 use tokio::time::timeout_at;
 
 use super::{Member, Servers};
-use crate::ClientErrorKind;
 use crate::{
+    ClientErrorKind,
     client::{
         pages::{self, Kind, PROMPTS, RESOURCES, TEMPLATES},
         source::Source,
@@ -83,7 +83,7 @@ impl Servers {
             Vec::from_iter(names).join(", ")
         );
         let failures = members.iter().filter_map(|it| it.source()?.failure());
-        // Of the reasons, only this one is something that the model can ask its user to mend.
+        // These have the `login` command, which the model can ask its user to run.
         for denial in failures.filter(|it| it.kind() == ClientErrorKind::Denied) {
             text += &format!("\n\n{denial}");
         }
